@@ -1,0 +1,49 @@
+# Shared by the run scripts: installing packages and building. Source it; it moves to the project's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build=.build/release
+jobs=$(getconf _NPROCESSORS_ONLN)
+library_packages=(g++ cmake ninja-build ccache libeigen3-dev)
+example_packages=(libcli11-dev zlib1g-dev libutf8proc-dev libstb-dev)
+
+# Installs the Debian packages that are missing. Without apt, or the right to use it, CMake fetches the libraries.
+install_packages() {
+  command -v apt-get >/dev/null || return 0
+  local missing=() as_root=() package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
+    >/dev/null || echo "apt could not install them; going on with what is here."
+}
+
+# configure FOLDER [CMAKE_ARGUMENT...]
+configure() {
+  local folder=$1
+  shift
+  if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
+  if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD; fi
+  cmake -S . -B "$folder" -DLATENT_NATIVE=ON -DLATENT_WERROR="${LATENT_WERROR:-OFF}" "$@" >/dev/null
+}
+
+# Makes a Python environment from a requirements file: python_environment FOLDER REQUIREMENTS
+python_environment() {
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+  [[ -x $1/bin/pip ]] || python3 -m venv "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+}
+
+# Writes the Free On-line Dictionary of Computing to a file, an entry a line. Fails where it is not to be had.
+write_foldoc() {
+  local dictionary=/usr/share/dictd/foldoc.dict.dz
+  install_packages dict-foldoc
+  [[ -r $dictionary ]] || return 1
+  # An entry starts with its headwords, the only lines that are not indented.
+  gzip -dc <"$dictionary" |
+    awk '/^[^ \t]/ && body { print ""; body = 0 } /^[ \t]/ { body = 1 } { printf "%s ", $0 } END { print "" }' >"$1"
+}

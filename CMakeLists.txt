@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.21)
+project(latent VERSION 0.1.0 LANGUAGES CXX)
+
+option(LATENT_USE_OPENMP "Use threads if OpenMP is found" ON)
+option(LATENT_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(LATENT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LATENT_BUILD_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
+option(LATENT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+
+include(GNUInstallDirs)
+include(.cmake/dependencies.cmake)
+
+add_library(latent INTERFACE)
+add_library(latent::latent ALIAS latent)
+target_compile_features(latent INTERFACE cxx_std_20)
+target_include_directories(latent INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+latent_need_eigen()
+target_link_libraries(latent INTERFACE Eigen3::Eigen)
+
+if(LATENT_USE_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    # An installed package looks for OpenMP again, with its user's compiler.
+    target_link_libraries(latent INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
+  else()
+    message(STATUS "latent: OpenMP was not found, so everything will run on one thread")
+  endif()
+endif()
+
+if(LATENT_INSTALL)
+  include(.cmake/install.cmake)
+endif()
+
+if(LATENT_BUILD_TESTS OR LATENT_BUILD_EXAMPLES OR LATENT_BUILD_BENCHMARKS)
+  include(.cmake/programs.cmake)
+endif()
+if(LATENT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(LATENT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(LATENT_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

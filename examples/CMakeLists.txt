@@ -1,0 +1,17 @@
+latent_need_cli11()
+latent_need_zlib()
+latent_need_utf8proc()
+latent_need_stb()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(example_support STATIC EXCLUDE_FROM_ALL ${support_sources})
+target_include_directories(example_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(example_support PUBLIC latent_program CLI11::CLI11 PRIVATE ZLIB::ZLIB utf8proc stb::stb)
+set_target_properties(example_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  latent_add_program(${name} ${source})
+  target_link_libraries(${name} PRIVATE example_support)
+endforeach()

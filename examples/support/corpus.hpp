@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <latent/core/types.hpp>
+#include <string>
+#include <vector>
+
+namespace examples {
+
+struct Corpus {
+  latent::SparseMatrix<float> counts = {};
+  /// Empty for a count file that came without one.
+  std::vector<std::string> vocabulary = {};
+  /// File names, line numbers or row numbers.
+  std::vector<std::string> document_names = {};
+  bool from_text = false;
+};
+
+struct CorpusOptions {
+  /// auto, text, uci, ldac, mtx, npy or csv.
+  std::string format = "auto";
+  /// A count file's words. By default vocab.NAME.txt beside docword.NAME.txt, or NAME.vocab.txt.
+  std::string vocabulary = {};
+};
+
+/// Reads a count file, a text file with a document on each line, or a folder of text files. Any file may be gzipped.
+Corpus read_corpus(const std::filesystem::path& path, const CorpusOptions& options = {});
+
+/// Which words of a text are worth modelling.
+struct Cutoffs {
+  /// A file of words to leave out, "english" or "none".
+  std::string stop_words = "english";
+  /// 0 chooses from the corpus's size: 5, or fewer below 500 documents.
+  latent::Index min_documents = 0;
+  double max_share = 0.5;
+  latent::Index max_words = 50000;
+  /// Words that stay whatever the rules say.
+  std::vector<std::string> keep = {};
+};
+
+/// The words that pass the cut-offs, in alphabetical order.
+std::vector<std::string> choose_vocabulary(const Corpus& corpus, const Cutoffs& cutoffs = {});
+
+/// Rearranges the counts' columns to follow `vocabulary`, and drops the words that are not in it.
+void use_vocabulary(Corpus& corpus, const std::vector<std::string>& vocabulary);
+
+}  // namespace examples

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <latent/core/types.hpp>
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace examples {
+
+/// One set of axes, with a line for each row of `y`.
+struct LinePlot {
+  std::string title = {};
+  latent::Matrix<double> y = {};
+  /// Where each column of `y` is. By default at 1, 2, 3, ...
+  std::vector<double> x = {};
+};
+
+/// Draws plots one under another, as SVG. Row j has the same colour in each.
+void write_line_plots(std::ostream& stream, const std::vector<LinePlot>& plots);
+
+/// Draws images of one size in a grid, as PNG, from dark at 0 to bright at 1. Each is framed in its line's colour.
+void write_heat_maps(std::ostream& stream, const std::vector<latent::Matrix<double>>& maps);
+
+}  // namespace examples

@@ -1,0 +1,64 @@
+#include "support/program.hpp"
+
+#include <unistd.h>
+
+#include <iomanip>
+#include <iostream>
+#include <new>
+
+namespace examples {
+namespace {
+
+bool on_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+void clear_progress() {
+  if (on_terminal()) std::cerr << "\r\033[K";
+}
+
+bool show_progress(const latent::Progress& progress) {
+  constexpr latent::Index width = 30;
+  const latent::Index filled = width * progress.done / std::max<latent::Index>(progress.limit, 1);
+  clear_progress();
+  std::cerr << '[' << std::string(filled, '#') << std::string(width - filled, ' ') << "] " << progress.stage << ' '
+            << progress.done << " of at most " << progress.limit << std::flush;
+  return true;
+}
+
+int fail(const CLI::App& app, std::string_view message) {
+  clear_progress();
+  std::cerr << app.get_name() << ": " << message << '\n';
+  return 1;
+}
+
+}  // namespace
+
+void add_run_options(CLI::App& app, latent::Run& run) {
+  app.add_option("--seed", run.seed, "Seed of the random streams");
+  app.add_option("--threads", run.threads, "Threads to use (default: all)");
+  if (on_terminal()) run.progress = show_progress;
+}
+
+int run_program(CLI::App& app, int argc, char** argv, const std::function<void()>& work) {
+  try {
+    app.parse(argc, argv);
+    work();
+    return 0;
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    return fail(app, std::string(error.what()) + " (see --help)");
+  } catch (const std::bad_alloc&) {
+    return fail(app, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(app, error.what());
+  }
+}
+
+void FitTimer::finish(const latent::Report& report) const {
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+  clear_progress();
+  std::cout << "Fitted in " << std::setprecision(3) << elapsed.count() << " s and " << report.passes
+            << " passes: " << to_string(report.status) << (report.message.empty() ? "" : ": ") << report.message << '\n';
+}
+
+}  // namespace examples

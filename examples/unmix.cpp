@@ -1,0 +1,133 @@
+// Factors a nonnegative matrix into pure components and their abundances, and draws both.
+#include <iostream>
+#include <latent/io/npy.hpp>
+#include <latent/io/write_csv.hpp>
+#include <latent/nmf.hpp>
+
+#include "support/matrix.hpp"
+#include "support/pictures.hpp"
+#include "support/program.hpp"
+
+namespace {
+
+using latent::Index;
+using latent::Matrix;
+using Model = latent::NmfModel<double>;
+
+struct Settings {
+  std::string input;
+  std::string output = "unmixed";
+  Index k = 0;
+  Index height = 0;
+  bool by_column = false;
+  bool header = false;
+  bool clip = false;
+  latent::NmfOptions fit;
+};
+
+/// Each component's share of each row's signal.
+Matrix<double> abundances(const Model& model) {
+  Matrix<double> shares = model.weights * model.components.rowwise().sum().asDiagonal();
+  for (auto row : shares.rowwise()) {
+    if (row.sum() > 0) row /= row.sum();
+  }
+  return shares;
+}
+
+std::vector<Matrix<double>> abundance_maps(const Matrix<double>& shares, Index height, bool by_column) {
+  std::vector<Matrix<double>> maps;
+  for (const auto& column : shares.colwise()) {
+    const latent::Vector<double> pixels = column;
+    if (by_column) {
+      maps.emplace_back(Eigen::MatrixXd::Map(pixels.data(), height, pixels.size() / height));
+    } else {
+      maps.emplace_back(Matrix<double>::Map(pixels.data(), height, pixels.size() / height));
+    }
+  }
+  return maps;
+}
+
+/// The header as numbers, such as wavelengths, if that is what it holds.
+std::vector<double> column_positions(const std::vector<std::string>& names) {
+  std::vector<double> positions;
+  for (const std::string& name : names) {
+    const std::optional<double> position = latent::detail::parse_cell(name);
+    if (!position || !std::isfinite(*position)) return {};
+    positions.push_back(*position);
+  }
+  return positions;
+}
+
+void save(const Model& model, const latent::Table<double>& input, const Settings& settings) {
+  const Matrix<double> shares = abundances(model);
+  latent::Table<double> table{.values = shares, .row_names = input.row_names};
+  for (Index j = 1; j <= settings.k; ++j) table.column_names.push_back("component " + std::to_string(j));
+  std::vector<examples::LinePlot> plots{{"Component spectra", model.components, column_positions(input.column_names)}};
+  constexpr Index most_rows_plotted = 1000;
+  if (settings.height == 0 && shares.rows() <= most_rows_plotted) plots.push_back({"Abundance by row", shares.transpose()});
+
+  const std::filesystem::path folder = settings.output;
+  std::filesystem::create_directories(folder);
+  latent::StagedFiles files;
+  files.add(folder / "components.npy", [&](std::ostream& out) { latent::write_npy(out, model.components); });
+  files.add(folder / "weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
+  files.add(folder / "abundances.csv", [&](std::ostream& out) { latent::write_csv(out, table); });
+  files.add(folder / "spectra.svg", [&](std::ostream& out) { examples::write_line_plots(out, plots); });
+  if (settings.height > 0) {
+    files.add(folder / "abundances.png", [&](std::ostream& out) {
+      examples::write_heat_maps(out, abundance_maps(shares, settings.height, settings.by_column));
+    });
+  }
+  files.commit();
+
+  for (Index j = 0; j < settings.k; ++j) {
+    std::cout << "component " << j + 1 << ": purest in row " << model.anchors[j] + 1 << ", mean abundance "
+              << shares.col(j).mean() << '\n';
+  }
+  std::cout << "Saved components.npy, weights.npy, abundances.csv"
+            << (settings.height > 0 ? ", spectra.svg and abundances.png" : " and spectra.svg") << " in " << settings.output
+            << (settings.height > 0 ? "\n" : "\nIf the rows are an image's pixels, --height draws abundance maps.\n");
+}
+
+void unmix(Settings settings) {
+  examples::MatrixFile file =
+      examples::read_matrix(settings.input, {.header = settings.header ? latent::Header::present : latent::Header::detect});
+  Matrix<double>& dense = file.table.values;
+  if (settings.clip) {
+    dense = (dense.array() < 0).select(0, dense);
+    file.sparse.prune([](Index, Index, double value) { return value > 0; });
+  }
+  if (file.shape.size() == 3 && settings.height == 0) settings.height = file.shape[0];
+  const Index rows = std::max(dense.rows(), file.sparse.rows());
+
+  const Model model = latent::detail::naming_file(settings.input, [&] {
+    latent::detail::require(settings.height == 0 || rows % settings.height == 0, "its ", rows,
+                            " rows do not make an image of height ", settings.height);
+    std::cout << rows << " rows, " << std::max(dense.cols(), file.sparse.cols()) << " columns\n";
+    const examples::FitTimer timer;
+    Model fitted = file.sparse.rows() > 0 ? latent::separable_nmf(file.sparse, settings.k, settings.fit)
+                                          : latent::separable_nmf(dense, settings.k, settings.fit);
+    timer.finish(fitted.report);
+    return fitted;
+  });
+  std::cout << "Relative residual " << model.report.residual << "; the best of rank " << settings.k << " is "
+            << model.report.best_residual << '\n';
+  save(model, file.table, settings);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings s;
+  CLI::App app("Factors a nonnegative matrix, a spectrum on each row, into pure components and abundances.", "unmix");
+  app.add_option("input", s.input, ".npy (a matrix, or height x width x bands), .mtx, CSV or TSV; .gz too")->required();
+  app.add_option("-k,--components", s.k, "Number of components")->required();
+  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  app.add_option("--height", s.height, "The rows are the pixels of an image this high")->check(CLI::Range(1, 1 << 30));
+  app.add_flag("--by-column", s.by_column, "The pixels run down each column, not along each row");
+  app.add_flag("--header", s.header, "The table's first row is a header even if it holds numbers, such as wavelengths");
+  app.add_flag("--clip", s.clip, "Set negative entries to zero instead of refusing them");
+  app.add_flag("--polish", s.fit.polish, "Lower the residual by HALS, at some cost in purity");
+  examples::add_run_options(app, s.fit.run);
+  return examples::run_program(app, argc, argv, [&] { unmix(s); });
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <latent/core/checks.hpp>
+#include <latent/core/errors.hpp>
+#include <latent/core/random.hpp>
+#include <latent/core/report.hpp>
+#include <latent/core/row_source.hpp>
+#include <latent/core/run.hpp>
+#include <latent/core/tiles.hpp>
+#include <latent/core/top_indices.hpp>
+#include <latent/core/types.hpp>
+#include <latent/core/views.hpp>
+#include <latent/core/workers.hpp>

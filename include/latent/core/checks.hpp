@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <latent/core/errors.hpp>
+#include <latent/core/types.hpp>
+#include <latent/core/views.hpp>
+#include <latent/core/workers.hpp>
+#include <string_view>
+#include <vector>
+
+namespace latent::detail {
+
+enum class Sign : std::uint8_t { any, nonnegative };
+
+inline void check_between(std::string_view name, Index value, Index low, Index high, std::string_view high_name) {
+  require(low <= value && value <= high, name, " is ", value, ", but must be between ", low, " and ", high, " (",
+          high_name, ")");
+}
+
+inline void check_at_least(std::string_view name, double value, double low) {
+  require(std::isfinite(value) && value >= low, name, " is ", value, ", but must be finite and at least ", low);
+}
+
+inline void check_at_least(std::string_view name, Index value, Index low) {
+  require(value >= low, name, " is ", value, ", but must be at least ", low);
+}
+
+inline void check_share(std::string_view name, double value) {
+  require(0 <= value && value <= 1, name, " is ", value, ", but must be between 0 and 1");
+}
+
+inline void check_columns(std::string_view name, Index columns, std::string_view other_name, Index expected) {
+  require(columns == expected, name, " has ", columns, " columns, but must have ", expected, ", like ", other_name);
+}
+
+template <class Shaped>
+void check_not_empty(std::string_view name, const Shaped& x) {
+  require(x.rows() > 0 && x.cols() > 0, name, " is ", x.rows(), " x ", x.cols(), ", but must not be empty");
+}
+
+/// Indices that name different things among `count`.
+inline void check_distinct(std::string_view name, const std::vector<Index>& indices, Index count) {
+  std::vector<Index> sorted = indices;
+  std::sort(sorted.begin(), sorted.end());
+  for (Index i = 0; i < std::ssize(sorted); ++i) {
+    require(0 <= sorted[i] && sorted[i] < count, name, " holds ", sorted[i], ", but must be within 0 to ", count - 1);
+    require(i == 0 || sorted[i] != sorted[i - 1], name, " holds ", sorted[i], " twice, but must not repeat");
+  }
+}
+
+inline void check_entry(std::string_view name, Index row, Index column, double value, Sign sign) {
+  if (std::isfinite(value) && (sign == Sign::any || value >= 0)) return;
+  reject(name, "(", row, ", ", column, ") is ", value, ", but entries must be finite",
+         sign == Sign::nonnegative ? " and nonnegative" : "");
+}
+
+/// Finite entries of the right sign and, if sparse, well-formed rows. Messages count rows from `first_row`.
+template <Rows View>
+void check_entries(const Workers& workers, std::string_view name, const View& x, Sign sign, Index first_row = 0) {
+  workers.for_blocks(x.rows(), 256, [&](Range rows) {
+    if constexpr (SparseRows<View>) {
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        const auto [columns, values, size] = x.row(i);
+        for (Index e = 0; e < size; ++e) {
+          if (columns[e] <= (e > 0 ? columns[e - 1] : -1) || columns[e] >= x.cols()) {
+            reject(name, " stores column ", columns[e], " in row ", first_row + i,
+                   ", but a row's column indices must ascend and be below ", x.cols());
+          }
+          check_entry(name, first_row + i, columns[e], values[e], sign);
+        }
+      }
+    } else {
+      // A vectorised test clears nearly every block: 0 x is NaN exactly when x is not finite.
+      const auto block = rows_in(x, rows).array();
+      if (block.size() == 0 || ((block * 0).sum() == 0 && (sign == Sign::any || block.minCoeff() >= 0))) return;
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        for (Index j = 0; j < x.cols(); ++j) check_entry(name, first_row + i, j, x(i, j), sign);
+      }
+    }
+  });
+}
+
+}  // namespace latent::detail

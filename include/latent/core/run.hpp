@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <latent/core/types.hpp>
+#include <string_view>
+
+namespace latent {
+
+/// Where a fit stands. A stage may finish before `done` reaches `limit`.
+struct Progress {
+  std::string_view stage = {};
+  Index done = 0;
+  Index limit = 0;
+};
+
+/// How a call runs: the last member of every options struct.
+struct Run {
+  /// One seed and one build give the same bits at any thread count.
+  std::int64_t seed = 0;
+  /// 0 takes OpenMP's default.
+  int threads = 0;
+  /// Called on the caller's thread between steps. Return false to cancel and get the best answer so far.
+  std::function<bool(const Progress&)> progress = {};
+};
+
+}  // namespace latent

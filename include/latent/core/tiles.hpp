@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <latent/core/types.hpp>
+#include <latent/core/views.hpp>
+#include <latent/core/workers.hpp>
+#include <vector>
+
+namespace latent {
+
+/// A rectangle of a sparse matrix.
+struct Tile {
+  Range rows;
+  Range columns;
+  /// Whether no other tile of these rows runs before this one, or after it.
+  bool opens_rows = true;
+  bool closes_rows = true;
+};
+
+namespace detail {
+
+/// The count + 1 edges of column stripes with about equally many stored entries: quantiles of a sample of them.
+template <SparseRows View>
+std::vector<Index> stripe_edges(const View& x, Index count) {
+  std::vector<Index> edges(count + 1, x.cols());
+  edges.front() = 0;
+  if (count == 1) return edges;
+
+  const auto stored = x.stored({0, x.rows()});
+  std::vector<Index> sample(2048);
+  // Golden-ratio steps, since even ones can fall in step with rows of equal length.
+  double position = 0;
+  for (Index& column : sample) {
+    position += position < 0.3819660112501051 ? 0.6180339887498949 : -0.3819660112501051;
+    column = stored.columns[static_cast<Index>(position * static_cast<double>(stored.size - 1))];
+  }
+  auto previous = sample.begin();
+  for (Index stripe = 1; stripe < count; ++stripe) {
+    const auto quantile = sample.begin() + stripe * std::ssize(sample) / count;
+    std::nth_element(previous, quantile, sample.end());
+    edges[stripe] = *quantile;
+    previous = quantile;
+  }
+  return edges;
+}
+
+}  // namespace detail
+
+/// Covers a sparse matrix with tiles, for a task that adds into per-row and per-column sums.
+///
+/// Tiles that run together share no row and no column, so the sums need no lock and no copy per thread. Each row meets
+/// its tiles from left to right and each column from top to bottom, as in a plain loop over the entries. The sums
+/// therefore have that loop's bits however many tiles there are, and one thread runs just that loop.
+template <SparseRows View, std::invocable<const Tile&> Task>
+void for_each_tile(const Workers& workers, const View& x, const Task& task) {
+  if (x.rows() == 0) return;
+  // Narrower stripes would spend their time finding their part of each row.
+  const Index stripes = std::clamp<Index>(x.stored({0, x.rows()}).size / x.rows() / 2, 1, workers.threads());
+  const std::vector<Index> edges = detail::stripe_edges(x, stripes);
+  // Many bands, because a thread idles for one band per stripe while the pipeline fills.
+  const Index band = std::max<Index>(8, x.rows() / 256);
+  workers.wavefront(detail::divide_up(x.rows(), band), stripes, [&](Index b, Index stripe) {
+    task(Tile{.rows = {b * band, std::min(x.rows(), (b + 1) * band)},
+              .columns = {edges[stripe], edges[stripe + 1]},
+              .opens_rows = stripe == 0,
+              .closes_rows = stripe == stripes - 1});
+  });
+}
+
+}  // namespace latent

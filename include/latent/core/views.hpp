@@ -1,0 +1,95 @@
+#pragma once
+
+#include <latent/core/types.hpp>
+#include <numeric>
+
+namespace latent {
+
+/// Dense rows in someone else's memory, stored in either order.
+template <Real S, int Order = Eigen::RowMajor>
+using DenseView =
+    Eigen::Map<const Eigen::Matrix<S, Eigen::Dynamic, Eigen::Dynamic, Order>, Eigen::Unaligned, Eigen::OuterStride<>>;
+
+/// Some stored entries of one sparse row, by ascending column.
+template <Real S, std::integral I>
+struct Entries {
+  const I* columns = nullptr;
+  const S* values = nullptr;
+  Index size = 0;
+
+  [[nodiscard]] double sum() const { return std::accumulate(values, values + size, 0.0); }
+
+  /// Those whose column is in `range`.
+  [[nodiscard]] Entries within(Range range) const {
+    const Index first = count_below(range.begin);
+    return {columns + first, values + first, count_below(range.end) - first};
+  }
+
+ private:
+  // Bisects without a branch on the data, which would be mispredicted in every row.
+  [[nodiscard]] Index count_below(Index column) const {
+    if (size == 0 || column <= columns[0]) return 0;
+    if (column > columns[size - 1]) return size;
+    Index last_below = 0;
+    for (Index span = size; span > 1; span -= span / 2) {
+      last_below += static_cast<Index>(columns[last_below + span / 2] < column) * (span / 2);
+    }
+    return last_below + 1;
+  }
+};
+
+/// Compressed sparse rows in someone else's memory. Row i is stored at [starts[i], starts[i + 1]).
+template <Real S, std::integral I = int>
+class SparseView {
+ public:
+  using Scalar = S;
+
+  SparseView(Index rows, Index cols, const I* starts, const I* columns, const S* values)
+      : rows_(rows), cols_(cols), starts_(starts), columns_(columns), values_(values) {}
+
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index cols() const { return cols_; }
+
+  [[nodiscard]] Entries<S, I> row(Index i) const { return stored({i, i + 1}); }
+
+  /// The entries of several rows, one row after another.
+  [[nodiscard]] Entries<S, I> stored(Range rows) const {
+    const Index first = starts_[rows.begin];
+    return {columns_ + first, values_ + first, starts_[rows.end] - first};
+  }
+
+  /// Named as in Eigen, so that dense and sparse views are sliced alike.
+  [[nodiscard]] SparseView middleRows(Index first, Index count) const {  // NOLINT(readability-identifier-naming)
+    return {count, cols_, starts_ + first, columns_, values_};
+  }
+
+ private:
+  Index rows_;
+  Index cols_;
+  const I* starts_;
+  const I* columns_;
+  const S* values_;
+};
+
+template <class T>
+concept SparseRows = requires(const T& view) { view.stored(Range{}); };
+
+/// What algorithms work on: a `SparseView`, or anything dense.
+template <class T>
+concept Rows = SparseRows<T> || DenseInput<T>;
+
+namespace detail {
+
+template <class M>
+auto dense_view(const M& x) {
+  using View = DenseView<typename M::Scalar, M::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor>;
+  return View(x.data(), x.rows(), x.cols(), Eigen::OuterStride<>(x.outerStride()));
+}
+
+template <class M>
+auto sparse_view(const M& x) {
+  return SparseView(x.rows(), x.cols(), x.outerIndexPtr(), x.innerIndexPtr(), x.valuePtr());
+}
+
+}  // namespace detail
+}  // namespace latent

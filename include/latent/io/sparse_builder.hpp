@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <latent/core/types.hpp>
+#include <latent/io/line_reader.hpp>
+#include <limits>
+#include <vector>
+
+namespace latent::detail {
+
+inline constexpr Index max_sparse_index = std::numeric_limits<int>::max() - 1;
+
+/// Collects the entries of a sparse file. Memory follows what the file holds, never what its header promises.
+template <Real S>
+class SparseBuilder {
+ public:
+  explicit SparseBuilder(const LineReader& reader) : reader_(reader) {}
+
+  void add(Index row, Index column, S value) {
+    if (std::ssize(entries_) == max_sparse_index) reader_.fail("there are more than ", max_sparse_index, " entries");
+    entries_.emplace_back(static_cast<int>(row), static_cast<int>(column), value);
+  }
+
+  /// Entries at the same place are added up. `shape_line` is the line that the shape came from.
+  [[nodiscard]] SparseMatrix<S> build(Index rows, Index cols, Index shape_line) const {
+    // Empty rows and columns take no room in a file, but do in memory.
+    constexpr Index most_empty = Index{1} << 24;
+    require(std::max(rows, cols) <= std::ssize(entries_) + most_empty, "line ", shape_line, ": the shape is ", rows,
+            " x ", cols, " with only ", entries_.size(), " entries, but at most ", most_empty,
+            " rows or columns may be empty");
+    SparseMatrix<S> matrix(rows, cols);
+    matrix.setFromTriplets(entries_.begin(), entries_.end());
+    return matrix;
+  }
+
+ private:
+  const LineReader& reader_;
+  std::vector<Eigen::Triplet<S>> entries_;
+};
+
+/// Calls read_entry() on each of the `promised` lines that must be all that is left.
+template <std::invocable ReadEntry>
+void read_promised_lines(LineReader& reader, Index promised, const ReadEntry& read_entry) {
+  for (Index entry = 0; entry < promised; ++entry) {
+    if (!reader.next_line()) reader.fail("the file ends after ", entry, " entries, but its header promises ", promised);
+    read_entry();
+    reader.expect_line_end();
+  }
+  if (reader.next_line()) reader.fail("the file goes on after the ", promised, " entries that its header promises");
+}
+
+template <Real S>
+S to_count(const LineReader& reader, std::string_view text) {
+  const S count = reader.to_real<S>(text, "the count");
+  if (count < 0) reader.fail("the count is ", count, ", but must not be negative");
+  return count;
+}
+
+}  // namespace latent::detail

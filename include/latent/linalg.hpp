@@ -1,0 +1,12 @@
+#pragma once
+
+#include <latent/linalg/active_set.hpp>
+#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/nnls.hpp>
+#include <latent/linalg/operators.hpp>
+#include <latent/linalg/orthonormalize.hpp>
+#include <latent/linalg/products.hpp>
+#include <latent/linalg/reductions.hpp>
+#include <latent/linalg/simplex_least_squares.hpp>
+#include <latent/linalg/symmetric_eigen.hpp>
+#include <latent/linalg/top_eigenpairs.hpp>

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <latent/core/types.hpp>
+
+/// Hot loops step through zero-padded rows in fixed arrays of 16, which Eigen turns into straight vector code.
+namespace latent::detail {
+
+inline constexpr Index lane_count = 16;
+
+template <Real S>
+using Lanes = Eigen::Array<S, lane_count, 1>;
+
+constexpr Index padded(Index width) { return divide_up(width, lane_count) * lane_count; }
+
+template <Real S>
+Eigen::Map<Lanes<S>> lanes(S* first) {
+  return Eigen::Map<Lanes<S>>(first);
+}
+
+template <Real S>
+Eigen::Map<const Lanes<S>> lanes(const S* first) {
+  return Eigen::Map<const Lanes<S>>(first);
+}
+
+/// Asks for the cache line at `address` ahead of its use.
+EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
+/// The dot product of two padded rows, but for the sum across the lanes.
+template <Real S>
+EIGEN_ALWAYS_INLINE Lanes<S> padded_products(const S* x, const S* y, Index width) {
+  Lanes<S> sum = lanes(x) * lanes(y);
+  for (Index j = lane_count; j < width; j += lane_count) sum += lanes(x + j) * lanes(y + j);
+  return sum;
+}
+
+/// y += a x, on rows of any width; fastest on multiples of 8.
+template <Real S>
+EIGEN_ALWAYS_INLINE void add_scaled(S a, const S* x, S* y, Index width) {
+  Index j = 0;
+  for (; j + lane_count <= width; j += lane_count) lanes(y + j) += a * lanes(x + j);
+  if (j + lane_count / 2 <= width) {
+    using Half = Eigen::Array<S, lane_count / 2, 1>;
+    Half::Map(y + j) += a * Half::Map(x + j);
+    j += lane_count / 2;
+  }
+  for (; j < width; ++j) y[j] += a * x[j];
+}
+
+}  // namespace latent::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <latent/core/types.hpp>
+#include <latent/core/views.hpp>
+#include <latent/core/workers.hpp>
+#include <latent/linalg/products.hpp>
+
+namespace latent {
+
+/// A symmetric matrix known only by its action, so that a large moment need never be formed.
+///
+/// It acts on a block of vectors because each application costs a pass over the data.
+template <Real S>
+struct SymmetricOperator {
+  Index size = 0;
+  /// Maps X (size x b) to A X.
+  std::function<Matrix<S>(const Matrix<S>&)> apply = {};
+};
+
+/// An explicit symmetric matrix as an operator. It refers to both arguments.
+template <Real S, Rows View>
+SymmetricOperator<S> matrix_operator(const Workers& workers, const View& a) {
+  return {a.rows(), [&](const Matrix<S>& block) { return product(workers, a, block); }};
+}
+
+/// X' X as an operator. It refers to both arguments.
+template <Real S, Rows View>
+SymmetricOperator<S> gram_operator(const Workers& workers, const View& x) {
+  return {x.cols(), [&](const Matrix<S>& block) { return transposed_product(workers, x, product(workers, x, block)); }};
+}
+
+}  // namespace latent

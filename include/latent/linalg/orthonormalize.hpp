@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cmath>
+#include <latent/core/types.hpp>
+#include <latent/core/workers.hpp>
+#include <latent/linalg/products.hpp>
+#include <limits>
+
+namespace latent {
+namespace detail {
+
+/// Gram-Schmidt carried out on the Gram matrix G = X' X: returns T such that X T has orthonormal columns. A column is
+/// left out if no more than `floor[j]` of its squared norm lies outside the span of those before it.
+inline Matrix<double> orthonormalizing_map(const Matrix<double>& g, const Vector<double>& floor) {
+  Matrix<double> maps = Matrix<double>::Zero(g.rows(), g.rows());  // T', filled row by row
+  Index rank = 0;
+  for (Index j = 0; j < g.rows(); ++j) {
+    RowVector<double> map = RowVector<double>::Unit(g.rows(), j);
+    double remainder = g(j, j);
+    for (Index earlier = 0; earlier < rank; ++earlier) {
+      const double overlap = maps.row(earlier).dot(g.row(j));
+      map -= overlap * maps.row(earlier);
+      remainder -= overlap * overlap;
+    }
+    if (remainder > floor[j]) maps.row(rank++) = map / std::sqrt(remainder);
+  }
+  return maps.topRows(rank).transpose();
+}
+
+}  // namespace detail
+
+/// An orthonormal basis for the part of span(X) that is orthogonal to the orthonormal columns of `against`.
+///
+/// X is n x b. Columns that depend on earlier ones to about sqrt(epsilon) are left out, so there may be fewer than b.
+/// This is Cholesky QR, repeated until it changes little (Yamamoto et al. 2015): all GEMM, O(n b (b + columns)).
+template <Real S>
+Matrix<S> orthonormalize(const Workers& workers, Matrix<S> x, const DenseView<S>& against) {
+  constexpr double rounding = 100 * std::numeric_limits<S>::epsilon();
+  constexpr int max_rounds = 4;
+  for (int round = 0; round < max_rounds && x.cols() > 0; ++round) {
+    const Matrix<S> overlaps = transposed_product(workers, against, x);
+    workers.for_blocks(x.rows(), detail::product_block, [&](Range rows) {
+      detail::add_product(detail::rows_in(x, rows), -1, detail::rows_in(against, rows), overlaps);
+    });
+    const Matrix<double> g = gram(workers, x);
+    const Vector<double> squared_norms =
+        g.diagonal() + overlaps.template cast<double>().colwise().squaredNorm().transpose();
+    const Matrix<double> map = detail::orthonormalizing_map(g, rounding * squared_norms);
+    x = product(workers, x, Matrix<S>(map.cast<S>()));
+    // Rounding errors grew by the factor that the map stretches unit columns. If that is small, they are still small.
+    const double stretch = squared_norms.dot(map.rowwise().squaredNorm());
+    if (stretch <= 16.0 * static_cast<double>(map.cols())) break;
+  }
+  return x;
+}
+
+/// An orthonormal basis for span(X).
+template <Real S>
+Matrix<S> orthonormalize(const Workers& workers, Matrix<S> x) {
+  const Matrix<S> nothing(x.rows(), 0);
+  return orthonormalize(workers, std::move(x), detail::dense_view(nothing));
+}
+
+}  // namespace latent

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <latent/core/types.hpp>
+#include <latent/core/views.hpp>
+#include <latent/core/workers.hpp>
+
+namespace latent::detail {
+
+template <Rows View>
+RowVector<double> dense_row(const View& x, Index i) {
+  if constexpr (SparseRows<View>) {
+    RowVector<double> row = RowVector<double>::Zero(x.cols());
+    const auto [columns, values, size] = x.row(i);
+    for (Index e = 0; e < size; ++e) row[columns[e]] = values[e];
+    return row;
+  } else {
+    return x.row(i).template cast<double>();
+  }
+}
+
+/// |x_i - origin|^2 for every row.
+template <Rows View>
+Vector<double> squared_distances(const Workers& workers, const View& x, const RowVector<double>& origin) {
+  Vector<double> result(x.rows());
+  [[maybe_unused]] const double origin_squared = origin.squaredNorm();
+  workers.for_blocks(x.rows(), 512, [&](Range rows) {
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      if constexpr (SparseRows<View>) {
+        const auto [columns, values, size] = x.row(i);
+        result[i] = origin_squared;
+        for (Index e = 0; e < size; ++e) result[i] += values[e] * (values[e] - 2 * origin[columns[e]]);
+      } else {
+        result[i] = (x.row(i).template cast<double>() - origin).squaredNorm();
+      }
+    }
+  });
+  return result;
+}
+
+template <Rows View>
+Vector<double> squared_row_norms(const Workers& workers, const View& x) {
+  return squared_distances(workers, x, RowVector<double>::Zero(x.cols()));
+}
+
+/// The sum of the rows of a dense matrix or expression, in double.
+template <DenseInput M>
+RowVector<double> column_sums(const Workers& workers, const M& x) {
+  return workers.sum_blocks(x.rows(), 512, [&](Range rows) {
+    RowVector<double> sum = RowVector<double>::Zero(x.cols());
+    for (Index i = rows.begin; i < rows.end; ++i) sum += x.row(i).template cast<double>();
+    return sum;
+  });
+}
+
+template <Real S>
+Matrix<S> zeros(const Workers& workers, Index rows, Index cols) {
+  Matrix<S> result(rows, cols);
+  workers.for_blocks(rows, 512, [&](Range block) { rows_in(result, block).setZero(); });
+  return result;
+}
+
+/// total += term, where an empty total counts as zero. Summing each chunk apart first keeps float sums accurate.
+template <Real S>
+void accumulate(const Workers& workers, Matrix<S> term, Matrix<S>& total) {
+  if (total.size() == 0) {
+    total = std::move(term);
+  } else {
+    workers.for_blocks(total.rows(), 512, [&](Range rows) { rows_in(total, rows) += rows_in(term, rows); });
+  }
+}
+
+}  // namespace latent::detail

@@ -1,0 +1,4 @@
+#pragma once
+
+#include <latent/metrics/best_assignment.hpp>
+#include <latent/metrics/match_rows.hpp>

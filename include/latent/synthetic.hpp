@@ -1,0 +1,4 @@
+#pragma once
+
+#include <latent/synthetic/planted_separable.hpp>
+#include <latent/synthetic/planted_topics.hpp>

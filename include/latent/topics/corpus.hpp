@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <latent/core/checks.hpp>
+#include <latent/core/row_source.hpp>
+#include <latent/core/tiles.hpp>
+#include <latent/core/workers.hpp>
+
+namespace latent::detail {
+
+/// The weight of each pair of tokens in a document of this length, such that each token's pairs add up to 1. Giving
+/// each document the same total instead would let the shortest, noisiest ones dominate.
+inline double pair_weight(double length) { return length > 1 ? 1 / std::max(length - 1, 1.0) : 0; }
+
+/// What one token adds to a count: 1, or less where counts are fractional weights.
+template <Real S>
+S one_token(S count) {
+  return std::min(count, S{1});
+}
+
+/// The totals that every stage needs, from one pass.
+struct CorpusSummary {
+  Vector<float> lengths;  // of the documents that this source holds
+  Vector<double> word_counts;
+  Vector<double> word_documents;
+  Vector<double> word_pairs;  // weight of the pairs that a word's tokens form with other tokens
+  Vector<double> self_pairs;  // weight that they would add by pairing with themselves
+  double documents = 0;       // that have a pair
+  double tokens = 0;
+};
+
+/// Also checks the counts.
+template <SparseRowSource Source>
+CorpusSummary summarize_corpus(const Workers& workers, const Source& counts) {
+  Vector<float> lengths(counts.rows());
+  Eigen::Matrix<double, Eigen::Dynamic, 4, Eigen::RowMajor> sums(counts.cols(), 4);
+  sums.setZero();
+  counts.for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
+    check_entries(workers, "counts", chunk, Sign::nonnegative, first);
+    workers.for_blocks(chunk.rows(), 256, [&](Range rows) {
+      for (Index i = rows.begin; i < rows.end; ++i) lengths[first + i] = static_cast<float>(chunk.row(i).sum());
+    });
+    for_each_tile(workers, chunk, [&](const Tile& tile) {
+      for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
+        const double length = lengths[first + i];
+        const double weight = pair_weight(length);
+        const auto [words, values, size] = chunk.row(i).within(tile.columns);
+        for (Index e = 0; e < size; ++e) {
+          const double count = values[e];
+          const double self = one_token(count);
+          sums.row(words[e]) +=
+              Eigen::RowVector4d(count, count > 0 ? 1 : 0, weight * count * (length - self), weight * count * self);
+        }
+      }
+    });
+  });
+  Vector<double> documents = Vector<double>::Constant(1, static_cast<double>((lengths.array() > 1).count()));
+  reduce(counts, sums);
+  reduce(counts, documents);
+
+  const double tokens = sums.col(0).sum();
+  require(tokens > 0, "counts holds no tokens, but the corpus must not be empty");
+  require(1 <= tokens && tokens <= 1e15, "counts sums to ", tokens, ", but must hold between 1 and 1e15 tokens");
+  return {std::move(lengths), sums.col(0), sums.col(1), sums.col(2), sums.col(3), documents[0], tokens};
+}
+
+}  // namespace latent::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <latent/core/checks.hpp>
+#include <latent/core/report.hpp>
+#include <latent/core/types.hpp>
+#include <latent/core/workers.hpp>
+#include <latent/linalg/reductions.hpp>
+#include <string>
+#include <vector>
+
+namespace latent {
+
+/// Pseudo-counts.
+struct TopicPriors {
+  /// For each topic in each document.
+  double alpha = 0.1;
+  /// For each word in each topic.
+  double beta = 0.03;
+  /// More for the last topic, per token of the document. If positive, that topic is a background: it soaks up the words
+  /// that all documents use, which keeps them out of the others.
+  double background = 0;
+};
+
+/// `iterations` counts the polish's passes, and `residual` is the share of tokens that changed topic in the last one.
+struct TopicReport : Report {
+  /// The top eigenvalues of the scaled co-occurrence matrix: one for each topic, and an estimate of the next.
+  Vector<double> eigenvalues = {};
+  /// About the largest eigenvalue that sampling noise alone would give.
+  double noise_floor = 0;
+  /// How many of the first k eigenvalues are above the floor: the topics that the corpus supports.
+  Index rank = 0;
+};
+
+/// Only `topics` is needed to use a model; the other members may be left empty.
+template <Real S>
+struct TopicModel {
+  /// k x V; row j is topic j's distribution over the words. A word that the corpus never used has probability 0.
+  Matrix<S> topics = {};
+  /// The word that each topic grew from; for a background topic, the commonest word that anchors no other.
+  std::vector<Index> anchors = {};
+  /// Each topic's share of the corpus's tokens.
+  Vector<S> weights = {};
+  TopicPriors priors = {};
+  /// The V words. Set it to have them saved with the model and matched by `refit_topics`.
+  std::vector<std::string> vocabulary = {};
+  TopicReport report = {};
+};
+
+namespace detail {
+
+/// The bounds keep products of priors inside float's range.
+inline void check_priors(const TopicPriors& priors) {
+  const auto check = [](std::string_view name, double value, double low) {
+    require(low <= value && value <= 1e6, name, " is ", value, ", but must be between ", low, " and 1e6");
+  };
+  check("alpha", priors.alpha, 1e-6);
+  check("beta", priors.beta, 1e-6);
+  check("background", priors.background, 0);
+}
+
+/// Everything about a model that can be checked without reading all of it.
+template <Real S>
+void check_shapes(const TopicModel<S>& model) {
+  check_not_empty("topics", model.topics);
+  check_priors(model.priors);
+  const auto check = [](std::string_view name, Index size, Index expected) {
+    require(size == 0 || size == expected, name, " has ", size, " entries, but must have ", expected, " or none");
+  };
+  check("anchors", std::ssize(model.anchors), model.topics.rows());
+  check("weights", model.weights.size(), model.topics.rows());
+  check("vocabulary", std::ssize(model.vocabulary), model.topics.cols());
+}
+
+template <DenseInput M>
+void check_topics(const Workers& workers, const M& topics) {
+  check_not_empty("topics", topics);
+  check_entries(workers, "topics", topics, Sign::nonnegative);
+  for (Index j = 0; j < topics.rows(); ++j) {
+    require(topics.row(j).sum() > 0, "topic ", j, " is all zero, but must give some word a positive weight");
+  }
+}
+
+template <Real S>
+void check_model(const Workers& workers, const TopicModel<S>& model) {
+  check_shapes(model);
+  check_topics(workers, model.topics);
+  check_entries(workers, "weights", model.weights, Sign::nonnegative);
+  check_distinct("anchors", model.anchors, model.topics.cols());
+}
+
+/// Sets the topics and their weights from the number of tokens of each word (row) that each topic (column) holds.
+/// A topic that holds none becomes the corpus's own word distribution.
+template <Real S, DenseInput Counts>
+void set_topics(const Workers& workers, const Counts& word_topic, const Vector<double>& word_counts,
+                TopicModel<S>& model) {
+  const RowVector<double> sizes = column_sums(workers, word_topic);
+  const RowVector<double> scales = sizes.unaryExpr([](double size) { return size > 0 ? 1 / size : 0; });
+  model.topics.resize(word_topic.cols(), word_topic.rows());
+  workers.for_blocks(word_topic.rows(), 256, [&](Range words) {
+    model.topics.middleCols(words.begin, words.size()) =
+        (rows_in(word_topic, words).template cast<double>() * scales.asDiagonal()).transpose().template cast<S>();
+  });
+  for (Index j = 0; j < sizes.size(); ++j) {
+    if (sizes[j] == 0) model.topics.row(j) = (word_counts / word_counts.sum()).cast<S>();
+  }
+  model.weights = (sizes / sizes.sum()).cast<S>();
+}
+
+}  // namespace detail
+}  // namespace latent

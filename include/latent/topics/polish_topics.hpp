@@ -1,0 +1,155 @@
+#pragma once
+
+#include <latent/core/checks.hpp>
+#include <latent/core/row_source.hpp>
+#include <latent/core/workers.hpp>
+#include <latent/linalg/reductions.hpp>
+#include <latent/topics/collapsed_pass.hpp>
+#include <latent/topics/corpus.hpp>
+#include <latent/topics/fold_in.hpp>
+#include <latent/topics/model.hpp>
+#include <limits>
+
+namespace latent {
+
+struct TopicPolishOptions {
+  Index max_passes = 200;
+  /// Stop when a pass moves less than this share of the tokens to another topic, and less than the pass before.
+  double tolerance = 0.005;
+  Run run = {};
+};
+
+namespace detail {
+
+inline void check_options(const TopicPolishOptions& options) {
+  check_at_least("max_passes", options.max_passes, Index{1});
+  check_at_least("tolerance", options.tolerance, 0.0);
+}
+
+/// The topics as V x padded k, each mixed with the corpus's word distribution so that no word is barred from it.
+template <Real S>
+Matrix<float> softened_topics(const Workers& workers, const Matrix<S>& topics, const CorpusSummary& corpus) {
+  constexpr double softening = 0.1;
+  const Vector<double> sums = topics.template cast<double>().rowwise().sum();
+  const Vector<double> scales = sums.unaryExpr([](double sum) { return sum > 0 ? (1 - softening) / sum : 0; });
+  Matrix<float> result = zeros<float>(workers, topics.cols(), padded(topics.rows()));
+  workers.for_blocks(topics.cols(), 256, [&](Range words) {
+    for (Index w = words.begin; w < words.end; ++w) {
+      const double common = softening * corpus.word_counts[w] / corpus.tokens;
+      result.row(w).head(topics.rows()) =
+          (topics.col(w).template cast<double>().cwiseProduct(scales).array() + common).template cast<float>();
+    }
+  });
+  return result;
+}
+
+/// Each document's tokens by topic (n x padded k), after a few sweeps against fixed topics.
+template <SparseRowSource Source>
+Matrix<float> fold_in_corpus(const Workers& workers, const Source& counts, const Matrix<float>& word_topics, Index k,
+                             const TopicPriors& priors) {
+  constexpr Index sweeps = 3;
+  Matrix<float> result(counts.rows(), word_topics.cols());
+  counts.for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
+    workers.for_blocks(chunk.rows(), 32, [&](Range rows) {
+      FoldIn document(k, priors);
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        const auto [words, values, size] = chunk.row(i);
+        document.clear();
+        for (Index e = 0; e < size; ++e) document.add(values[e], word_topics.row(words[e]).head(k));
+        result.row(first + i) = document.solve(sweeps, 0);
+      }
+    });
+  });
+  return result;
+}
+
+/// Sets the word side of `counts` from the last two passes' sums, and returns the tokens that moved between them.
+inline double update_words(const Workers& workers, const Matrix<float>& latest, const Matrix<float>& previous,
+                           double beta, double used_words, TopicCounts& counts) {
+  const Index width = latest.cols();
+  // One sweep gives both: the topics' sizes, then the movement within each topic.
+  const RowVector<double> sums = workers.sum_blocks(latest.rows(), 256, [&](Range words) {
+    RowVector<float> part = RowVector<float>::Zero(2 * width);
+    for (Index w = words.begin; w < words.end; ++w) {
+      for (Index j = 0; j < width; j += lane_count) {
+        const Lanes<float> step = lanes(&latest(w, j)) - lanes(&previous(w, j));
+        const Lanes<float> ahead = (lanes(&latest(w, j)) + overshoot * step).max(0);
+        lanes(&counts.by_word(w, j)) = ahead + static_cast<float>(beta);
+        lanes(&part[j]) += ahead;
+        lanes(&part[width + j]) += step.abs();
+      }
+    }
+    return RowVector<double>(part.cast<double>());
+  });
+  counts.inverse_sizes.head(counts.k) = (sums.head(counts.k).array() + used_words * beta).inverse().cast<float>();
+  return sums.tail(width).sum() / 2;
+}
+
+/// Polishes the model in place. A topic that is all zero starts as the corpus's word distribution.
+template <SparseRowSource Source, Real S>
+void polish_topics(const Workers& workers, const Source& source, const CorpusSummary& corpus, TopicModel<S>& model,
+                   const TopicPolishOptions& options) {
+  const Index k = model.topics.rows();
+  const double beta = model.priors.beta;
+  const Vector<float> used = (corpus.word_counts.array() > 0).cast<float>();
+  const double used_words = used.cast<double>().sum();
+
+  Matrix<float> word_sums = softened_topics(workers, model.topics, corpus);
+  TopicCounts counts{k, Matrix<float>(word_sums.rows(), word_sums.cols()),
+                     fold_in_corpus(workers, source, word_sums, k, model.priors),
+                     RowVector<float>::Zero(word_sums.cols())};
+  RowVector<double> sizes = column_sums(workers, counts.by_document);
+  reduce(source, sizes);
+  const RowVector<float> size_row = sizes.cast<float>();
+  workers.for_blocks(word_sums.rows(), 256, [&](Range words) { rows_in(word_sums, words) *= size_row.asDiagonal(); });
+  update_words(workers, word_sums, word_sums, beta, used_words, counts);
+
+  Report& report = model.report;
+  ++report.passes;
+  report.iterations = 0;
+  report.residual = 0;
+  while (true) {
+    Matrix<float> latest = collapsed_pass(workers, source, corpus.lengths, model.priors, counts);
+    const double moved_before = report.residual;
+    report.residual = update_words(workers, latest, word_sums, beta, used_words, counts) / corpus.tokens;
+    word_sums = std::move(latest);
+    ++report.passes;
+    ++report.iterations;
+
+    // Topics that start alike move little at first, but faster and faster.
+    constexpr double rounding = 100 * std::numeric_limits<float>::epsilon();
+    if (report.residual <= std::min(options.tolerance, std::max(moved_before, rounding))) break;
+    if (report.iterations == options.max_passes) {
+      report.flag(Status::iteration_limit,
+                  concat("the last pass still moved ", report.residual, " of the tokens; raise max_passes"));
+      break;
+    }
+    if (!workers.proceed({"polish", report.iterations, options.max_passes})) {
+      report.flag(Status::cancelled, "cancelled during the polish");
+      break;
+    }
+  }
+  counts = {};
+  set_topics(workers, word_sums.leftCols(k) + (static_cast<float>(beta) * used).replicate(1, k), corpus.word_counts, model);
+}
+
+}  // namespace detail
+
+/// Stage 4 of `fit_topics`: improves the topics of `start` on a corpus (documents x V counts), under `start.priors`.
+///
+/// A local heuristic, with no guarantee of its own: a variant of zero-order collapsed variational Bayes for LDA
+/// (Asuncion, Welling, Smyth, Teh 2009) that keeps nothing per token, so that a pass is a plain sum over documents.
+/// Topics keep their order. A pass costs O(k nonzeros), in O((documents + V) k) memory.
+template <SparseData Counts, Real S>
+TopicModel<S> polish_topics(const Counts& counts, TopicModel<S> start, const TopicPolishOptions& options = {}) {
+  const Workers workers(options.run);
+  const auto& source = sparse_rows_of(counts);
+  detail::check_options(options);
+  detail::check_model(workers, start);
+  detail::check_columns("counts", source.cols(), "the topics", start.topics.cols());
+  start.report = {{.passes = 1}};
+  detail::polish_topics(workers, source, detail::summarize_corpus(workers, source), start, options);
+  return start;
+}
+
+}  // namespace latent

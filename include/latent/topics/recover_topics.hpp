@@ -1,0 +1,33 @@
+#pragma once
+
+#include <latent/core/checks.hpp>
+#include <latent/core/workers.hpp>
+#include <latent/linalg/simplex_least_squares.hpp>
+#include <latent/nmf/vertices.hpp>
+#include <latent/topics/embed_words.hpp>
+#include <latent/topics/model.hpp>
+
+namespace latent {
+
+/// Stage 3 of `fit_topics`: the topics that belong to the corners from `find_anchors`.
+///
+/// A word's convex weights on the corners are P(topic | word), and Bayes' rule turns them into P(word | topic) (Arora et
+/// al. 2013, RecoverL2). With true anchors the error goes to zero as the corpus grows. Costs one simplex least-squares
+/// problem for each word, and no pass over the corpus.
+template <Real S = double>
+TopicModel<S> recover_topics(const WordEmbedding& embedding, const Vertices<double>& corners, const Run& run = {}) {
+  const Workers workers(run);
+  const Index k = corners.vertices.rows();
+  detail::check_between("the number of corners", k, 1, embedding.points.cols(), "the embedding's dimension");
+  detail::check_columns("vertices", corners.vertices.cols(), "its rows", k);
+  detail::check_entries(workers, "vertices", corners.vertices, detail::Sign::any);
+
+  const Matrix<double> topic_given_word =
+      detail::simplex_least_squares(workers, embedding.points.leftCols(k), corners.vertices);
+  TopicModel<S> model{.anchors = corners.anchors, .report = detail::report_for_rank(embedding.report, k)};
+  model.report.absorb(corners.report);
+  detail::set_topics(workers, embedding.word_counts.asDiagonal() * topic_given_word, embedding.word_counts, model);
+  return model;
+}
+
+}  // namespace latent

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <latent/core/row_source.hpp>
+#include <latent/core/workers.hpp>
+#include <latent/linalg/products.hpp>
+#include <latent/linalg/reductions.hpp>
+#include <latent/topics/infer_proportions.hpp>
+
+namespace latent {
+
+/// The correlations (k x k) between topics' proportions across the documents of a corpus (documents x V counts).
+///
+/// Proportions sum to 1, so unrelated topics correlate at about -1 / (k - 1). A topic whose proportion never varies
+/// correlates with no other. Costs one `infer_proportions`, a chunk at a time.
+template <Real S, SparseData Counts>
+Matrix<S> topic_correlations(const TopicModel<S>& model, const Counts& counts, const Run& run = {}) {
+  const Workers workers(run);
+  const auto& source = sparse_rows_of(counts);
+  detail::check_not_empty("counts", source);
+  const Index k = model.topics.rows();
+
+  // The Gram matrix of (1, proportions) holds the count, the sums and the sums of products.
+  Matrix<double> moments = Matrix<double>::Zero(k + 1, k + 1);
+  source.for_each_chunk([&](const auto& chunk, Index /*first*/) {
+    Matrix<double> rows = Matrix<double>::Ones(chunk.rows(), k + 1);
+    rows.rightCols(k) = infer_proportions(model, MemoryRows(chunk), {.run = workers.run()}).template cast<double>();
+    moments += gram(workers, rows);
+  });
+  detail::reduce(source, moments);
+  moments /= moments(0, 0);
+
+  const Vector<double> mean = moments.col(0).tail(k);
+  const Matrix<double> covariance = moments.bottomRightCorner(k, k) - mean * mean.transpose();
+  const auto variances = covariance.diagonal().array();
+  const Vector<double> scales = (variances > 1e-12 * mean.array().square()).select(variances.rsqrt(), 0);
+  Matrix<double> correlations = covariance.cwiseProduct(scales * scales.transpose()).cwiseMax(-1).cwiseMin(1);
+  correlations.diagonal().setOnes();
+  return correlations.cast<S>();
+}
+
+}  // namespace latent
