@@ -162,23 +162,36 @@ void apply(const Settings& settings) {
 int main(int argc, char** argv) {
   Settings s;
   CLI::App app("Finds the topics of a corpus, or applies saved topics to new text.", "topics");
-  auto* input = app.add_option("input", s.input, "A count file, a text file with a document a line, or a folder of text files; .gz too");
+  auto* input = app.add_option("input", s.input,
+                               "A count file, a text file with a document a line, or a folder of text files; .gz too");
   app.add_flag("--planted", s.planted, "Use a corpus drawn from known topics instead")->excludes(input);
   auto* k = app.add_option("-k,--topics", s.k, "Number of topics")->capture_default_str();
-  app.add_option("-o,--output", s.output, "Folder for the model (topics-model); with --apply, a CSV file (proportions.csv)");
-  auto* anchors = app.add_option("--anchors", s.anchors, "Words that seed the first topics, as a,b,c")->delimiter(',')->allow_extra_args(false);
-  auto* warm = app.add_option("--warm-start", s.warm_start, "Start from this saved model, and keep its topics' order")->excludes(k, anchors);
-  app.add_option("--apply", s.apply, "Give each document's proportions under this saved model")->excludes(k, anchors, warm);
+  app.add_option("-o,--output", s.output,
+                 "Folder for the model (topics-model); with --apply, a CSV file (proportions.csv)");
+  auto* anchors = app.add_option("--anchors", s.anchors, "Words that seed the first topics, as a,b,c")
+                      ->delimiter(',')
+                      ->allow_extra_args(false);
+  auto* warm = app.add_option("--warm-start", s.warm_start, "Start from this saved model, and keep its topics' order")
+                   ->excludes(k, anchors);
+  app.add_option("--apply", s.apply, "Give each document's proportions under this saved model")
+      ->excludes(k, anchors, warm);
   app.add_option("--format", s.reading.format, "The input's format")
       ->transform(CLI::IsMember({"auto", "text", "uci", "ldac", "mtx", "npy", "csv"}, CLI::ignore_case));
   app.add_option("--vocabulary", s.reading.vocabulary, "A count file's words, one a line");
-  app.add_option("--stop-words", s.cutoffs.stop_words, "Text: a file of words to drop, english or none")->capture_default_str();
-  app.add_option("--min-documents", s.cutoffs.min_documents, "Text: drop words in fewer documents (5; fewer in a small corpus)")
+  app.add_option("--stop-words", s.cutoffs.stop_words, "Text: a file of words to drop, english or none")
+      ->capture_default_str();
+  app.add_option("--min-documents", s.cutoffs.min_documents,
+                 "Text: drop words in fewer documents (5; fewer in a small corpus)")
       ->check(CLI::Range(1, 1 << 30));
   app.add_option("--max-share", s.cutoffs.max_share, "Text: drop words in a larger share of the documents")
-      ->check(CLI::Range(0.0, 1.0))->capture_default_str();
-  app.add_option("--max-words", s.cutoffs.max_words, "Text: keep at most this many words")->check(CLI::Range(1, 1 << 30))->capture_default_str();
-  app.add_option("--show", s.words_shown, "Words to print for each topic")->check(CLI::Range(1, 1000))->capture_default_str();
+      ->check(CLI::Range(0.0, 1.0))
+      ->capture_default_str();
+  app.add_option("--max-words", s.cutoffs.max_words, "Text: keep at most this many words")
+      ->check(CLI::Range(1, 1 << 30))
+      ->capture_default_str();
+  app.add_option("--show", s.words_shown, "Words to print for each topic")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str();
   app.add_flag("--distinctive", s.distinctive, "Print the most distinctive words, not the likeliest");
   examples::add_run_options(app, s.run);
   return examples::run_program(app, argc, argv, [&] {

@@ -64,7 +64,8 @@ void save(const Model& model, const latent::Table<double>& input, const Settings
   for (Index j = 1; j <= settings.k; ++j) table.column_names.push_back("component " + std::to_string(j));
   std::vector<examples::LinePlot> plots{{"Component spectra", model.components, column_positions(input.column_names)}};
   constexpr Index most_rows_plotted = 1000;
-  if (settings.height == 0 && shares.rows() <= most_rows_plotted) plots.push_back({"Abundance by row", shares.transpose()});
+  if (settings.height == 0 && shares.rows() <= most_rows_plotted)
+    plots.push_back({"Abundance by row", shares.transpose()});
 
   const std::filesystem::path folder = settings.output;
   std::filesystem::create_directories(folder);
@@ -85,13 +86,14 @@ void save(const Model& model, const latent::Table<double>& input, const Settings
               << shares.col(j).mean() << '\n';
   }
   std::cout << "Saved components.npy, weights.npy, abundances.csv"
-            << (settings.height > 0 ? ", spectra.svg and abundances.png" : " and spectra.svg") << " in " << settings.output
+            << (settings.height > 0 ? ", spectra.svg and abundances.png" : " and spectra.svg") << " in "
+            << settings.output
             << (settings.height > 0 ? "\n" : "\nIf the rows are an image's pixels, --height draws abundance maps.\n");
 }
 
 void unmix(Settings settings) {
-  examples::MatrixFile file =
-      examples::read_matrix(settings.input, {.header = settings.header ? latent::Header::present : latent::Header::detect});
+  examples::MatrixFile file = examples::read_matrix(
+      settings.input, {.header = settings.header ? latent::Header::present : latent::Header::detect});
   Matrix<double>& dense = file.table.values;
   if (settings.clip) {
     dense = (dense.array() < 0).select(0, dense);

@@ -98,7 +98,8 @@ std::string guess_format(const fs::path& path, std::string_view bytes) {
 
 fs::path vocabulary_beside(const fs::path& counts) {
   const std::string name = std::regex_replace(counts.filename().string(), std::regex(R"((\.\w+)?(\.gz)?$)"), "");
-  const fs::path file = counts.parent_path() / (name.starts_with("docword") ? "vocab" + name.substr(7) + ".txt" : name + ".vocab.txt");
+  const fs::path file =
+      counts.parent_path() / (name.starts_with("docword") ? "vocab" + name.substr(7) + ".txt" : name + ".vocab.txt");
   return fs::exists(file) ? file : fs::path();
 }
 
@@ -128,7 +129,8 @@ Corpus read_corpus(const fs::path& path, const CorpusOptions& options) {
   if (fs::is_directory(path)) return read_text_folder(path);
   const fs::path words = options.vocabulary.empty() ? vocabulary_beside(path) : fs::path(options.vocabulary);
   std::vector<std::string> vocabulary;
-  if (!words.empty()) vocabulary = read_input(words, [](std::istream& stream) { return latent::read_vocabulary(stream); });
+  if (!words.empty())
+    vocabulary = read_input(words, [](std::istream& stream) { return latent::read_vocabulary(stream); });
   return read_input(path, [&](std::istringstream& stream) {
     const std::string format = options.format == "auto" ? guess_format(path, stream.view()) : options.format;
     if (format != "text") return read_counts(stream, format, std::move(vocabulary));

@@ -47,7 +47,9 @@ struct Axis {
   double start;
   double end;
 
-  double operator()(double value) const { return start + (end - start) * (high > low ? (value - low) / (high - low) : 0.5); }
+  double operator()(double value) const {
+    return start + (end - start) * (high > low ? (value - low) / (high - low) : 0.5);
+  }
 
   /// About five round values.
   [[nodiscard]] std::vector<double> ticks() const {
@@ -75,8 +77,8 @@ void draw_plot(std::ostream& svg, const LinePlot& plot, double top) {
   const Axis y{std::min(0.0, plot.y.minCoeff()), std::max(0.0, plot.y.maxCoeff()), top + plot_height - 30, top + 40};
   svg << "<text x='80' y='" << top + 25 << "' font-size='16'>" << xml_text(plot.title) << "</text>\n";
   for (const double tick : y.ticks()) {
-    svg << "<path d='M80 " << y(tick) << "H700' stroke='#ddd'/><text x='72' y='" << y(tick) + 4 << "' text-anchor='end'>"
-        << tick << "</text>\n";
+    svg << "<path d='M80 " << y(tick) << "H700' stroke='#ddd'/><text x='72' y='" << y(tick) + 4
+        << "' text-anchor='end'>" << tick << "</text>\n";
   }
   for (const double tick : x.ticks()) {
     svg << "<text x='" << x(tick) << "' y='" << y.start + 18 << "' text-anchor='middle'>" << tick << "</text>\n";

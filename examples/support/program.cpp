@@ -58,7 +58,8 @@ void FitTimer::finish(const latent::Report& report) const {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   clear_progress();
   std::cout << "Fitted in " << std::setprecision(3) << elapsed.count() << " s and " << report.passes
-            << " passes: " << to_string(report.status) << (report.message.empty() ? "" : ": ") << report.message << '\n';
+            << " passes: " << to_string(report.status) << (report.message.empty() ? "" : ": ") << report.message
+            << '\n';
 }
 
 }  // namespace examples

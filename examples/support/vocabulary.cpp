@@ -23,7 +23,8 @@ std::vector<std::string> choose_vocabulary(const Corpus& corpus, const Cutoffs& 
   const std::vector<std::string> stop_list = read_stop_words(cutoffs.stop_words);
   const std::set<std::string> stop_words(stop_list.begin(), stop_list.end());
   const Index total = corpus.counts.rows();
-  const Index fewest = cutoffs.min_documents > 0 ? cutoffs.min_documents : std::clamp<Index>(total / 100, total < 20 ? 1 : 2, 5);
+  const Index fewest =
+      cutoffs.min_documents > 0 ? cutoffs.min_documents : std::clamp<Index>(total / 100, total < 20 ? 1 : 2, 5);
   // In a handful of documents, a word that most of them use can still be their topic.
   const double most = std::max(cutoffs.max_share * static_cast<double>(total), 10.0);
 

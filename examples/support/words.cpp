@@ -12,7 +12,8 @@ std::vector<std::string> split_words(std::string_view text) {
   constexpr auto folding = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
                                                           UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
   utf8proc_uint8_t* folded = nullptr;
-  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &folded, folding);
+  const auto size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &folded, folding);
   const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(folded, std::free);
   latent::detail::require(size >= 0, "this is not UTF-8 text; save it as UTF-8");
 
@@ -54,7 +55,8 @@ std::vector<std::string> english_stop_words() {
       "because although though while whereas whether when whenever where wherever why how "
       // Adverbs and fillers.
       "not yes also too very quite rather just only even still already again ever never always often sometimes usually "
-      "here there then now thus hence therefore however otherwise instead else perhaps almost enough indeed well etc eg "
+      "here there then now thus hence therefore however otherwise instead else perhaps almost enough indeed well etc "
+      "eg "
       "ie see like use used uses using two first http https www com org html");
 }
 

@@ -6,8 +6,8 @@
 
 namespace examples {
 
-/// The words of UTF-8 text, normalised (NFKC) and case-folded. A word is a letter and then one or more letters, marks or
-/// digits, in any script. Throws if the text is not UTF-8.
+/// The words of UTF-8 text, normalised (NFKC) and case-folded. A word is a letter and then one or more letters, marks
+/// or digits, in any script. Throws if the text is not UTF-8.
 std::vector<std::string> split_words(std::string_view text);
 
 /// English words that carry grammar, not subject.

@@ -154,7 +154,8 @@ Matrix<S> read_npy(const std::filesystem::path& path) {
 template <DenseInput M>
 void write_npy(std::ostream& stream, const M& x) {
   using T = typename M::Scalar;
-  detail::write_npy_header<T>(stream, M::IsVectorAtCompileTime ? std::vector{x.size()} : std::vector{x.rows(), x.cols()});
+  detail::write_npy_header<T>(stream,
+                              M::IsVectorAtCompileTime ? std::vector{x.size()} : std::vector{x.rows(), x.cols()});
   const Eigen::Ref<const Matrix<T>, 0, Eigen::OuterStride<>> rows = x.matrix();
   for (const auto& row : rows.rowwise()) {
     stream.write(reinterpret_cast<const char*>(row.data()), row.size() * static_cast<Index>(sizeof(T)));

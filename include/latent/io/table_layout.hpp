@@ -47,7 +47,8 @@ class TableLayout {
     while (first < std::ssize(records_) && is_title(first, options.header)) ++first;
     require(first < std::ssize(records_), "line ", records_.back().line, ": the file holds no numbers");
     const bool text_header = first > 0 && fills_table(first - 1, first);
-    if (options.header == Header::present ? !text_header : options.header == Header::detect && heads_index(first)) ++first;
+    if (options.header == Header::present ? !text_header : options.header == Header::detect && heads_index(first))
+      ++first;
     require(first < std::ssize(records_), "line ", records_.back().line, ": the file holds no rows below its header");
     if (first > 0 && fills_table(first - 1, first)) header_ = cells(first - 1);
     records_.erase(records_.begin(), records_.begin() + first);

@@ -124,8 +124,8 @@ class ActiveSet {
   RowVector<double> x_;
   RowVector<double> inverse_lengths_;
   RowVector<double> priority_;  // the inverse length, or zero for a variable that may not enter
-  Vector<double> rotated_;  // L^-1 c on the support
-  Vector<double> trial_;    // z
+  Vector<double> rotated_;      // L^-1 c on the support
+  Vector<double> trial_;        // z
 };
 
 }  // namespace latent::detail

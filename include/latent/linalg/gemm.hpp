@@ -24,7 +24,8 @@ void add_product(C&& c, double alpha, const A& a, const B& b) {
     const OutputView<S> output(c.data(), c.rows(), c.cols(), Eigen::OuterStride<>(c.outerStride()));
     gemm(output, static_cast<S>(alpha), dense_view(a), dense_view(b));
   } else {
-    using Converted = Eigen::Matrix<S, Eigen::Dynamic, Eigen::Dynamic, A::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor>;
+    using Converted =
+        Eigen::Matrix<S, Eigen::Dynamic, Eigen::Dynamic, A::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor>;
     add_product(std::forward<C>(c), alpha, Converted(dense_view(a).template cast<S>()), b);
   }
 }

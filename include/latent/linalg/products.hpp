@@ -63,7 +63,8 @@ Matrix<typename Thin::Scalar> transposed_product(const Workers& workers, const V
       Matrix<double> sum = Matrix<double>::Zero(x.cols(), y.cols());
       for (Index first = rows.begin; first < rows.end; first += detail::product_block) {
         const Index count = std::min(detail::product_block, rows.end - first);
-        sum += detail::multiply(x.middleRows(first, count).transpose(), y.middleRows(first, count)).template cast<double>();
+        sum += detail::multiply(x.middleRows(first, count).transpose(), y.middleRows(first, count))
+                   .template cast<double>();
       }
       return sum;
     };

@@ -27,8 +27,8 @@ inline Matrix<double> simplex_from_gram(const Workers& workers, const Matrix<dou
       const auto gram_row = [&](Index j, double* row) {
         RowVector<double>::Map(row, k) = g.row(j).array() - c + (offset - c[j]);
       };
-      const RowVector<double>& y = solver.solve(gram_row, g.diagonal().transpose().array() - 2 * c + offset,
-                                                RowVector<double>::Constant(k, r));
+      const RowVector<double>& y =
+          solver.solve(gram_row, g.diagonal().transpose().array() - 2 * c + offset, RowVector<double>::Constant(k, r));
       overlaps.row(i) = y / y.sum();
     }
   });

@@ -45,7 +45,8 @@ class SearchSpace {
     });
     const Matrix<double> known = std::exchange(projected_, Matrix<double>::Zero(old + added, old + added));
     projected_.topLeftCorner(old, old) = known;
-    projected_.bottomRows(added) = transposed_product(workers_, basis(), their_image).transpose().template cast<double>();
+    projected_.bottomRows(added) =
+        transposed_product(workers_, basis(), their_image).transpose().template cast<double>();
   }
 
   /// Keeps only the span of the first `count` Ritz vectors.

@@ -137,11 +137,11 @@ NmfModel<typename View::Scalar> separable_nmf(const Workers& workers, const View
 
 /// Factors a nonnegative X (n x d, dense or sparse) as W H, with W n x k and H k x d nonnegative.
 ///
-/// Assumes separability: H's rows are independent, and each occurs pure, at any brightness, among X's rows. The rows are
-/// reduced to their top k singular directions and scaled to unit sum; affine successive projection finds the pure ones;
-/// nonnegative least squares gives W. Without noise this is exact (Arora, Ge, Kannan, Moitra 2012; Gillis, Vavasis
-/// 2014). With noise, each component is the denoised mean of the rows within noise of the purest, a heuristic that takes
-/// the noise level from singular value k + 1. Costs a few products of O(k nonzeros), in O((n + d) k) memory.
+/// Assumes separability: H's rows are independent, and each occurs pure, at any brightness, among X's rows. The rows
+/// are reduced to their top k singular directions and scaled to unit sum; affine successive projection finds the pure
+/// ones; nonnegative least squares gives W. Without noise this is exact (Arora, Ge, Kannan, Moitra 2012; Gillis,
+/// Vavasis 2014). With noise, each component is the denoised mean of the rows within noise of the purest, a heuristic
+/// that takes the noise level from singular value k + 1. Costs a few products of O(k nonzeros), in O((n + d) k) memory.
 template <MatrixInput M>
 NmfModel<ScalarOf<M>> separable_nmf(const M& x, Index k, const NmfOptions& options = {}) {
   const Workers workers(options.run);

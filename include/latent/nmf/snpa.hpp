@@ -16,7 +16,7 @@ template <Rows View>
 Vertices<double> snpa(const Workers& workers, const View& x, Index k) {
   const Vector<double> squared_norms = squared_row_norms(workers, x);
   const double extent = std::sqrt(std::max(squared_norms.maxCoeff(), std::numeric_limits<double>::min()));
-  Matrix<double> hull = Matrix<double>::Zero(k + 1, x.cols());     // the origin, then the vertices
+  Matrix<double> hull = Matrix<double>::Zero(k + 1, x.cols());      // the origin, then the vertices
   Matrix<double> overlaps = Matrix<double>::Zero(x.rows(), k + 1);  // X hull'
 
   Vertices<double> found;

@@ -18,7 +18,8 @@ struct ProjectionOptions {
   /// Each vertex is the mean of up to this many rows, those farthest in its anchor's direction.
   Index smoothing = 1;
   /// Each row's noise, as a positive standard deviation per coordinate. If given, a row must stand out by more than its
-  /// noise to be an anchor, and smoothing averages only rows within noise of the anchor, the precise ones weighing more.
+  /// noise to be an anchor, and smoothing averages only rows within noise of the anchor, the precise ones weighing
+  /// more.
   Vector<double> noise = {};
   /// Rows that are known to be vertices. They come first, and are not smoothed.
   std::vector<Index> known = {};
@@ -58,7 +59,8 @@ Vertices<double> successive_projection(const Workers& workers, const View& x, In
                                        const ProjectionOptions& options) {
   const Index n = x.rows();
   RowVector<double> origin = RowVector<double>::Zero(x.cols());
-  if (options.affine) origin = transposed_product(workers, x, Matrix<double>(Matrix<double>::Ones(n, 1))).transpose() / n;
+  if (options.affine)
+    origin = transposed_product(workers, x, Matrix<double>(Matrix<double>::Ones(n, 1))).transpose() / n;
   Vector<double> squared_heights = squared_distances(workers, x, origin);
   const double extent = std::sqrt(std::max(squared_heights.maxCoeff(), std::numeric_limits<double>::min()));
 

@@ -54,8 +54,8 @@ inline double npmi(double joint, double first, double second) {
 
 }  // namespace detail
 
-/// Each topic's coherence, from -1 to 1: the mean normalised pointwise mutual information (Bouma 2009) over pairs of its
-/// `count` likeliest words, where probabilities are shares of the documents in `counts`. A pair that never occurs
+/// Each topic's coherence, from -1 to 1: the mean normalised pointwise mutual information (Bouma 2009) over pairs of
+/// its `count` likeliest words, where probabilities are shares of the documents in `counts`. A pair that never occurs
 /// together scores -1, and one that is in every document 0. Costs one pass.
 template <Real S, SparseData Counts>
 Vector<double> topic_npmi(const TopicModel<S>& model, const Counts& counts, Index count = 10, const Run& run = {}) {

@@ -54,7 +54,8 @@ SymmetricOperator<float> cooccurrence(const Workers& workers, const Source& coun
     reduce(counts, sums);
     workers.for_blocks(block.rows(), product_block, [&](Range words) {
       for (Index w = words.begin; w < words.end; ++w) {
-        sums.row(w) = static_cast<float>(scales[w]) * (sums.row(w) - static_cast<float>(corpus.self_pairs[w]) * scaled.row(w));
+        sums.row(w) =
+            static_cast<float>(scales[w]) * (sums.row(w) - static_cast<float>(corpus.self_pairs[w]) * scaled.row(w));
       }
     });
     return sums;
@@ -100,7 +101,8 @@ WordEmbedding embed_words(const Workers& workers, const Source& counts, const Co
   // Row w of C over its sum is the distribution of the words seen beside w; here it is in the eigenvectors' basis.
   WordEmbedding embedding{c.apply(pairs.vectors), corpus.word_counts, corpus.word_documents, corpus.documents};
   const double unit = std::sqrt(marginal.sum());
-  scale_rows(workers, [&](Index w) { return marginal[w] > 0 ? unit / (scales[w] * marginal[w]) : 0; }, embedding.points);
+  scale_rows(
+      workers, [&](Index w) { return marginal[w] > 0 ? unit / (scales[w] * marginal[w]) : 0; }, embedding.points);
 
   TopicReport& report = embedding.report;
   report.passes = 2;
@@ -122,9 +124,9 @@ void check_topic_count(const Source& counts, Index k) {
 /// Stage 1 of `fit_topics`: embeds the words of a corpus (documents x V counts) in k dimensions.
 ///
 /// If documents draw their tokens independently from mixtures of k topics, the expected co-occurrence matrix has rank k
-/// and a word's normalised row is a convex combination of k points, whatever the topics' correlations (Arora, Ge, Moitra
-/// 2012). The rows are projected on the matrix's top eigenvectors, and it is never formed: each of about six passes
-/// costs O(k nonzeros + V k^2).
+/// and a word's normalised row is a convex combination of k points, whatever the topics' correlations (Arora, Ge,
+/// Moitra 2012). The rows are projected on the matrix's top eigenvectors, and it is never formed: each of about six
+/// passes costs O(k nonzeros + V k^2).
 template <SparseData Counts>
 WordEmbedding embed_words(const Counts& counts, Index k, const Run& run = {}) {
   const Workers workers(run);

@@ -36,7 +36,8 @@ inline std::vector<Index> anchor_candidates(const WordEmbedding& embedding, Inde
 
   std::vector<Index> candidates = given;
   for (Index word = 0; word < documents.size(); ++word) {
-    if (documents[word] >= bar && std::find(given.begin(), given.end(), word) == given.end()) candidates.push_back(word);
+    if (documents[word] >= bar && std::find(given.begin(), given.end(), word) == given.end())
+      candidates.push_back(word);
   }
   return candidates;
 }
@@ -46,9 +47,9 @@ inline std::vector<Index> anchor_candidates(const WordEmbedding& embedding, Inde
 /// Stage 2 of `fit_topics`: k anchor words, and their topics' points in the embedding's first k dimensions.
 ///
 /// Assumes that each topic has a word that no other topic uses. Such words are the corners of the embedding, and
-/// successive projection finds them (Arora et al. 2013). Two heuristics go beyond that proof: only words in 20 documents
-/// or more (fewer in a small corpus) compete, and a corner is the mean of up to 10 words within sampling noise of it.
-/// That noise falls as the corpus grows, so the estimate stays consistent. Costs O(V k^2).
+/// successive projection finds them (Arora et al. 2013). Two heuristics go beyond that proof: only words in 20
+/// documents or more (fewer in a small corpus) compete, and a corner is the mean of up to 10 words within sampling
+/// noise of it. That noise falls as the corpus grows, so the estimate stays consistent. Costs O(V k^2).
 inline Vertices<double> find_anchors(const WordEmbedding& embedding, Index k, const AnchorOptions& options = {}) {
   const Workers workers(options.run);
   detail::check_between("k", k, 1, embedding.points.cols(), "the embedding's dimension");
@@ -59,7 +60,8 @@ inline Vertices<double> find_anchors(const WordEmbedding& embedding, Index k, co
   // A word's point is a mean over its documents, whose spread is a fraction of the point's own length.
   constexpr double spread = 0.5;
   const Vector<double> lengths = points.rowwise().norm();
-  const Vector<double> noise = spread * lengths.array().max(1e-6) / embedding.word_documents(candidates).array().max(1).sqrt();
+  const Vector<double> noise =
+      spread * lengths.array().max(1e-6) / embedding.word_documents(candidates).array().max(1).sqrt();
 
   ProjectionOptions projection{.smoothing = 10, .noise = noise};
   for (Index j = 0; j < std::ssize(options.anchors); ++j) projection.known.push_back(j);

@@ -49,7 +49,8 @@ class FoldIn {
     shares_.resize(counts_.size());
     for (Index sweep = 0; sweep < max_sweeps; ++sweep) {
       mixture_ = tokens_ + prior_;
-      for (Index e = 0; e < std::ssize(counts_); ++e) shares_[e] = counts_[e] / padded_products(word(e), mixture_.data(), width).sum();
+      for (Index e = 0; e < std::ssize(counts_); ++e)
+        shares_[e] = counts_[e] / padded_products(word(e), mixture_.data(), width).sum();
       for (Index j = 0; j < width; j += lane_count) {
         Lanes<float> sum = Lanes<float>::Zero();
         for (Index e = 0; e < std::ssize(counts_); ++e) sum += shares_[e] * lanes(word(e) + j);

@@ -78,7 +78,8 @@ Matrix<S> infer_proportions(const TopicModel<S>& model, const Counts& counts, co
 
 /// The k topic proportions of one document, given as its tokens' word numbers in any order.
 template <Real S>
-Vector<S> infer_proportions(const TopicModel<S>& model, std::vector<Index> tokens, const InferenceOptions& options = {}) {
+Vector<S> infer_proportions(const TopicModel<S>& model, std::vector<Index> tokens,
+                            const InferenceOptions& options = {}) {
   std::sort(tokens.begin(), tokens.end());
   std::vector<Index> words;
   std::vector<S> counts;

@@ -130,7 +130,8 @@ void polish_topics(const Workers& workers, const Source& source, const CorpusSum
     }
   }
   counts = {};
-  set_topics(workers, word_sums.leftCols(k) + (static_cast<float>(beta) * used).replicate(1, k), corpus.word_counts, model);
+  set_topics(workers, word_sums.leftCols(k) + (static_cast<float>(beta) * used).replicate(1, k), corpus.word_counts,
+             model);
 }
 
 }  // namespace detail

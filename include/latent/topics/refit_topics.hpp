@@ -52,8 +52,8 @@ void replace_lost_anchors(TopicModel<S>& model) {
 /// `previous`, so that topic j stays topic j.
 ///
 /// Words are matched by name with `previous.vocabulary`. Those that are gone are dropped, and new ones start in all
-/// topics alike. It then runs `polish_topics`, which is local: a wholly new theme joins the nearest old topic. The status
-/// is `assumption_violated` if a topic had nine tenths of its probability on words that the corpus does not use.
+/// topics alike. It then runs `polish_topics`, which is local: a wholly new theme joins the nearest old topic. The
+/// status is `assumption_violated` if a topic had nine tenths of its probability on words that the corpus does not use.
 template <Real S, SparseData Counts>
 TopicModel<S> refit_topics(const TopicModel<S>& previous, const Counts& counts, std::vector<std::string> vocabulary,
                            const TopicPolishOptions& options = {}) {
@@ -62,7 +62,8 @@ TopicModel<S> refit_topics(const TopicModel<S>& previous, const Counts& counts, 
   const Index k = previous.topics.rows();
   detail::check_options(options);
   detail::check_model(workers, previous);
-  detail::require(!previous.vocabulary.empty(), "the previous model has no vocabulary, but needs one to match words by");
+  detail::require(!previous.vocabulary.empty(),
+                  "the previous model has no vocabulary, but needs one to match words by");
   detail::check_columns("counts", source.cols(), "the vocabulary", std::ssize(vocabulary));
   detail::check_between("the number of topics", k, 1, source.cols(), "the vocabulary's size");
   const std::vector<Index> places = detail::match_words(previous.vocabulary, vocabulary);

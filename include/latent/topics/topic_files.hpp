@@ -77,7 +77,8 @@ class SettingsReader : public LineReader {
 
   Status status() {
     const std::string_view name = key("status").field("the status");
-    for (const Status known : {Status::converged, Status::iteration_limit, Status::assumption_violated, Status::cancelled}) {
+    for (const Status known :
+         {Status::converged, Status::iteration_limit, Status::assumption_violated, Status::cancelled}) {
       if (name == to_string(known)) return known;
     }
     fail(excerpt(name), " is not a status");
@@ -115,9 +116,10 @@ template <Real S>
 void stage_topics(StagedFiles& files, const std::filesystem::path& folder, const TopicModel<S>& model) {
   detail::check_model(Workers({.threads = 1}), model);
   for (const std::string& word : model.vocabulary) {
-    const bool plain = word.find_first_of(std::string_view("\n\r\0", 3)) == std::string::npos && !word.starts_with("\xEF\xBB\xBF");
-    detail::require(!word.empty() && plain && detail::trim(word) == word, "the vocabulary holds ", detail::excerpt(word),
-                    ", but a saved word must be one line of text, with no blanks around it");
+    const bool plain =
+        word.find_first_of(std::string_view("\n\r\0", 3)) == std::string::npos && !word.starts_with("\xEF\xBB\xBF");
+    detail::require(!word.empty() && plain && detail::trim(word) == word, "the vocabulary holds ",
+                    detail::excerpt(word), ", but a saved word must be one line of text, with no blanks around it");
   }
   std::filesystem::create_directories(folder);
   files.add(folder / "topics.npy", [&](std::ostream& stream) { write_npy(stream, model.topics); });
@@ -141,8 +143,8 @@ void save_topics(const std::filesystem::path& folder, const TopicModel<S>& model
 template <Real S>
 TopicModel<S> load_topics(const std::filesystem::path& folder) {
   TopicModel<S> model;
-  const std::string checksum =
-      detail::read_file(folder / "model.txt", [&](std::istream& stream) { return detail::read_topic_settings(stream, model); });
+  const std::string checksum = detail::read_file(
+      folder / "model.txt", [&](std::istream& stream) { return detail::read_topic_settings(stream, model); });
   model.topics = read_npy<S>(folder / "topics.npy");
   model.vocabulary = read_vocabulary(folder / "vocabulary.txt");
   detail::naming_file(folder, [&] {

@@ -1,0 +1,22 @@
+latent_need_benchmark()
+
+# OpenBLAS is only the peer here: the library's own kernels do not use it.
+find_library(OPENBLAS_LIBRARY openblas)
+find_path(OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
+
+foreach(module linalg topics)
+  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  latent_add_program(bench_${module} ${sources})
+  target_include_directories(bench_${module} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(bench_${module} PRIVATE benchmark::benchmark_main)
+  if(OPENBLAS_LIBRARY AND OPENBLAS_INCLUDE_DIR)
+    target_include_directories(bench_${module} SYSTEM PRIVATE "${OPENBLAS_INCLUDE_DIR}")
+    target_link_libraries(bench_${module} PRIVATE "${OPENBLAS_LIBRARY}")
+    target_compile_definitions(bench_${module} PRIVATE LATENT_BENCH_OPENBLAS)
+  endif()
+endforeach()
+
+if(LATENT_BUILD_EXAMPLES)
+  latent_add_program(topics_driver peers/topics_driver.cpp)
+  target_link_libraries(topics_driver PRIVATE example_support)
+endif()

@@ -1,0 +1,20 @@
+# A stranger's project. With LATENT_SOURCE it takes latent by FetchContent, and otherwise finds it installed.
+cmake_minimum_required(VERSION 3.21)
+project(consumer CXX)
+
+if(LATENT_SOURCE)
+  include(FetchContent)
+  FetchContent_Declare(latent SOURCE_DIR "${LATENT_SOURCE}")
+  FetchContent_MakeAvailable(latent)
+else()
+  find_package(latent 0.1 REQUIRED)
+endif()
+
+get_target_property(flags latent::latent INTERFACE_COMPILE_OPTIONS)
+if(flags OR CMAKE_BUILD_TYPE OR TARGET latent_program)
+  message(FATAL_ERROR "latent brought flags or programs of its own into this project")
+endif()
+
+# Two units, so that a definition that should be inline fails to link.
+add_executable(consumer main.cpp second_unit.cpp)
+target_link_libraries(consumer PRIVATE latent::latent)

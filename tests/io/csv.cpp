@@ -1,0 +1,79 @@
+#include <latent/io.hpp>
+
+#include "support/testing.hpp"
+
+namespace latent {
+namespace {
+
+Table<double> table_from(const std::string& text, const CsvOptions& options = {}) {
+  std::istringstream stream(text);
+  return read_table<double>(stream, options);
+}
+
+TEST_CASE("A table reads the same however it was saved") {
+  for (const char* text : {
+           "1.5,2\n-3,4e2\n5,6\n",
+           "1.5,2\r\n-3,400\r\n5,6",
+           "1.5,2\r-3,400\r5,6\r",
+           "\xEF\xBB\xBF"
+           "1.5\t2\n-3\t400\n5\t6\n",
+           "  1.5   2\n -3  4E+02\n+5 6\n",
+           "1,5;2\n-3;400\n5;6\n",
+           "\"1,5\",\"2\"\n\"-3\",\"400\"\n\"5\",\"6\"\n",
+           "a, b\n1.5 , 2\n\n,\n-3, 400\n5, 6\n\n",
+           "a,b,,\n1.5,2,,\n-3,400,,\n5,6,,\n",
+           "sep=;\nSurvey of 2024, final;\n;\na;b\n1.5;2\n-3;400\n5;6\n",
+           "Run 7 of 12\na b\n1.5 2\n-3 400\n5 6\n",
+           "# made by a script\n1.5 2\n-3 400\n5 6\n",
+           "name,a,b\n\"x, \"\"y\"\"\",1.5,2\n\"two\nlines\",-3,400\nz9,5,6\n",
+           ",0,1\n0,1.5,2\n1,-3,400\n2,5,6\n",
+           "\"\",\"a\",\"b\"\n\"1\",1.5,2\n\"2\",-3,400\n\"3\",5,6\n",
+           "a b\nx 1.5 2\ny -3 400\nz 5 6\n",
+       }) {
+    INFO(text);
+    CHECK(max_difference(table_from(text).values, Matrix<double>{{1.5, 2}, {-3, 400}, {5, 6}}) == 0);
+  }
+  CHECK(table_from("x\n1\n2\n").values == Eigen::Vector2d(1, 2));
+}
+
+TEST_CASE("Names are kept, and a header of numbers can be declared") {
+  const Table<double> table = table_from("Title\nid,a,b\nx,1,2\ny,3,4\n");
+  CHECK(table.column_names == std::vector<std::string>{"a", "b"});
+  CHECK(table.row_names == std::vector<std::string>{"x", "y"});
+  const Table<double> spectra = table_from("450,460\n1,2\n", {.header = Header::present});
+  CHECK(spectra.column_names == std::vector<std::string>{"450", "460"});
+  CHECK(spectra.values.rows() == 1);
+}
+
+TEST_CASE("A doubtful table is refused, with its line") {
+  CHECK_REJECTS("line 3: the row has 1 cells", table_from("1,2\n3,4\n5\n"));
+  CHECK_REJECTS("line 3: column 2 is \"x\"", table_from("1,2\n\n3,x\n"));
+  CHECK_REJECTS("line 1: column 2 is \"x\"", table_from("1,x\n3,4\n"));
+  CHECK_REJECTS("line 1: column 1 is \"x\"", table_from("x,2\n3,4\n5,6\n"));
+  CHECK_REJECTS("line 1: column 1 is empty", table_from(",2\n3,4\n7,6\n"));
+  CHECK_REJECTS("line 2: column 2 is empty", table_from("1,2,3\n4,,6\n"));
+  CHECK_REJECTS("line 1: column 1 is \"NA\"", table_from("NA,NA\n1,2\n"));
+  CHECK_REJECTS("line 2: column 1 is \"nan\"", table_from("1,2\nnan,3\n"));
+  CHECK_REJECTS("line 1: column 1 is \"12%\"", table_from("12%,1\n13%,2\n"));
+  CHECK_REJECTS("decimals or thousands", table_from("1,234\t5\n6\t7,000\n"));
+  CHECK_REJECTS("line 2: \"1.234\" and \"0,5\"", table_from("0,5;1\n1.234;2\n"));
+  CHECK_REJECTS("line 2: a quote", table_from("1,2\n\"3,4\n"));
+  CHECK_REJECTS("UTF-16", table_from(std::string("\xFF\xFE"
+                                                 "1\0,\0",
+                                                 6)));
+  CHECK_REJECTS("no numbers", table_from("a,b\n"));
+  CHECK_REJECTS("no numbers", table_from(""));
+}
+
+TEST_CASE("A written table reads back exactly, and its names cannot run as formulas") {
+  const Table<double> table{Matrix<double>{{1.0 / 3, 1e-300}, {-2, 7}}, {"a,\"b\"", "=1+1"}, {"x", "@y"}};
+  std::stringstream text;
+  write_csv(text, table);
+  const Table<double> back = read_table<double>(text);
+  CHECK(back.values == table.values);
+  CHECK(back.column_names == std::vector<std::string>{"a,\"b\"", "'=1+1"});
+  CHECK(back.row_names == std::vector<std::string>{"x", "'@y"});
+}
+
+}  // namespace
+}  // namespace latent

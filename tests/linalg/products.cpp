@@ -1,0 +1,56 @@
+#include <latent/core/random.hpp>
+#include <latent/core/row_source.hpp>
+#include <latent/linalg/orthonormalize.hpp>
+#include <latent/linalg/products.hpp>
+
+#include "support/testing.hpp"
+
+namespace latent {
+namespace {
+
+TEST_CASE("Products agree with their definitions, in the same bits at any thread count") {
+  Random random(1);
+  const Matrix<double> x = random.normal_matrix(1300, 37).cwiseMax(0);
+  const Eigen::MatrixXf floats_by_column = x.cast<float>();
+  const SparseMatrix<double> sparse = x.sparseView();
+  for (const Index width : {1, 8, 27}) {
+    const Matrix<double> b = random.normal_matrix(37, width);
+    const Matrix<double> y = random.normal_matrix(1300, width);
+    const auto check = [&](const auto& view, double tolerance) {
+      const Matrix<double> forward = product(Workers({.threads = 1}), view, b);
+      const Matrix<double> backward = transposed_product(Workers({.threads = 1}), view, y);
+      CHECK(max_difference(forward, x.lazyProduct(b)) < tolerance);
+      CHECK(max_difference(backward, x.transpose().lazyProduct(y)) < tolerance);
+      CHECK(forward == product(Workers({.threads = 3}), view, b));
+      CHECK(backward == transposed_product(Workers({.threads = 3}), view, y));
+    };
+    check(x, 1e-11);
+    check(rows_of(floats_by_column).view(), 1e-4);
+    check(rows_of(sparse).view(), 1e-11);
+  }
+  CHECK(max_difference(gram(Workers(), x), x.transpose().lazyProduct(x)) < 1e-10);
+}
+
+TEST_CASE("Orthonormalising keeps the span, however ill-conditioned, and drops dependent columns") {
+  const Workers workers;
+  Random random(2);
+  Matrix<double> x = random.normal_matrix(700, 6);
+  x.col(1) = x.col(0) + 1e-5 * x.col(1);
+  x.col(2) *= 1e-12;
+  x.col(3) = x.col(0) - x.col(4);
+  x.col(5).setZero();
+  const Matrix<double> q = orthonormalize(workers, x);
+  REQUIRE(q.cols() == 4);
+  CHECK(max_difference(gram(workers, q), Matrix<double>::Identity(4, 4)) < 1e-14);
+  CHECK(max_difference(product(workers, q, transposed_product(workers, q, x)), x) < 1e-9);
+
+  Matrix<double> more = random.normal_matrix(700, 3);
+  more.col(0) = q.col(0) + 1e-7 * more.col(0);
+  more.col(1) = q.col(2);
+  const Matrix<double> extra = orthonormalize(workers, more, detail::dense_view(q));
+  CHECK(extra.cols() == 2);
+  CHECK(transposed_product(workers, q, extra).norm() < 1e-14);
+}
+
+}  // namespace
+}  // namespace latent

@@ -1,0 +1,78 @@
+#include <latent/linalg/top_eigenpairs.hpp>
+
+#include "support/testing.hpp"
+
+namespace latent {
+namespace {
+
+/// Solves Q diag(spectrum) Q' for a random rotation Q, and checks the defining equations against the known spectrum.
+template <Real S>
+void check_spectrum(Vector<double> spectrum, Index k) {
+  const Workers workers;
+  const Index n = spectrum.size();
+  const Matrix<double> q = orthonormalize(workers, Random(n).normal_matrix(n, n));
+  const Matrix<S> a = product(workers, q, Matrix<double>(spectrum.asDiagonal() * q.transpose())).cast<S>();
+  const Eigenpairs<S> pairs = top_eigenpairs(matrix_operator<S>(workers, a), k, {.run = workers.run()});
+
+  const double tolerance = std::same_as<S, float> ? 5e-5 : 2e-8;
+  const double norm = spectrum.cwiseAbs().maxCoeff();
+  std::sort(spectrum.begin(), spectrum.end(), std::greater{});
+  const Matrix<S> scaled = pairs.vectors * pairs.values.template cast<S>().asDiagonal();
+  CHECK(pairs.report.status == Status::converged);
+  CHECK(max_difference(pairs.values, spectrum.head(k)) <= tolerance * norm);
+  CHECK(max_difference(product(workers, a, pairs.vectors), scaled) <= tolerance * norm);
+  CHECK(max_difference(gram(workers, pairs.vectors), Matrix<double>::Identity(k, k)) < tolerance);
+}
+
+TEMPLATE_TEST_CASE("The top eigenpairs are right on awkward spectra", "", float, double) {
+  constexpr Index n = 120;
+  Vector<double> spectrum = Vector<double>::Zero(n);
+  Index k = 5;
+  SECTION("zero") {}
+  SECTION("rank one") { spectrum[0] = 3; }
+  SECTION("identity") { spectrum.setOnes(); }
+  SECTION("repeated at the top") { spectrum << Vector<double>::Constant(4, 2), Vector<double>::LinSpaced(n - 4, 1, 0); }
+  SECTION("repeated across the cut") {
+    spectrum << Vector<double>::Constant(30, 2), Vector<double>::LinSpaced(n - 30, 1, 0);
+  }
+  SECTION("no gap") { spectrum.setLinSpaced(1, 2); }
+  SECTION("larger negative values") {
+    spectrum << Vector<double>::LinSpaced(60, -10, -2), Vector<double>::LinSpaced(60, 0, 1);
+  }
+  SECTION("all negative") { spectrum.setLinSpaced(-2, -1); }
+  SECTION("graded") { spectrum = Vector<double>::LinSpaced(n, 0, -100).array().exp(); }
+  SECTION("tiny") { spectrum.setLinSpaced(0, 1e-12); }
+  SECTION("huge") { spectrum.setLinSpaced(0, 1e12); }
+  SECTION("all of them") {
+    spectrum = Vector<double>::LinSpaced(9, -1, 1);
+    k = 9;
+  }
+  check_spectrum<TestType>(spectrum, k);
+}
+
+TEST_CASE("A loose tolerance does not miss a spike on a flat spectrum") {
+  const SymmetricOperator<double> spiked{20000, [](Matrix<double> block) {
+                                           block.row(7) *= 1.5;
+                                           return block;
+                                         }};
+  CHECK(std::abs(top_eigenpairs(spiked, 1, {.tolerance = 0.1}).values[0] - 1.5) < 1e-9);
+}
+
+TEST_CASE("The eigensolver says when it stops short, and refuses nonsense") {
+  const Vector<double> diagonal = Vector<double>::LinSpaced(500, 0, 1);
+  const SymmetricOperator<double> a{
+      500, [&](const Matrix<double>& block) { return Matrix<double>(diagonal.asDiagonal() * block); }};
+  const Report hurried = top_eigenpairs(a, 3, {.max_passes = 2}).report;
+  CHECK(hurried.status == Status::iteration_limit);
+  CHECK(hurried.passes == 2);
+  CHECK(hurried.residual > 1e-3);
+  CHECK(top_eigenpairs(a, 3, {.run = {.progress = [](const Progress&) { return false; }}}).report.status ==
+        Status::cancelled);
+  CHECK_REJECTS("k is 501", top_eigenpairs(a, 501));
+  const SymmetricOperator<double> broken{
+      500, [](const Matrix<double>& block) { return Matrix<double>(not_a_number * block); }};
+  CHECK_REJECTS("NaN", top_eigenpairs(broken, 1));
+}
+
+}  // namespace
+}  // namespace latent
