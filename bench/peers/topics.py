@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import tempfile
@@ -31,7 +32,9 @@ class Driver:
     def __call__(self, action: str, file: Path, seed: int = 0, threads: int = 1) -> Figures:
         options = [f"-k{self.k}", f"--seed={seed}", f"--threads={threads}"]
         command = [str(self.program), action, self.corpus, str(file), *options]
-        figures: Figures = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        # Set for the driver alone: it would bind this process, and so all its children, to one core.
+        bound = os.environ | {"OMP_PROC_BIND": "true"}
+        figures: Figures = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, env=bound).stdout)
         return figures
 
     def training_counts(self, folder: Path) -> csr_array:

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
+#include <atomic>
+#include <chrono>
 #include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
+#include <thread>
 #include <vector>
 
 namespace latent {
@@ -20,9 +22,10 @@ struct Tile {
 
 namespace detail {
 
-/// The count + 1 edges of column stripes with about equally many stored entries: quantiles of a sample of them.
+/// The edges of column stripes that hold these shares of the stored entries: quantiles of a sample of them.
 template <SparseRows View>
-std::vector<Index> stripe_edges(const View& x, Index count) {
+std::vector<Index> stripe_edges(const View& x, const Eigen::ArrayXd& shares) {
+  const Index count = shares.size();
   std::vector<Index> edges(count + 1, x.cols());
   edges.front() = 0;
   if (count == 1) return edges;
@@ -37,12 +40,38 @@ std::vector<Index> stripe_edges(const View& x, Index count) {
   }
   auto previous = sample.begin();
   for (Index stripe = 1; stripe < count; ++stripe) {
-    const auto quantile = sample.begin() + stripe * std::ssize(sample) / count;
+    const auto quantile = sample.begin() + static_cast<Index>(shares.head(stripe).sum() * (sample.size() - 1));
     std::nth_element(previous, quantile, sample.end());
     edges[stripe] = *quantile;
     previous = quantile;
   }
   return edges;
+}
+
+/// Runs task(row, column) on a grid, each cell after the one above it and the one to its left. A thread works its way
+/// down one column, so the columns overlap like the stages of a pipeline. Returns the seconds of work in each.
+template <std::invocable<Index, Index> Task>
+Eigen::ArrayXd wavefront(const Workers& workers, Index rows, Index columns, const Task& task) {
+  using Clock = std::chrono::steady_clock;
+  std::vector<std::atomic<Index>> rows_done(columns);
+  Eigen::ArrayXd seconds(columns);
+  workers.for_each(columns, [&](Index column) {
+    std::chrono::duration<double> busy{1e-9};
+    try {
+      for (Index row = 0; row < rows; ++row) {
+        while (column > 0 && rows_done[column - 1] <= row) std::this_thread::yield();
+        const Clock::time_point start = Clock::now();
+        task(row, column);
+        busy += Clock::now() - start;
+        rows_done[column].store(row + 1, std::memory_order_release);
+      }
+    } catch (...) {
+      rows_done[column] = rows;  // or the next column would wait for ever
+      throw;
+    }
+    seconds[column] = busy.count();
+  });
+  return seconds;
 }
 
 }  // namespace detail
@@ -57,15 +86,21 @@ void for_each_tile(const Workers& workers, const View& x, const Task& task) {
   if (x.rows() == 0) return;
   // Narrower stripes would spend their time finding their part of each row.
   const Index stripes = std::clamp<Index>(x.stored({0, x.rows()}).size / x.rows() / 2, 1, workers.threads());
-  const std::vector<Index> edges = detail::stripe_edges(x, stripes);
+  Eigen::ArrayXd& shares = workers.stripe_shares();
+  if (shares.size() != stripes) shares.setConstant(stripes, 1.0 / static_cast<double>(stripes));
+  const std::vector<Index> edges = detail::stripe_edges(x, shares);
   // Many bands, because a thread idles for one band per stripe while the pipeline fills.
   const Index band = std::max<Index>(8, x.rows() / 256);
-  workers.wavefront(detail::divide_up(x.rows(), band), stripes, [&](Index b, Index stripe) {
-    task(Tile{.rows = {b * band, std::min(x.rows(), (b + 1) * band)},
-              .columns = {edges[stripe], edges[stripe + 1]},
-              .opens_rows = stripe == 0,
-              .closes_rows = stripe == stripes - 1});
-  });
+  const Eigen::ArrayXd seconds =
+      detail::wavefront(workers, detail::divide_up(x.rows(), band), stripes, [&](Index b, Index stripe) {
+        task(Tile{.rows = {b * band, std::min(x.rows(), (b + 1) * band)},
+                  .columns = {edges[stripe], edges[stripe + 1]},
+                  .opens_rows = stripe == 0,
+                  .closes_rows = stripe == stripes - 1});
+      });
+  // Rare words cost more than common ones, and cores differ, so a stripe that was slow gets less next time.
+  shares = (shares * (seconds.mean() / seconds).sqrt().min(1.2)).max(0.2 / static_cast<double>(stripes));
+  shares /= shares.sum();
 }
 
 }  // namespace latent

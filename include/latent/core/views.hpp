@@ -19,6 +19,8 @@ struct Entries {
 
   [[nodiscard]] double sum() const { return std::accumulate(values, values + size, 0.0); }
 
+  [[nodiscard]] Entries from(Index first) const { return {columns + first, values + first, size - first}; }
+
   /// Those whose column is in `range`.
   [[nodiscard]] Entries within(Range range) const {
     const Index first = count_below(range.begin);

@@ -8,7 +8,6 @@
 #include <latent/core/run.hpp>
 #include <latent/core/types.hpp>
 #include <mutex>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -52,7 +51,7 @@ class Workers {
   /// Tells the caller where the work stands. False means cancel.
   [[nodiscard]] bool proceed(const Progress& progress) const { return !run_.progress || run_.progress(progress); }
 
-  /// Runs task(0), ..., task(count - 1), starting them in that order. If any throw, the lowest one's exception is
+  /// Runs task(0), ..., task(count - 1). A task may wait for a lower one. If any throw, the lowest one's exception is
   /// rethrown on the caller's thread.
   template <std::invocable<Index> Task>
   void for_each(Index count, const Task& task) const {
@@ -77,63 +76,59 @@ class Workers {
     return sum;
   }
 
-  /// Runs task(row, column) on a grid, each cell after the one above it and the one to its left. A thread works its way
-  /// down one column, so the columns overlap like the stages of a pipeline.
-  template <std::invocable<Index, Index> Task>
-  void wavefront(Index rows, Index columns, const Task& task) const {
-    std::vector<std::atomic<Index>> rows_done(columns);
-    for_each(columns, [&](Index column) {
-      try {
-        for (Index row = 0; row < rows; ++row) {
-          while (column > 0 && rows_done[column - 1] <= row) std::this_thread::yield();
-          task(row, column);
-          rows_done[column] = row + 1;
-        }
-      } catch (...) {
-        rows_done[column] = rows;  // or the next column would wait for ever
-        throw;
-      }
-    });
-  }
+  /// How the next tiled pass should divide a matrix's entries among its stripes. It follows the timing of earlier
+  /// passes, and never shows in a result.
+  [[nodiscard]] Eigen::ArrayXd& stripe_shares() const { return stripe_shares_; }
 
  private:
   static Range nth_block(Index n, Index block, Index count) { return {n * block, std::min(count, (n + 1) * block)}; }
 
   // Not a template, so that a program compiles one parallel region.
   void run_tasks(Index count, const void* task, void (*invoke)(const void*, Index)) const {
-    [[maybe_unused]] const int team = static_cast<int>(std::min(threads(), count));
+    const Index team = std::min(threads(), count);
     if (team <= 1) {
       for (Index i = 0; i < count; ++i) invoke(task, i);
       return;
     }
-    std::atomic<Index> next = 0;
+    struct alignas(128) Cursor {  // a cache line of its own
+      std::atomic<Index> taken = 0;
+    };
+    std::vector<Cursor> cursors(team);
     std::mutex failure_mutex;
     Index first_failed = count;
     std::exception_ptr failure;
-#ifdef _OPENMP
-#pragma omp parallel num_threads(team)
-#endif
-    {
-#ifdef _OPENMP
-      omp_set_num_threads(1);
-#endif
-      for (Index i = next++; i < count; i = next++) {
-        try {
-          invoke(task, i);
-        } catch (...) {
-          const std::scoped_lock lock(failure_mutex);
-          if (i < first_failed) {
-            first_failed = i;
-            failure = std::current_exception();
+    // Each thread has its own share of the tasks, so that from call to call it finds the same data in its cache. When
+    // that is done it helps with the others'.
+    const auto work = [&](Index me, Index members) {
+      for (Index turn = 0; turn < members; ++turn) {
+        const Index owner = (me + turn) % members;
+        const Range share{owner * count / members, (owner + 1) * count / members};
+        for (Index i = 0; (i = share.begin + cursors[owner].taken++) < share.end;) {
+          try {
+            invoke(task, i);
+          } catch (...) {
+            const std::scoped_lock lock(failure_mutex);
+            if (i < first_failed) failure = std::current_exception();
+            first_failed = std::min(first_failed, i);
           }
         }
       }
+    };
+#ifdef _OPENMP
+#pragma omp parallel num_threads(team)
+    {
+      omp_set_num_threads(1);
+      work(omp_get_thread_num(), omp_get_num_threads());
     }
+#else
+    work(0, 1);
+#endif
     if (failure) std::rethrow_exception(failure);
   }
 
   Run run_;
   int callers_threads_ = 1;
+  mutable Eigen::ArrayXd stripe_shares_;
 };
 
 }  // namespace latent

@@ -29,6 +29,15 @@ EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+// These sums start from their first term, because g++ keeps one that starts from Lanes::Zero() in memory.
+
+template <Real S>
+EIGEN_ALWAYS_INLINE S padded_sum(const S* x, Index width) {
+  Lanes<S> sum = lanes(x);
+  for (Index j = lane_count; j < width; j += lane_count) sum += lanes(x + j);
+  return sum.sum();
+}
+
 /// The dot product of two padded rows, but for the sum across the lanes.
 template <Real S>
 EIGEN_ALWAYS_INLINE Lanes<S> padded_products(const S* x, const S* y, Index width) {

@@ -8,8 +8,8 @@
 #include <latent/linalg/lanes.hpp>
 #include <latent/linalg/reductions.hpp>
 #include <latent/topics/corpus.hpp>
-#include <latent/topics/fold_in.hpp>
 #include <latent/topics/model.hpp>
+#include <utility>
 
 namespace latent::detail {
 
@@ -31,76 +31,85 @@ class TokenAssigner {
   TokenAssigner(const TopicCounts& counts, const TopicPriors& priors)
       : counts_(counts),
         priors_(priors),
-        floor_(RowVector<float>::Zero(counts.by_word.cols())),
+        floor_(static_cast<float>(priors.alpha) * counts.inverse_sizes),
         affinity_(counts.by_word.cols()),
         assignments_(batch, counts.by_word.cols()) {}
 
-  /// Adds the new assignments of some of a document's words to that document's sums and to those words' sums.
+  void start_document(Index document, double length) {
+    const Index last = counts_.k - 1;
+    floor_[last] = static_cast<float>(priors_.alpha + priors_.background * length) * counts_.inverse_sizes[last];
+    for (Index j = 0; j < floor_.size(); j += lane_count) {
+      lanes(&affinity_[j]) =
+          lanes(&floor_[j]) + lanes(&counts_.by_document(document, j)) * lanes(&counts_.inverse_sizes[j]);
+    }
+  }
+
+  /// Adds the new assignments of some of the document's words to the document's sums and to those words' sums.
+  /// `upcoming` is only fetched into the cache.
   template <Real S, std::integral I>
-  void reassign(Index document, double length, Entries<S, I> words, float* document_sums, Matrix<float>& word_sums) {
-    const Index width = floor_.size();
-    const auto beta = static_cast<float>(priors_.beta);
-    set_document_prior(priors_, counts_.k, length, floor_);
-    floor_.array() *= counts_.inverse_sizes.array();
-    affinity_ = floor_ + counts_.by_document.row(document).cwiseProduct(counts_.inverse_sizes);
-
-    // Plain pointers, since the compiler must assume that a vector store can change any member.
-    const float* const by_word = counts_.by_word.data();
-    const float* const inverse_sizes = counts_.inverse_sizes.data();
-    const float* const floor = floor_.data();        // alpha / (Nk + V beta)
-    const float* const affinity = affinity_.data();  // (Nd + alpha) / (Nk + V beta)
-    float* const assignments = assignments_.data();
-    float* const sums = word_sums.data();
-
-    std::array<float, batch> scales{};
-    // Each step ends in a horizontal sum and a division. Taking a batch through one step at a time overlaps them.
+  void reassign(Entries<S, I> words, Entries<S, I> upcoming, float* document_sums, Matrix<float>& word_sums) {
     for (Index first = 0; first < words.size; first += batch) {
-      const Index size = std::min(batch, words.size - first);
-      const I* const columns = words.columns + first;
-      const S* const values = words.values + first;
-      for (Index e = 0; e < size; ++e) {
-        totals_.col(e) = padded_products(by_word + columns[e] * width, affinity, width);
-      }
-      for (Index e = 0; e < size; ++e) scales[e] = one_token(static_cast<float>(values[e])) / totals_.col(e).sum();
-      for (Index e = 0; e < size; ++e) {
-        const float* const word = by_word + columns[e] * width;
-        const float scale = scales[e];
-        const Index ahead = words.columns[std::min(first + batch + e, words.size - 1)];
-        Lanes<float> total = Lanes<float>::Zero();
-        for (Index j = 0; j < width; j += lane_count) {
-          // The arithmetic here hides the wait for the rows that the next step and the next batch need.
-          prefetch(sums + columns[e] * width + j);
-          prefetch(by_word + ahead * width + j);
-          const Lanes<float> own = scale * lanes(word + j) * lanes(affinity + j);
-          const Lanes<float> g = (lanes(word + j) - own).max(beta) *
-                                 (lanes(affinity + j) - own * lanes(inverse_sizes + j)).max(lanes(floor + j));
-          lanes(assignments + e * width + j) = g;
-          total += g;
-        }
-        totals_.col(e) = total;
-      }
-      for (Index e = 0; e < size; ++e) scales[e] = static_cast<float>(values[e]) / totals_.col(e).sum();
-      for (Index e = 0; e < size; ++e) {
-        float* const word = sums + columns[e] * width;
-        const float scale = scales[e];
-        for (Index j = 0; j < width; j += lane_count) {
-          const Lanes<float> g = lanes(assignments + e * width + j);
-          lanes(word + j) += scale * g;
-          lanes(document_sums + j) += scale * g;
-        }
-      }
+      const Entries<S, I> rest = words.from(first);
+      const Entries<S, I> next = rest.size > batch ? rest.from(batch) : upcoming;
+      reassign_batch(rest, next.size > 0 ? next : rest, document_sums, word_sums.data());
     }
   }
 
  private:
   static constexpr Index batch = 16;
 
+  /// Each step ends in a horizontal sum and a division. Taking a batch through one step at a time overlaps them.
+  template <Real S, std::integral I>
+  void reassign_batch(Entries<S, I> words, Entries<S, I> next, float* document_sums, float* word_sums) {
+    // Plain locals, since the compiler must assume that a vector store can change any member.
+    const Index size = std::min(batch, words.size);
+    const Index width = floor_.size();
+    const auto beta = static_cast<float>(priors_.beta);
+    const float* const by_word = counts_.by_word.data();
+    const float* const inverse_sizes = counts_.inverse_sizes.data();
+    const float* const floor = floor_.data();
+    const float* const affinity = affinity_.data();
+    float* const assignments = assignments_.data();
+
+    for (Index e = 0; e < size; ++e)
+      totals_.col(e) = padded_products(by_word + words.columns[e] * width, affinity, width);
+    for (Index e = 0; e < size; ++e) scales_[e] = one_token(static_cast<float>(words.values[e])) / totals_.col(e).sum();
+
+    for (Index e = 0; e < size; ++e) {
+      const Index offset = words.columns[e] * width;
+      const Index next_offset = next.columns[std::min(e, next.size - 1)] * width;
+      const float scale = scales_[e];
+      for (Index j = 0; j < width; j += lane_count) {
+        // The arithmetic here hides the wait for the rows that the next step and the next batch need.
+        prefetch(word_sums + offset + j);
+        prefetch(by_word + next_offset + j);
+        const auto word = lanes(by_word + offset + j);
+        const Lanes<float> own = scale * word * lanes(affinity + j);
+        lanes(assignments + e * width + j) =
+            (word - own).max(beta) * (lanes(affinity + j) - own * lanes(inverse_sizes + j)).max(lanes(floor + j));
+      }
+    }
+    for (Index e = 0; e < size; ++e)
+      scales_[e] = static_cast<float>(words.values[e]) / padded_sum(assignments + e * width, width);
+
+    for (Index e = 0; e < size; ++e) {
+      float* const sums = word_sums + words.columns[e] * width;
+      const float scale = scales_[e];
+      for (Index j = 0; j < width; j += lane_count) {
+        const Lanes<float> g = lanes(assignments + e * width + j);
+        lanes(sums + j) += scale * g;
+        lanes(document_sums + j) += scale * g;
+      }
+    }
+  }
+
   const TopicCounts& counts_;
   TopicPriors priors_;
-  RowVector<float> floor_;
-  RowVector<float> affinity_;
+  RowVector<float> floor_;     // alpha / (Nk + V beta)
+  RowVector<float> affinity_;  // (Nd + alpha) / (Nk + V beta)
   Matrix<float> assignments_;
   Eigen::Array<float, lane_count, batch> totals_;
+  std::array<float, batch> scales_{};
 };
 
 /// The iteration converges slowly along a few directions, so each update goes on by this share of its step.
@@ -117,14 +126,18 @@ Matrix<float> collapsed_pass(const Workers& workers, const Source& corpus, const
     Matrix<float> document_sums(chunk.rows(), width);
     for_each_tile(workers, chunk, [&](const Tile& tile) {
       TokenAssigner assigner(counts, priors);
-      auto fresh = rows_in(document_sums, tile.rows);
-      if (tile.opens_rows) fresh.setZero();
+      auto upcoming = chunk.row(tile.rows.begin).within(tile.columns);
       for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
-        assigner.reassign(first + i, lengths[first + i], chunk.row(i).within(tile.columns), document_sums.row(i).data(),
-                          chunk_sums);
+        const auto words = std::exchange(upcoming, chunk.row(std::min(i + 1, chunk.rows() - 1)).within(tile.columns));
+        float* const fresh = document_sums.row(i).data();
+        float* const kept = counts.by_document.row(first + i).data();
+        if (tile.opens_rows) std::fill_n(fresh, width, 0.0F);
+        assigner.start_document(first + i, lengths[first + i]);
+        assigner.reassign(words, upcoming, fresh, chunk_sums);
+        for (Index j = 0; tile.closes_rows && j < width; j += lane_count) {
+          lanes(kept + j) = (lanes(fresh + j) + overshoot * (lanes(fresh + j) - lanes(kept + j))).max(0);
+        }
       }
-      auto kept = counts.by_document.middleRows(first + tile.rows.begin, tile.rows.size());
-      if (tile.closes_rows) kept = (fresh + overshoot * (fresh - kept)).cwiseMax(0);
     });
     accumulate(workers, std::move(chunk_sums), word_sums);
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <latent/core/row_source.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/topics/embed_words.hpp>
@@ -18,7 +19,8 @@ struct TopicOptions {
   bool polish = true;
   double alpha = TopicPriors{}.alpha;
   double beta = TopicPriors{}.beta;
-  /// The prior of a background topic (see `TopicPriors`), if the fit decides on one. 0 rules it out.
+  /// The prior of a background topic (see `TopicPriors`), if the fit decides on one; below 50 topics it is scaled by
+  /// k / 50. 0 rules it out.
   double background = 0.06;
   Index max_passes = TopicPolishOptions{}.max_passes;
   double tolerance = TopicPolishOptions{}.tolerance;
@@ -55,7 +57,8 @@ TopicModel<typename Source::Scalar> topics_from_embedding(const Workers& workers
   if (!options.polish || model.report.status == Status::cancelled) return model;
 
   if (options.background > 0 && std::ssize(options.anchors) < k && wants_background(model.report, k)) {
-    model.priors.background = options.background;
+    // Few topics are broad themselves, and leave a background less to do.
+    model.priors.background = options.background * std::min(1.0, static_cast<double>(k) / 50);
     model.topics.row(k - 1) = (corpus.word_counts / corpus.tokens).cast<S>();
     model.anchors.pop_back();
     model.anchors.push_back(best_unused_row(corpus.word_counts, model.anchors));

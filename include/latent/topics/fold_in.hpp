@@ -9,12 +9,6 @@
 
 namespace latent::detail {
 
-/// Sets a zero-padded row to the pseudo-counts of a document of this length.
-inline void set_document_prior(const TopicPriors& priors, Index k, double length, RowVector<float>& prior) {
-  prior.head(k).setConstant(static_cast<float>(priors.alpha));
-  prior[k - 1] += static_cast<float>(priors.background * length);
-}
-
 /// Shares one document's tokens among fixed topics, by EM. It touches only the document's own words, and one object
 /// serves many documents.
 class FoldIn {
@@ -44,16 +38,17 @@ class FoldIn {
   /// Iterates until a sweep moves no more than `tolerance` of the tokens. Returns each topic's tokens, zero-padded.
   const RowVector<float>& solve(Index max_sweeps, double tolerance) {
     const Index width = prior_.size();
-    set_document_prior(priors_, k_, length_, prior_);
+    prior_.head(k_).setConstant(static_cast<float>(priors_.alpha));
+    prior_[k_ - 1] += static_cast<float>(priors_.background * length_);
     tokens_.head(k_).setConstant(static_cast<float>(length_ / static_cast<double>(k_)));
     shares_.resize(counts_.size());
-    for (Index sweep = 0; sweep < max_sweeps; ++sweep) {
+    for (Index sweep = 0; sweep < max_sweeps && !counts_.empty(); ++sweep) {
       mixture_ = tokens_ + prior_;
       for (Index e = 0; e < std::ssize(counts_); ++e)
         shares_[e] = counts_[e] / padded_products(word(e), mixture_.data(), width).sum();
       for (Index j = 0; j < width; j += lane_count) {
-        Lanes<float> sum = Lanes<float>::Zero();
-        for (Index e = 0; e < std::ssize(counts_); ++e) sum += shares_[e] * lanes(word(e) + j);
+        Lanes<float> sum = shares_[0] * lanes(word(0) + j);
+        for (Index e = 1; e < std::ssize(counts_); ++e) sum += shares_[e] * lanes(word(e) + j);
         lanes(&gain_[j]) = sum;
       }
       const double moved = (mixture_.cwiseProduct(gain_) - tokens_).lpNorm<1>() / 2;

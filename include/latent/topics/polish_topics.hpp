@@ -30,7 +30,7 @@ inline void check_options(const TopicPolishOptions& options) {
 template <Real S>
 Matrix<float> softened_topics(const Workers& workers, const Matrix<S>& topics, const CorpusSummary& corpus) {
   constexpr double softening = 0.1;
-  const Vector<double> sums = topics.template cast<double>().rowwise().sum();
+  const Vector<double> sums = topics.rowwise().sum().template cast<double>();
   const Vector<double> scales = sums.unaryExpr([](double sum) { return sum > 0 ? (1 - softening) / sum : 0; });
   Matrix<float> result = zeros<float>(workers, topics.cols(), padded(topics.rows()));
   workers.for_blocks(topics.cols(), 256, [&](Range words) {
