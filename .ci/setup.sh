@@ -3,7 +3,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build=.build/release
-jobs=$(getconf _NPROCESSORS_ONLN)
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 library_packages=(g++ cmake ninja-build ccache libeigen3-dev)
 example_packages=(libcli11-dev zlib1g-dev libutf8proc-dev libstb-dev)
 

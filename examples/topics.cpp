@@ -157,11 +157,13 @@ void apply(const Settings& settings) {
   std::cout << "Saved the proportions of " << table.values.rows() << " documents in " << file << '\n';
 }
 
-}  // namespace
+void run(const Settings& settings) {
+  require(settings.planted || !settings.input.empty(), "name a file or folder to read (see --help)");
+  settings.apply.empty() ? fit(settings) : apply(settings);
+}
 
-int main(int argc, char** argv) {
-  Settings s;
-  CLI::App app("Finds the topics of a corpus, or applies saved topics to new text.", "topics");
+void declare_options(CLI::App& app, Settings& s) {
+  app.name("topics")->description("Finds the topics of a corpus, or applies saved topics to new text.");
   auto* input = app.add_option("input", s.input,
                                "A count file, a text file with a document a line, or a folder of text files; .gz too");
   app.add_flag("--planted", s.planted, "Use a corpus drawn from known topics instead")->excludes(input);
@@ -194,8 +196,12 @@ int main(int argc, char** argv) {
       ->capture_default_str();
   app.add_flag("--distinctive", s.distinctive, "Print the most distinctive words, not the likeliest");
   examples::add_run_options(app, s.run);
-  return examples::run_program(app, argc, argv, [&] {
-    require(s.planted || !s.input.empty(), "name a file or folder to read (see --help)");
-    s.apply.empty() ? fit(s) : apply(s);
-  });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  return examples::run_program(
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { run(settings); });
 }

@@ -117,11 +117,9 @@ void unmix(Settings settings) {
   save(model, file.table, settings);
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  Settings s;
-  CLI::App app("Factors a nonnegative matrix, a spectrum on each row, into pure components and abundances.", "unmix");
+void declare_options(CLI::App& app, Settings& s) {
+  app.name("unmix")->description(
+      "Factors a nonnegative matrix, a spectrum on each row, into pure components and abundances.");
   app.add_option("input", s.input, ".npy (a matrix, or height x width x bands), .mtx, CSV or TSV; .gz too")->required();
   app.add_option("-k,--components", s.k, "Number of components")->required();
   app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
@@ -131,5 +129,12 @@ int main(int argc, char** argv) {
   app.add_flag("--clip", s.clip, "Set negative entries to zero instead of refusing them");
   app.add_flag("--polish", s.fit.polish, "Lower the residual by HALS, at some cost in purity");
   examples::add_run_options(app, s.fit.run);
-  return examples::run_program(app, argc, argv, [&] { unmix(s); });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  return examples::run_program(
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { unmix(settings); });
 }

@@ -64,15 +64,17 @@ int main(int argc, char** argv) {
   std::string file;
   Index k = 50;
   latent::Run run;
-  CLI::App app("Splits, fits and scores a corpus for bench/peers/topics.py.", "topics_driver");
-  app.add_option("action", action)
-      ->required()
-      ->check(CLI::IsMember({"export", "score", "default", "anchors", "random"}));
-  app.add_option("corpus", corpus, "What the topics example reads, or \"planted\"")->required();
-  app.add_option("file", file, "The npy file to write, or to score")->required();
-  app.add_option("-k", k);
-  examples::add_run_options(app, run);
-  return examples::run_program(app, argc, argv, [&] {
+  const auto declare = [&](CLI::App& app) {
+    app.description("Splits, fits and scores a corpus for bench/peers/topics.py.");
+    app.add_option("action", action)
+        ->required()
+        ->check(CLI::IsMember({"export", "score", "default", "anchors", "random"}));
+    app.add_option("corpus", corpus, "What the topics example reads, or \"planted\"")->required();
+    app.add_option("file", file, "The npy file to write, or to score")->required();
+    app.add_option("-k", k);
+    examples::add_run_options(app, run);
+  };
+  return examples::run_program(argc, argv, declare, [&] {
     const auto [training, held_out] = latent::hold_out(load_counts(corpus));
     if (action == "export") {
       export_entries(training, file);

@@ -38,8 +38,11 @@ void add_run_options(CLI::App& app, latent::Run& run) {
   if (on_terminal()) run.progress = show_progress;
 }
 
-int run_program(CLI::App& app, int argc, char** argv, const std::function<void()>& work) {
+int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& declare,
+                const std::function<void()>& work) {
+  CLI::App app;
   try {
+    declare(app);
     app.parse(argc, argv);
     work();
     return 0;

@@ -11,8 +11,10 @@ namespace examples {
 /// Adds --seed and --threads, and a progress bar if standard error is a terminal.
 void add_run_options(CLI::App& app, latent::Run& run);
 
-/// Parses the arguments and runs `work`. Any error becomes one line on standard error and a nonzero exit status.
-int run_program(CLI::App& app, int argc, char** argv, const std::function<void()>& work);
+/// Lets `declare` add the options, parses them and runs `work`. Any error becomes one line on standard error and a
+/// nonzero exit status.
+int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& declare,
+                const std::function<void()>& work);
 
 /// Times a fit, from construction to `finish`.
 class FitTimer {

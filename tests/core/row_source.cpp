@@ -17,6 +17,8 @@ TEST_CASE("Dense data of either order is viewed in place, and expressions are ev
   const Eigen::MatrixXd by_columns = x;
   CHECK(rows_of(x).view().data() == x.data());
   CHECK(rows_of(by_columns).view().data() == by_columns.data());
+  CHECK(rows_of(static_cast<const Eigen::MatrixBase<Matrix<double>>&>(x)).view().data() == x.data());
+  CHECK(rows_of(Matrix<double>::Map(x.data(), 3, 10)).view().data() == x.data());
   CHECK(rows_of(x.block(1, 2, 4, 3)).view().data() == &x(1, 2));
   CHECK(max_difference(rows_of(by_columns.block(1, 2, 4, 3)).view(), x.block(1, 2, 4, 3)) == 0);
   CHECK(max_difference(rows_of(x.col(2)).view(), x.col(2)) == 0);

@@ -15,8 +15,7 @@ TEST_CASE("A table reads the same however it was saved") {
            "1.5,2\n-3,4e2\n5,6\n",
            "1.5,2\r\n-3,400\r\n5,6",
            "1.5,2\r-3,400\r5,6\r",
-           "\xEF\xBB\xBF"
-           "1.5\t2\n-3\t400\n5\t6\n",
+           "\uFEFF1.5\t2\n-3\t400\n5\t6\n",
            "  1.5   2\n -3  4E+02\n+5 6\n",
            "1,5;2\n-3;400\n5;6\n",
            "\"1,5\",\"2\"\n\"-3\",\"400\"\n\"5\",\"6\"\n",
@@ -28,6 +27,9 @@ TEST_CASE("A table reads the same however it was saved") {
            "name,a,b\n\"x, \"\"y\"\"\",1.5,2\n\"two\nlines\",-3,400\nz9,5,6\n",
            ",0,1\n0,1.5,2\n1,-3,400\n2,5,6\n",
            "\"\",\"a\",\"b\"\n\"1\",1.5,2\n\"2\",-3,400\n\"3\",5,6\n",
+           "a,kind,b,note\n1.5,x,2,fine\n-3,y,400,fine\n5,z,6,odd\n",
+           ",a,,b\n,1.5,,2\n,-3,,400\n,5,,6\n",
+           "id,a,b\nx,1.5,2\ny,-3,400\nz,5,6\nTotal,3.5,408\n",
            "a b\nx 1.5 2\ny -3 400\nz 5 6\n",
        }) {
     INFO(text);
@@ -37,12 +39,13 @@ TEST_CASE("A table reads the same however it was saved") {
 }
 
 TEST_CASE("Names are kept, and a header of numbers can be declared") {
-  const Table<double> table = table_from("Title\nid,a,b\nx,1,2\ny,3,4\n");
+  const Table<double> table = table_from("Title\nid,a,b\n-,kg,m\nx,1,2\ny,3,4\n");
   CHECK(table.column_names == std::vector<std::string>{"a", "b"});
   CHECK(table.row_names == std::vector<std::string>{"x", "y"});
   const Table<double> spectra = table_from("450,460\n1,2\n", {.header = Header::present});
   CHECK(spectra.column_names == std::vector<std::string>{"450", "460"});
   CHECK(spectra.values.rows() == 1);
+  CHECK(table_from("# 450,460\n1,2\n", {.header = Header::present}).column_names == spectra.column_names);
 }
 
 TEST_CASE("A doubtful table is refused, with its line") {
@@ -50,6 +53,7 @@ TEST_CASE("A doubtful table is refused, with its line") {
   CHECK_REJECTS("line 3: column 2 is \"x\"", table_from("1,2\n\n3,x\n"));
   CHECK_REJECTS("line 1: column 2 is \"x\"", table_from("1,x\n3,4\n"));
   CHECK_REJECTS("line 1: column 1 is \"x\"", table_from("x,2\n3,4\n5,6\n"));
+  CHECK_REJECTS("line 2: column 2 mixes", table_from("1,x\n3,4\n5,x\n7,x\n"));
   CHECK_REJECTS("line 1: column 1 is empty", table_from(",2\n3,4\n7,6\n"));
   CHECK_REJECTS("line 2: column 2 is empty", table_from("1,2,3\n4,,6\n"));
   CHECK_REJECTS("line 1: column 1 is \"NA\"", table_from("NA,NA\n1,2\n"));

@@ -50,6 +50,13 @@ TEMPLATE_TEST_CASE("The top eigenpairs are right on awkward spectra", "", float,
   check_spectrum<TestType>(spectrum, k);
 }
 
+TEST_CASE("An operator outlives the block that it was made from") {
+  const Workers workers;
+  const Matrix<double> x{{3, 0, 9}, {0, 2, 9}};
+  const SymmetricOperator<double> a = gram_operator<double>(workers, x.leftCols(2));
+  CHECK(max_difference(top_eigenpairs(a, 2).values, Eigen::Vector2d(9, 4)) < 1e-14);
+}
+
 TEST_CASE("A loose tolerance does not miss a spike on a flat spectrum") {
   const SymmetricOperator<double> spiked{20000, [](Matrix<double> block) {
                                            block.row(7) *= 1.5;

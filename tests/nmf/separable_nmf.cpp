@@ -95,6 +95,26 @@ TEST_CASE("One component, one row and one column are factored") {
   }
 }
 
+TEST_CASE("Stray and zero rows do not become components") {
+  Matrix<double> x = Matrix<double>::Zero(50, 4);
+  x.bottomLeftCorner(48, 3).setConstant(2);
+  for (const double stray : {0.0, 0.01}) {
+    x(1, 3) = stray;
+    CHECK(max_difference(separable_nmf(x, 1).components, x.row(49)) < 1e-12);
+  }
+
+  const auto planted = planted_separable();
+  Matrix<double> wider = Matrix<double>::Zero(501, 51);
+  wider.topLeftCorner(500, 50) = planted.data;
+  wider(500, 50) = 0.5;
+  CHECK(mean_angle(planted.components, separable_nmf(wider, 5).components.leftCols(50)) < 0.1);
+}
+
+TEST_CASE("Slight noise passes when there are only k columns to measure it in") {
+  const auto planted = planted_separable({.columns = 3, .components = 3, .concentration = 0.3, .noise = 1e-3});
+  CHECK(separable_nmf(planted.data, 3).report.status == Status::converged);
+}
+
 TEST_CASE("Bad matrices are refused") {
   Matrix<double> x = Matrix<double>::Ones(4, 3);
   CHECK_REJECTS("k is 4", separable_nmf(x, 4));

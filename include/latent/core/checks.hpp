@@ -56,30 +56,34 @@ inline void check_entry(std::string_view name, Index row, Index column, double v
          sign == Sign::nonnegative ? " and nonnegative" : "");
 }
 
+template <SparseRows View>
+void check_block(std::string_view name, const View& x, Sign sign, Index first_row) {
+  for (Index i = 0; i < x.rows(); ++i) {
+    const auto [columns, values, size] = x.row(i);
+    for (Index e = 0; e < size; ++e) {
+      if (columns[e] <= (e > 0 ? columns[e - 1] : -1) || columns[e] >= x.cols()) {
+        reject(name, " stores column ", columns[e], " in row ", first_row + i,
+               ", but a row's column indices must ascend and be below ", x.cols());
+      }
+      check_entry(name, first_row + i, columns[e], values[e], sign);
+    }
+  }
+}
+
+template <DenseInput View>
+void check_block(std::string_view name, const View& x, Sign sign, Index first_row) {
+  // A vectorised test clears nearly every block: 0 x is NaN exactly when x is not finite.
+  if (x.size() == 0 || ((x * 0).sum() == 0 && (sign == Sign::any || x.minCoeff() >= 0))) return;
+  for (Index i = 0; i < x.rows(); ++i) {
+    for (Index j = 0; j < x.cols(); ++j) check_entry(name, first_row + i, j, x(i, j), sign);
+  }
+}
+
 /// Finite entries of the right sign and, if sparse, well-formed rows. Messages count rows from `first_row`.
 template <Rows View>
 void check_entries(const Workers& workers, std::string_view name, const View& x, Sign sign, Index first_row = 0) {
-  workers.for_blocks(x.rows(), 256, [&](Range rows) {
-    if constexpr (SparseRows<View>) {
-      for (Index i = rows.begin; i < rows.end; ++i) {
-        const auto [columns, values, size] = x.row(i);
-        for (Index e = 0; e < size; ++e) {
-          if (columns[e] <= (e > 0 ? columns[e - 1] : -1) || columns[e] >= x.cols()) {
-            reject(name, " stores column ", columns[e], " in row ", first_row + i,
-                   ", but a row's column indices must ascend and be below ", x.cols());
-          }
-          check_entry(name, first_row + i, columns[e], values[e], sign);
-        }
-      }
-    } else {
-      // A vectorised test clears nearly every block: 0 x is NaN exactly when x is not finite.
-      const auto block = rows_in(x, rows).array();
-      if (block.size() == 0 || ((block * 0).sum() == 0 && (sign == Sign::any || block.minCoeff() >= 0))) return;
-      for (Index i = rows.begin; i < rows.end; ++i) {
-        for (Index j = 0; j < x.cols(); ++j) check_entry(name, first_row + i, j, x(i, j), sign);
-      }
-    }
-  });
+  workers.for_blocks(x.rows(), 256,
+                     [&](Range rows) { check_block(name, rows_in(x, rows), sign, first_row + rows.begin); });
 }
 
 }  // namespace latent::detail

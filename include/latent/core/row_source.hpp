@@ -38,8 +38,8 @@ class MemoryRows {
   using Chunk = View;
 
   /// `owner` keeps the viewed memory alive, if the caller does not.
-  explicit MemoryRows(View view, std::shared_ptr<const void> owner = {})
-      : view_(std::move(view)), owner_(std::move(owner)) {}
+  explicit MemoryRows(const View& view, std::shared_ptr<const void> owner = {})
+      : view_(view), owner_(std::move(owner)) {}
 
   [[nodiscard]] Index rows() const { return view_.rows(); }
   [[nodiscard]] Index cols() const { return view_.cols(); }
@@ -80,7 +80,7 @@ template <DenseInput M>
 auto rows_of(const M& x) {
   if constexpr (Real<typename M::Scalar> && (M::Flags & Eigen::DirectAccessBit) != 0 &&
                 M::InnerStrideAtCompileTime == 1) {
-    return MemoryRows(detail::dense_view(x));
+    return MemoryRows(detail::dense_view(x.derived()));
   } else {
     const auto copy = std::make_shared<const Matrix<ScalarOf<M>>>(x.matrix().template cast<ScalarOf<M>>());
     return MemoryRows(detail::dense_view(*copy), copy);

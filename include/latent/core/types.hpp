@@ -54,7 +54,7 @@ struct Range {
 
 namespace detail {
 
-constexpr Index divide_up(Index count, Index divisor) { return (count + divisor - 1) / divisor; }
+constexpr Index divide_up(Index dividend, Index divisor) { return (dividend + divisor - 1) / divisor; }
 
 template <class M>
 auto rows_in(M& matrix, Range range) {

@@ -93,5 +93,15 @@ auto sparse_view(const M& x) {
   return SparseView(x.rows(), x.cols(), x.outerIndexPtr(), x.innerIndexPtr(), x.valuePtr());
 }
 
+/// A view that is cheap to copy, and does not refer to `x` itself, which may be a temporary block.
+template <Rows View>
+auto view_of(const View& x) {
+  if constexpr (SparseRows<View>) {
+    return x;
+  } else {
+    return dense_view(x);
+  }
+}
+
 }  // namespace detail
 }  // namespace latent

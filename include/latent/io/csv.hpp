@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <latent/core/types.hpp>
 #include <latent/io/files.hpp>
 #include <latent/io/table_layout.hpp>
@@ -50,42 +51,65 @@ class DecimalMarks {
   bool decimal_ = false;
 };
 
+/// Appends row i's numbers to `values`, and returns its labels, joined by blanks.
+template <Real S>
+std::string read_row(const TableLayout& layout, Index i, DecimalMarks& marks, std::vector<S>& values) {
+  const Index line = layout.line(i);
+  const std::vector<std::string> cells = layout.cells(i);
+  require(std::ssize(cells) == layout.width(), "line ", line, ": the row has ", cells.size(), " cells, but line ",
+          layout.line(0), " has ", layout.width());
+  std::string name;
+  for (Index j = 0; j < layout.width(); ++j) {
+    const std::optional<double> value = parse_cell(cells[j]);
+    if (layout.is_label(j)) {
+      require(j == 0 || !value, "line ", line, ": column ", j + 1, " mixes numbers with text or empty cells");
+      name += (name.empty() || cells[j].empty() ? "" : " ") + cells[j];
+    } else if (value && fits<S>(*value)) {
+      marks.see(cells[j], line);
+      values.push_back(static_cast<S>(*value));
+    } else {
+      reject("line ", line, ": column ", j + 1, " is ", cells[j].empty() ? "empty" : excerpt(cells[j]),
+             ", but must be a finite number");
+    }
+  }
+  return name;
+}
+
+/// Whether the last row is called a total, and is the sum of the others up to rounding.
+template <Real S>
+bool ends_in_total(const Table<S>& table) {
+  if (table.row_names.size() < 2 || ascii_lower(table.row_names.back()).find("total") == std::string::npos)
+    return false;
+  const Matrix<double> above = table.values.topRows(table.values.rows() - 1).template cast<double>();
+  return (above.colwise().sum() - table.values.bottomRows(1).template cast<double>()).norm() <= 1e-3 * above.norm();
+}
+
 }  // namespace detail
 
 /// Reads a table of numbers from CSV, TSV or blank-separated text, as people save it.
 ///
-/// Titles, a header, blank rows, quotes, decimal commas and a first column of names are recognised. Any other cell that
-/// is not a finite number, and a row of another length, is an error that names its line.
+/// Titles, a header, blank rows, quotes, decimal commas, columns of labels and a row of totals are recognised. Any
+/// other cell that is not a finite number, and a row of another length, is an error that names its line.
 template <Real S>
 Table<S> read_table(std::istream& stream, const CsvOptions& options = {}) {
   const detail::TableLayout layout(detail::read_records(stream), options);
-  const Index width = std::ssize(layout.cells(0));
-  const Index first = layout.has_row_names() ? 1 : 0;
   Table<S> table;
   std::vector<S> values;
   detail::DecimalMarks marks;
-  for (Index i = 0; i < layout.rows(); ++i) {
-    std::vector<std::string> cells = layout.cells(i);
-    detail::require(std::ssize(cells) == width, "line ", layout.line(i), ": the row has ", cells.size(),
-                    " cells, but line ", layout.line(0), " has ", width);
-    for (Index j = first; j < width; ++j) {
-      const std::optional<double> value = detail::parse_cell(cells[j]);
-      if (!value || !detail::fits<S>(*value)) {
-        detail::reject("line ", layout.line(i), ": column ", j + 1, " is ",
-                       cells[j].empty() ? "empty" : detail::excerpt(cells[j]), ", but must be a finite number");
-      }
-      marks.see(cells[j], layout.line(i));
-      values.push_back(static_cast<S>(*value));
-    }
-    if (first == 1) table.row_names.push_back(std::move(cells.front()));
-  }
+  for (Index i = 0; i < layout.rows(); ++i) table.row_names.push_back(detail::read_row(layout, i, marks, values));
   marks.check();
+  detail::require(!values.empty(), "line ", layout.line(0), ": the file holds no numbers");
+  table.values = Matrix<S>::Map(values.data(), layout.rows(), std::ssize(values) / layout.rows());
 
-  const std::vector<std::string>& header = layout.header();
-  detail::require(std::ssize(header) <= width, "line ", layout.line(0), ": the row has ", width,
-                  " cells, but the header has ", header.size());
-  if (std::ssize(header) >= width - first) table.column_names.assign(header.end() - (width - first), header.end());
-  table.values = Matrix<S>::Map(values.data(), layout.rows(), width - first);
+  for (Index j = 0; j < std::ssize(layout.header()); ++j) {
+    if (!layout.is_label(j)) table.column_names.push_back(layout.header()[j]);
+  }
+  if (std::ranges::all_of(table.row_names, [](const std::string& name) { return name.empty(); }))
+    table.row_names.clear();
+  if (detail::ends_in_total(table)) {
+    table.row_names.pop_back();
+    table.values.conservativeResize(layout.rows() - 1, Eigen::NoChange);
+  }
   return table;
 }
 

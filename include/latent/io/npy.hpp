@@ -94,7 +94,7 @@ NpyArray<S> read_npy_data(std::istream& stream, const NpyHeader& header) {
   const Index available = stream.seekg(0, std::ios::end).tellg() - start;
   stream.seekg(start);
   // In double, where the product cannot overflow; an empty array's other sizes are bounded too.
-  double promised = static_cast<double>(type.bytes);
+  auto promised = static_cast<double>(type.bytes);
   double extent = 1;
   for (const Index size : header.shape) {
     promised *= static_cast<double>(size);

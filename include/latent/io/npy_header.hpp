@@ -43,9 +43,8 @@ inline NpyHeader read_npy_header(std::istream& stream) {
   require(1 <= version && version <= 3, "the npy version is ", version, ", but must be 1, 2 or 3");
   const std::string length_bytes = read_header_bytes(stream, version == 1 ? 2 : 4);
   std::size_t length = 0;
-  for (auto byte = length_bytes.rbegin(); byte != length_bytes.rend(); ++byte) {
-    length = 256 * length + static_cast<unsigned char>(*byte);
-  }
+  for (std::size_t i = 0; i < length_bytes.size(); ++i)
+    length |= std::size_t{static_cast<unsigned char>(length_bytes[i])} << (8 * i);
   require(length < 65536, "the npy header claims ", length, " bytes, but an array of numbers needs far fewer");
   const std::string dictionary = read_header_bytes(stream, length);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <latent/io/csv_records.hpp>
 #include <optional>
@@ -34,14 +35,23 @@ inline bool is_name(const std::string& cell) {
   return digit == std::string::npos || lower.find_first_of("abcdefghijklmnopqrstuvwxyz") < digit;
 }
 
-/// Finds the table in a file's records: titles, then perhaps a header, then rows that perhaps start with a name.
+/// Finds the table in a file's records: titles, then perhaps a header, then rows of numbers and perhaps labels.
 class TableLayout {
  public:
   TableLayout(std::vector<Record> records, const CsvOptions& options) : records_(std::move(records)) {
     const auto comment = [](const Record& record) { return record.text.starts_with("# "); };
+    const auto first_plain = std::find_if_not(records_.begin(), records_.end(), comment);
+    const std::string last_comment = first_plain == records_.begin() ? "" : std::prev(first_plain)->text.substr(2);
     std::erase_if(records_, comment);
     require(!records_.empty(), "line 1: the file holds no numbers");
     separator_ = options.separator != 0 ? options.separator : find_separator(records_);
+
+    // NumPy writes its header as a comment.
+    const std::vector<std::string> commented = split_cells(last_comment, separator_);
+    if (options.header == Header::present && !last_comment.empty() && commented.size() == cells(0).size() &&
+        !is_title(0, options.header)) {
+      records_.insert(records_.begin(), {records_.front().line - 1, last_comment});
+    }
 
     Index first = 0;
     while (first < std::ssize(records_) && is_title(first, options.header)) ++first;
@@ -50,18 +60,22 @@ class TableLayout {
     if (options.header == Header::present ? !text_header : options.header == Header::detect && heads_index(first))
       ++first;
     require(first < std::ssize(records_), "line ", records_.back().line, ": the file holds no rows below its header");
-    if (first > 0 && fills_table(first - 1, first)) header_ = cells(first - 1);
+    if (first > 0 && fills_table(first - 1, first)) {
+      // Of several full rows of text, the top one holds the names and the others hold units or notes.
+      Index top = first - 1;
+      while (top > 0 && cells(top).size() > 2 && cells(top - 1).size() == cells(top).size()) --top;
+      header_ = cells(top);
+    }
     records_.erase(records_.begin(), records_.begin() + first);
-
-    // A name in one row alone, above numbers, is a mistake to report.
-    const auto named = [&](Index i) { return is_name(cells(i).front()); };
-    const bool unnamed_index = !header_.empty() && header_.front().empty();
-    row_names_ = cells(0).size() > 1 && (unnamed_index || (named(0) && named(rows() / 2) && named(rows() - 1)));
+    find_labels();
   }
 
   [[nodiscard]] Index rows() const { return std::ssize(records_); }
+  [[nodiscard]] Index width() const { return std::ssize(labels_); }
   [[nodiscard]] Index line(Index i) const { return records_[i].line; }
-  [[nodiscard]] bool has_row_names() const { return row_names_; }
+  /// Whether column j holds text, or nothing, instead of numbers.
+  [[nodiscard]] bool is_label(Index j) const { return labels_[j]; }
+  /// A cell for each column, or none.
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
 
   /// Without the empty cells that spreadsheets leave at the end.
@@ -72,6 +86,23 @@ class TableLayout {
   }
 
  private:
+  /// Judges by three rows. A name in one row alone, among numbers, is a mistake to report.
+  void find_labels() {
+    const std::array sample{cells(0), cells(rows() / 2), cells(rows() - 1)};
+    const std::size_t width = sample[0].size();
+    require(header_.size() <= width, "line ", line(0), ": the row has ", width, " cells, but the header has ",
+            header_.size());
+    if (!header_.empty()) header_.insert(header_.begin(), width - header_.size(), "");
+    for (std::size_t j = 0; j < width; ++j) {
+      const auto all = [&](const auto& test) {
+        return std::ranges::all_of(sample, [&](const auto& row) { return j >= row.size() || test(row[j]); });
+      };
+      const bool blank = all([](const std::string& cell) { return cell.empty(); });
+      const bool unnamed = !header_.empty() && header_[j].empty();
+      labels_.push_back(all(is_name) || (unnamed && (blank || j == 0)));
+    }
+  }
+
   /// Holds no number, or is a line of prose above a wider table.
   [[nodiscard]] bool is_title(Index i, Header header) const {
     if (header == Header::absent) return false;
@@ -99,7 +130,7 @@ class TableLayout {
   std::vector<Record> records_;
   std::vector<std::string> header_;
   char separator_ = ',';
-  bool row_names_ = false;
+  std::vector<bool> labels_;
 };
 
 }  // namespace detail

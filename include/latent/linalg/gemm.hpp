@@ -12,7 +12,7 @@ template <Real S>
 using OutputView = Eigen::Map<Matrix<S>, Eigen::Unaligned, Eigen::OuterStride<>>;
 
 template <Real S, int Order>
-EIGEN_DONT_INLINE void gemm(OutputView<S> c, S alpha, DenseView<S, Order> a, DenseView<S> b) {
+EIGEN_DONT_INLINE void gemm(OutputView<S> c, S alpha, const DenseView<S, Order>& a, const DenseView<S>& b) {
   c.noalias() += alpha * a * b;
 }
 

@@ -48,7 +48,7 @@ template <MatrixInput M, DenseInput Basis>
 Matrix<ScalarOf<M>> nnls(const M& x, const Basis& basis, const Run& run = {}) {
   const Workers workers(run);
   const auto source = rows_of(x);
-  const Matrix<double> b = basis.template cast<double>();
+  const Matrix<double>& b = basis.template cast<double>();
   detail::check_fit_to_rows(workers, source.view(), "basis", b);
   return detail::nnls(workers, source.view(), b).template cast<ScalarOf<M>>();
 }

@@ -19,16 +19,19 @@ struct SymmetricOperator {
   std::function<Matrix<S>(const Matrix<S>&)> apply = {};
 };
 
-/// An explicit symmetric matrix as an operator. It refers to both arguments.
+/// An explicit symmetric matrix as an operator. The workers and the matrix's entries must outlive it.
 template <Real S, Rows View>
 SymmetricOperator<S> matrix_operator(const Workers& workers, const View& a) {
-  return {a.rows(), [&](const Matrix<S>& block) { return product(workers, a, block); }};
+  return {a.rows(),
+          [&workers, view = detail::view_of(a)](const Matrix<S>& block) { return product(workers, view, block); }};
 }
 
-/// X' X as an operator. It refers to both arguments.
+/// X' X as an operator. The workers and X's entries must outlive it.
 template <Real S, Rows View>
 SymmetricOperator<S> gram_operator(const Workers& workers, const View& x) {
-  return {x.cols(), [&](const Matrix<S>& block) { return transposed_product(workers, x, product(workers, x, block)); }};
+  return {x.cols(), [&workers, view = detail::view_of(x)](const Matrix<S>& block) {
+            return transposed_product(workers, view, product(workers, view, block));
+          }};
 }
 
 }  // namespace latent

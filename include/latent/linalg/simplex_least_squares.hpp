@@ -54,7 +54,7 @@ template <MatrixInput M, DenseInput Vertices>
 Matrix<ScalarOf<M>> simplex_least_squares(const M& x, const Vertices& vertices, const Run& run = {}) {
   const Workers workers(run);
   const auto source = rows_of(x);
-  const Matrix<double> v = vertices.template cast<double>();
+  const Matrix<double>& v = vertices.template cast<double>();
   detail::check_fit_to_rows(workers, source.view(), "vertices", v);
   return detail::simplex_least_squares(workers, source.view(), v).template cast<ScalarOf<M>>();
 }

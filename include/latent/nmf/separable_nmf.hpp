@@ -46,21 +46,22 @@ SignalSpace signal_space(const Workers& workers, const View& x, Index k) {
 /// Scaled to unit sum, nonnegative mixtures become convex ones, and a dim row's noise grows in proportion.
 template <Rows View>
 Vertices<double> pure_rows(const Workers& workers, const View& x, Index k, const SignalSpace& space) {
-  const Vector<double> sums = product(workers, x, Matrix<double>(Matrix<double>::Ones(x.cols(), 1)));
   const Matrix<double> coordinates = product(workers, x, space.basis);
-  // Zero rows have no direction. They go to the centre, where they are chosen only if nothing else is left.
+  // The sums of the denoised rows, so that a row that is mostly noise counts as dim.
+  const Vector<double> sums =
+      product(workers, coordinates, Matrix<double>(column_sums(workers, space.basis).transpose()));
+  // Zero rows have no direction. They go to the centre, with so much noise that they are chosen last.
   const Vector<double> brightness = sums.cwiseMax(1e-30 * sums.maxCoeff());
   Matrix<double> points = brightness.cwiseInverse().asDiagonal() * coordinates;
-  const RowVector<double> centre = coordinates.colwise().sum() / sums.sum();
+  const RowVector<double> centre = column_sums(workers, coordinates) / sums.sum();
   for (Index i = 0; i < x.rows(); ++i) {
     if (sums[i] < brightness[i]) points.row(i) = centre;
   }
 
-  ProjectionOptions options{.affine = true};
-  if (space.noise > 0) {
-    options.smoothing = x.rows();
-    options.noise = space.noise * brightness.cwiseInverse();
-  }
+  const double rounding = 1e-17 * sums.maxCoeff();
+  const ProjectionOptions options{.affine = true,
+                                  .smoothing = space.noise > 0 ? x.rows() : 1,
+                                  .noise = std::max(space.noise, rounding) * brightness.cwiseInverse()};
   Vertices<double> found = successive_projection(workers, points, k, options);
 
   Matrix<double> components = multiply(found.vertices, Matrix<double>(space.basis.transpose())).cwiseMax(0);
@@ -70,12 +71,12 @@ Vertices<double> pure_rows(const Workers& workers, const View& x, Index k, const
     if (space.noise == 0) components.row(j) = dense_row(x, anchor);
   }
   found.vertices = std::move(components);
-  found.report.passes = 2;
+  found.report.passes = 1;
   return found;
 }
 
 /// The two ways in which data can fail to be separable with k components.
-inline void judge_separability(NmfReport& report, Index k, double norm) {
+inline void judge_separability(NmfReport& report, Index k, Index columns, double norm) {
   const Vector<double>& values = report.singular_values;
   constexpr double least_gap = 1.1;  // white noise alone gives ratios of nearly 1
   if (values[k - 1] == 0) {
@@ -88,8 +89,10 @@ inline void judge_separability(NmfReport& report, Index k, double norm) {
                        "), so the data does not single out ", k, " components; try another k"));
   }
   // Noise carries rows out of the components' cone by no more than its size along each of the k directions.
+  // With only k columns no direction is left to measure it in, so a tenth of the weakest signal is allowed.
+  const double noise = k < columns ? values[k] : values[k - 1] / 10;
   const double outside = std::pow(report.residual, 2) - std::pow(report.best_residual, 2);
-  if (outside > static_cast<double>(k) * std::pow(values[k] / norm, 2) + 1e-10) {
+  if (outside > static_cast<double>(k) * std::pow(noise / norm, 2) + 1e-10) {
     report.flag(Status::assumption_violated,
                 concat("the purest rows leave a residual of ", report.residual, " where rank ", k, " allows ",
                        report.best_residual, ", so some component has no pure row; the polish may still fit well"));
@@ -117,7 +120,7 @@ NmfModel<typename View::Scalar> separable_nmf(const Workers& workers, const View
   const double captured = space.singular_values.head(k).squaredNorm() / (norm * norm);
   report.best_residual = space.noise > 0 ? std::sqrt(std::max(0.0, 1 - captured)) : 0;
   set_components(workers, x, pure.vertices, model);
-  judge_separability(report, k, norm);
+  judge_separability(report, k, x.cols(), norm);
   report.absorb(space.report);
   report.absorb(pure.report);
 

@@ -27,7 +27,7 @@ struct TopicReport : Report {
   Vector<double> eigenvalues = {};
   /// About the largest eigenvalue that sampling noise alone would give.
   double noise_floor = 0;
-  /// How many of the first k eigenvalues are above the floor: the topics that the corpus supports.
+  /// How many of the first k eigenvalues are above the floor: the most topics that the corpus supports.
   Index rank = 0;
 };
 

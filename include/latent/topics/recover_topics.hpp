@@ -25,7 +25,7 @@ TopicModel<S> recover_topics(const WordEmbedding& embedding, const Vertices<doub
   const Matrix<double> topic_given_word =
       detail::simplex_least_squares(workers, embedding.points.leftCols(k), corners.vertices);
   TopicModel<S> model{.anchors = corners.anchors, .report = detail::report_for_rank(embedding.report, k)};
-  model.report.absorb(corners.report);
+  if (k > 1) model.report.absorb(corners.report);
   detail::set_topics(workers, embedding.word_counts.asDiagonal() * topic_given_word, embedding.word_counts, model);
   return model;
 }

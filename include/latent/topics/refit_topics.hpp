@@ -80,8 +80,9 @@ TopicModel<S> refit_topics(const TopicModel<S>& previous, const Counts& counts, 
   for (const Index anchor : previous.anchors) model.anchors.push_back(places[anchor]);
   for (Index j = 0; j < k; ++j) {
     if (model.topics.row(j).sum() >= 0.1 * previous.topics.row(j).sum()) continue;
-    model.report.flag(Status::assumption_violated,
-                      detail::concat("topic ", j, "'s words are gone from the corpus, so it has changed its meaning"));
+    model.report.flag(
+        Status::assumption_violated,
+        detail::concat("the words of topic ", j, " (counting from 0) are gone, so it has changed its meaning"));
   }
   detail::polish_topics(workers, source, corpus, model, options);
   detail::replace_lost_anchors(model);
