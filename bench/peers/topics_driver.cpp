@@ -56,35 +56,43 @@ void fit(const Counts& counts, const std::string& variant, Index k, const latent
   std::cout << R"({"seconds": )" << seconds.count() << "}\n";
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
+struct Settings {
   std::string action;
   std::string corpus;
   std::string file;
   Index k = 50;
   latent::Run run;
-  const auto declare = [&](CLI::App& app) {
-    app.description("Splits, fits and scores a corpus for bench/peers/topics.py.");
-    app.add_option("action", action)
-        ->required()
-        ->check(CLI::IsMember({"export", "score", "default", "anchors", "random"}));
-    app.add_option("corpus", corpus, "What the topics example reads, or \"planted\"")->required();
-    app.add_option("file", file, "The npy file to write, or to score")->required();
-    app.add_option("-k", k);
-    examples::add_run_options(app, run);
-  };
-  return examples::run_program(argc, argv, declare, [&] {
-    const auto [training, held_out] = latent::hold_out(load_counts(corpus));
-    if (action == "export") {
-      export_entries(training, file);
-    } else if (action == "score") {
-      const auto [npmi, diversity, perplexity] =
-          latent::score_topics(Model{latent::read_npy<float>(file)}, training, held_out);
-      std::cout << R"({"npmi": )" << npmi << R"(, "diversity": )" << diversity << R"(, "perplexity": )" << perplexity
-                << "}\n";
-    } else {
-      fit(training, action, k, run, file);
-    }
-  });
+};
+
+void act(const Settings& s) {
+  const auto [training, held_out] = latent::hold_out(load_counts(s.corpus));
+  if (s.action == "export") {
+    export_entries(training, s.file);
+  } else if (s.action == "score") {
+    const auto [npmi, diversity, perplexity] =
+        latent::score_topics(Model{latent::read_npy<float>(s.file)}, training, held_out);
+    std::cout << R"({"npmi": )" << npmi << R"(, "diversity": )" << diversity << R"(, "perplexity": )" << perplexity
+              << "}\n";
+  } else {
+    fit(training, s.action, s.k, s.run, s.file);
+  }
+}
+
+void declare_options(CLI::App& app, Settings& s) {
+  app.description("Splits, fits and scores a corpus for bench/peers/topics.py.");
+  app.add_option("action", s.action)
+      ->required()
+      ->check(CLI::IsMember({"export", "score", "default", "anchors", "random"}));
+  app.add_option("corpus", s.corpus, "What the topics example reads, or \"planted\"")->required();
+  app.add_option("file", s.file, "The npy file to write, or to score")->required();
+  app.add_option("-k", s.k);
+  examples::add_run_options(app, s.run);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  return examples::run_program(
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { act(settings); });
 }

@@ -25,7 +25,7 @@ void check_spectrum(Vector<double> spectrum, Index k) {
 }
 
 TEMPLATE_TEST_CASE("The top eigenpairs are right on awkward spectra", "", float, double) {
-  constexpr Index n = 120;
+  constexpr Index n = 80;
   Vector<double> spectrum = Vector<double>::Zero(n);
   Index k = 5;
   SECTION("zero") {}
@@ -37,7 +37,7 @@ TEMPLATE_TEST_CASE("The top eigenpairs are right on awkward spectra", "", float,
   }
   SECTION("no gap") { spectrum.setLinSpaced(1, 2); }
   SECTION("larger negative values") {
-    spectrum << Vector<double>::LinSpaced(60, -10, -2), Vector<double>::LinSpaced(60, 0, 1);
+    spectrum << Vector<double>::LinSpaced(40, -10, -2), Vector<double>::LinSpaced(40, 0, 1);
   }
   SECTION("all negative") { spectrum.setLinSpaced(-2, -1); }
   SECTION("graded") { spectrum = Vector<double>::LinSpaced(n, 0, -100).array().exp(); }

@@ -10,19 +10,17 @@ namespace latent {
 namespace detail {
 
 /// Gram-Schmidt carried out on the Gram matrix G = X' X: returns T such that X T has orthonormal columns. A column is
-/// left out if no more than `floor[j]` of its squared norm lies outside the span of those before it.
-inline Matrix<double> orthonormalizing_map(const Matrix<double>& g, const Vector<double>& floor) {
+/// left out if what lies outside the span of those before it is within the `rounding` errors of the squared norms.
+inline Matrix<double> orthonormalizing_map(const Matrix<double>& g, const Vector<double>& rounding) {
   Matrix<double> maps = Matrix<double>::Zero(g.rows(), g.rows());  // T', filled row by row
   Index rank = 0;
   for (Index j = 0; j < g.rows(); ++j) {
     RowVector<double> map = RowVector<double>::Unit(g.rows(), j);
-    double remainder = g(j, j);
-    for (Index earlier = 0; earlier < rank; ++earlier) {
-      const double overlap = maps.row(earlier).dot(g.row(j));
-      map -= overlap * maps.row(earlier);
-      remainder -= overlap * overlap;
-    }
-    if (remainder > floor[j]) maps.row(rank++) = map / std::sqrt(remainder);
+    for (Index earlier = 0; earlier < rank; ++earlier) map -= maps.row(earlier).dot(g.row(j)) * maps.row(earlier);
+    // Measured afresh: subtracting the overlaps' squares would inherit the errors of an ill-conditioned earlier column.
+    double remainder = 0;
+    for (Index i = 0; i <= j; ++i) remainder += map[i] * g.row(i).dot(map);
+    if (remainder > map.cwiseAbs2().dot(rounding)) maps.row(rank++) = map / std::sqrt(remainder);
   }
   return maps.topRows(rank).transpose();
 }
