@@ -59,7 +59,7 @@ class ActiveSet {
 
   /// Adds j to the support, unless its column depends on those already there.
   template <class GramRow>
-  bool admit(Index j, const GramRow& gram_row) {
+  LATENT_KERNEL bool admit(Index j, const GramRow& gram_row) {
     const Index s = std::ssize(support_);
     priority_[j] = 0;
     double* row = factor_.row(s).data();

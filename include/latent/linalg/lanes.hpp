@@ -2,6 +2,14 @@
 
 #include <latent/core/types.hpp>
 
+/// Marks a hot function. In a large program g++ runs out of its budget for inlining, and would call Eigen for each
+/// step.
+#ifdef __GNUC__
+#define LATENT_KERNEL [[gnu::flatten, gnu::noinline]]
+#else
+#define LATENT_KERNEL
+#endif
+
 /// Hot loops step through zero-padded rows in fixed arrays of 16, which Eigen turns into straight vector code.
 namespace latent::detail {
 
@@ -32,7 +40,7 @@ EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
 // These sums start from their first term, because g++ keeps one that starts from Lanes::Zero() in memory.
 
 template <Real S>
-EIGEN_ALWAYS_INLINE S padded_sum(const S* x, Index width) {
+S padded_sum(const S* x, Index width) {
   Lanes<S> sum = lanes(x);
   for (Index j = lane_count; j < width; j += lane_count) sum += lanes(x + j);
   return sum.sum();
@@ -40,7 +48,7 @@ EIGEN_ALWAYS_INLINE S padded_sum(const S* x, Index width) {
 
 /// The dot product of two padded rows, but for the sum across the lanes.
 template <Real S>
-EIGEN_ALWAYS_INLINE Lanes<S> padded_products(const S* x, const S* y, Index width) {
+Lanes<S> padded_products(const S* x, const S* y, Index width) {
   Lanes<S> sum = lanes(x) * lanes(y);
   for (Index j = lane_count; j < width; j += lane_count) sum += lanes(x + j) * lanes(y + j);
   return sum;
@@ -48,7 +56,7 @@ EIGEN_ALWAYS_INLINE Lanes<S> padded_products(const S* x, const S* y, Index width
 
 /// y += a x, on rows of any width; fastest on multiples of 8.
 template <Real S>
-EIGEN_ALWAYS_INLINE void add_scaled(S a, const S* x, S* y, Index width) {
+void add_scaled(S a, const S* x, S* y, Index width) {
   Index j = 0;
   for (; j + lane_count <= width; j += lane_count) lanes(y + j) += a * lanes(x + j);
   if (j + lane_count / 2 <= width) {

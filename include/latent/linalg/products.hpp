@@ -16,6 +16,18 @@ namespace detail {
 /// Tall enough for GEMM to reach its rate, short enough to stay in cache.
 inline constexpr Index product_block = 512;
 
+/// sum += x B, for one sparse row x.
+template <class SparseRow, Real S>
+LATENT_KERNEL void gather_rows(SparseRow x, const S* b, Index width, S* sum) {
+  for (Index e = 0; e < x.size; ++e) add_scaled(static_cast<S>(x.values[e]), b + x.columns[e] * width, sum, width);
+}
+
+/// Sums += x' y, for one sparse row x.
+template <class SparseRow, Real S>
+LATENT_KERNEL void scatter_row(SparseRow x, const S* y, Index width, S* sums) {
+  for (Index e = 0; e < x.size; ++e) add_scaled(static_cast<S>(x.values[e]), y, sums + x.columns[e] * width, width);
+}
+
 }  // namespace detail
 
 /// X B, for X n x d and B d x b.
@@ -26,10 +38,7 @@ Matrix<S> product(const Workers& workers, const View& x, const Matrix<S>& b) {
     workers.for_blocks(x.rows(), 32, [&](Range rows) {
       detail::rows_in(result, rows).setZero();
       for (Index i = rows.begin; i < rows.end; ++i) {
-        const auto [columns, values, size] = x.row(i);
-        for (Index e = 0; e < size; ++e) {
-          detail::add_scaled(static_cast<S>(values[e]), b.row(columns[e]).data(), result.row(i).data(), b.cols());
-        }
+        detail::gather_rows(x.row(i), b.data(), b.cols(), result.row(i).data());
       }
     });
   } else {
@@ -50,10 +59,7 @@ Matrix<typename Thin::Scalar> transposed_product(const Workers& workers, const V
     Matrix<S> result = detail::zeros<S>(workers, x.cols(), y.cols());
     for_each_tile(workers, x, [&](const Tile& tile) {
       for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
-        const auto [columns, values, size] = x.row(i).within(tile.columns);
-        for (Index e = 0; e < size; ++e) {
-          detail::add_scaled(static_cast<S>(values[e]), y.row(i).data(), result.row(columns[e]).data(), y.cols());
-        }
+        detail::scatter_row(x.row(i).within(tile.columns), y.row(i).data(), y.cols(), result.data());
       }
     });
     return result;

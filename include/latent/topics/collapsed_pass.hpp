@@ -35,7 +35,7 @@ class TokenAssigner {
         affinity_(counts.by_word.cols()),
         assignments_(batch, counts.by_word.cols()) {}
 
-  void start_document(Index document, double length) {
+  LATENT_KERNEL void start_document(Index document, double length) {
     const Index last = counts_.k - 1;
     floor_[last] = static_cast<float>(priors_.alpha + priors_.background * length) * counts_.inverse_sizes[last];
     for (Index j = 0; j < floor_.size(); j += lane_count) {
@@ -60,7 +60,7 @@ class TokenAssigner {
 
   /// Each step ends in a horizontal sum and a division. Taking a batch through one step at a time overlaps them.
   template <Real S, std::integral I>
-  void reassign_batch(Entries<S, I> words, Entries<S, I> next, float* document_sums, float* word_sums) {
+  LATENT_KERNEL void reassign_batch(Entries<S, I> words, Entries<S, I> next, float* document_sums, float* word_sums) {
     // Plain locals, since the compiler must assume that a vector store can change any member.
     const Index size = std::min(batch, words.size);
     const Index width = floor_.size();
@@ -115,6 +115,12 @@ class TokenAssigner {
 /// The iteration converges slowly along a few directions, so each update goes on by this share of its step.
 inline constexpr float overshoot = 0.7F;
 
+LATENT_KERNEL inline void move_past(const float* target, float* counts, Index width) {
+  for (Index j = 0; j < width; j += lane_count) {
+    lanes(counts + j) = (lanes(target + j) + overshoot * (lanes(target + j) - lanes(counts + j))).max(0);
+  }
+}
+
 /// Reassigns every token once. Updates `by_document`, and returns the words' new counts (V x padded k).
 template <SparseRowSource Source>
 Matrix<float> collapsed_pass(const Workers& workers, const Source& corpus, const Vector<float>& lengths,
@@ -130,13 +136,11 @@ Matrix<float> collapsed_pass(const Workers& workers, const Source& corpus, const
       for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
         const auto words = std::exchange(upcoming, chunk.row(std::min(i + 1, chunk.rows() - 1)).within(tile.columns));
         float* const fresh = document_sums.row(i).data();
-        float* const kept = counts.by_document.row(first + i).data();
+
         if (tile.opens_rows) std::fill_n(fresh, width, 0.0F);
         assigner.start_document(first + i, lengths[first + i]);
         assigner.reassign(words, upcoming, fresh, chunk_sums);
-        for (Index j = 0; tile.closes_rows && j < width; j += lane_count) {
-          lanes(kept + j) = (lanes(fresh + j) + overshoot * (lanes(fresh + j) - lanes(kept + j))).max(0);
-        }
+        if (tile.closes_rows) move_past(fresh, counts.by_document.row(first + i).data(), width);
       }
     });
     accumulate(workers, std::move(chunk_sums), word_sums);

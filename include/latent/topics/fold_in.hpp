@@ -36,7 +36,7 @@ class FoldIn {
   }
 
   /// Iterates until a sweep moves no more than `tolerance` of the tokens. Returns each topic's tokens, zero-padded.
-  const RowVector<float>& solve(Index max_sweeps, double tolerance) {
+  LATENT_KERNEL const RowVector<float>& solve(Index max_sweeps, double tolerance) {
     const Index width = prior_.size();
     prior_.head(k_).setConstant(static_cast<float>(priors_.alpha));
     prior_[k_ - 1] += static_cast<float>(priors_.background * length_);

@@ -63,23 +63,30 @@ Matrix<float> fold_in_corpus(const Workers& workers, const Source& counts, const
   return result;
 }
 
-/// Sets the word side of `counts` from the last two passes' sums, and returns the tokens that moved between them.
+/// Sets some words' counts from the last two passes' sums. Returns the topics' sizes, then the movement in each.
+LATENT_KERNEL inline RowVector<float> update_rows(Range words, const Matrix<float>& latest,
+                                                  const Matrix<float>& previous, float beta, Matrix<float>& by_word) {
+  const Index width = latest.cols();
+  RowVector<float> sums = RowVector<float>::Zero(2 * width);
+  for (Index w = words.begin; w < words.end; ++w) {
+    for (Index j = 0; j < width; j += lane_count) {
+      const Lanes<float> step = lanes(&latest(w, j)) - lanes(&previous(w, j));
+      const Lanes<float> ahead = (lanes(&latest(w, j)) + overshoot * step).max(0);
+      lanes(&by_word(w, j)) = ahead + beta;
+      lanes(&sums[j]) += ahead;
+      lanes(&sums[width + j]) += step.abs();
+    }
+  }
+  return sums;
+}
+
+/// Sets the word side of `counts`, and returns the tokens that moved between the last two passes.
 inline double update_words(const Workers& workers, const Matrix<float>& latest, const Matrix<float>& previous,
                            double beta, double used_words, TopicCounts& counts) {
   const Index width = latest.cols();
-  // One sweep gives both: the topics' sizes, then the movement within each topic.
   const RowVector<double> sums = workers.sum_blocks(latest.rows(), 256, [&](Range words) {
-    RowVector<float> part = RowVector<float>::Zero(2 * width);
-    for (Index w = words.begin; w < words.end; ++w) {
-      for (Index j = 0; j < width; j += lane_count) {
-        const Lanes<float> step = lanes(&latest(w, j)) - lanes(&previous(w, j));
-        const Lanes<float> ahead = (lanes(&latest(w, j)) + overshoot * step).max(0);
-        lanes(&counts.by_word(w, j)) = ahead + static_cast<float>(beta);
-        lanes(&part[j]) += ahead;
-        lanes(&part[width + j]) += step.abs();
-      }
-    }
-    return RowVector<double>(part.cast<double>());
+    return RowVector<double>(
+        update_rows(words, latest, previous, static_cast<float>(beta), counts.by_word).cast<double>());
   });
   counts.inverse_sizes.head(counts.k) = (sums.head(counts.k).array() + used_words * beta).inverse().cast<float>();
   return sums.tail(width).sum() / 2;
