@@ -39,34 +39,15 @@ inline bool is_name(const std::string& cell) {
 class TableLayout {
  public:
   TableLayout(std::vector<Record> records, const CsvOptions& options) : records_(std::move(records)) {
-    const auto comment = [](const Record& record) { return record.text.starts_with("# "); };
-    const auto first_plain = std::find_if_not(records_.begin(), records_.end(), comment);
-    const std::string last_comment = first_plain == records_.begin() ? "" : std::prev(first_plain)->text.substr(2);
-    std::erase_if(records_, comment);
+    const std::string last_comment = drop_comments();
     require(!records_.empty(), "line 1: the file holds no numbers");
     separator_ = options.separator != 0 ? options.separator : find_separator(records_);
-
     // NumPy writes its header as a comment.
-    const std::vector<std::string> commented = split_cells(last_comment, separator_);
-    if (options.header == Header::present && !last_comment.empty() && commented.size() == cells(0).size() &&
-        !is_title(0, options.header)) {
+    if (options.header == Header::present && !last_comment.empty() && !is_title(0, options.header) &&
+        split_cells(last_comment, separator_).size() == cells(0).size()) {
       records_.insert(records_.begin(), {records_.front().line - 1, last_comment});
     }
-
-    Index first = 0;
-    while (first < std::ssize(records_) && is_title(first, options.header)) ++first;
-    require(first < std::ssize(records_), "line ", records_.back().line, ": the file holds no numbers");
-    const bool text_header = first > 0 && fills_table(first - 1, first);
-    if (options.header == Header::present ? !text_header : options.header == Header::detect && heads_index(first))
-      ++first;
-    require(first < std::ssize(records_), "line ", records_.back().line, ": the file holds no rows below its header");
-    if (first > 0 && fills_table(first - 1, first)) {
-      // Of several full rows of text, the top one holds the names and the others hold units or notes.
-      Index top = first - 1;
-      while (top > 0 && cells(top).size() > 2 && cells(top - 1).size() == cells(top).size()) --top;
-      header_ = cells(top);
-    }
-    records_.erase(records_.begin(), records_.begin() + first);
+    take_header(options.header);
     find_labels();
   }
 
@@ -86,6 +67,34 @@ class TableLayout {
   }
 
  private:
+  /// Returns the text of the last comment before anything else.
+  std::string drop_comments() {
+    const auto comment = [](const Record& record) { return record.text.starts_with("# "); };
+    const auto first_plain = std::find_if_not(records_.begin(), records_.end(), comment);
+    std::string last = first_plain == records_.begin() ? "" : std::prev(first_plain)->text.substr(2);
+    std::erase_if(records_, comment);
+    return last;
+  }
+
+  /// Removes the records above the data, and keeps the header if one of them is it.
+  void take_header(Header header) {
+    Index first = 0;
+    while (first < rows() && is_title(first, header)) ++first;
+    require(first < rows(), "line ", records_.back().line, ": the file holds no numbers");
+    const auto below_header = [&] { return first > 0 && fills_table(first - 1, first); };
+    const bool header_holds_numbers =
+        header == Header::present ? !below_header() : header == Header::detect && heads_index(first);
+    if (header_holds_numbers) ++first;
+    require(first < rows(), "line ", records_.back().line, ": the file holds no rows below its header");
+    if (below_header()) {
+      // Of several full rows of text, the top one holds the names and the others hold units or notes.
+      Index top = first - 1;
+      while (top > 0 && cells(top).size() > 2 && cells(top - 1).size() == cells(top).size()) --top;
+      header_ = cells(top);
+    }
+    records_.erase(records_.begin(), records_.begin() + first);
+  }
+
   /// Judges by three rows. A name in one row alone, among numbers, is a mistake to report.
   void find_labels() {
     const std::array sample{cells(0), cells(rows() / 2), cells(rows() - 1)};
