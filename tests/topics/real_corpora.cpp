@@ -20,7 +20,7 @@ SparseMatrix<float> read_gzipped_corpus(const std::filesystem::path& path) {
 }
 
 TEST_CASE("Real corpora reach MALLET's quality", "[.data]") {
-  // MALLET 2.0.8's medians over three seeds, as bench/peers/topics.py measures them.
+  // MALLET 2.0.8's medians over three seeds, after 1,000 sweeps with optimised priors.
   const std::array<std::pair<std::string, TopicScores>, 3> targets{{{"ap.ldac.gz", {0.235, 0.80, 2383}},
                                                                     {"docword.nips.txt.gz", {0.120, 0.61, 1554}},
                                                                     {"docword.foldoc.txt.gz", {0.222, 0.70, 1244}}}};
