@@ -70,7 +70,7 @@ void draw_plot(std::ostream& svg, const LinePlot& plot, double top) {
   std::vector<double> places = plot.x;
   if (places.empty()) {
     places.resize(plot.y.cols());
-    std::iota(places.begin(), places.end(), 1);
+    std::iota(places.begin(), places.end(), plot.first_number);
   }
   const auto [first, last] = std::minmax_element(places.begin(), places.end());
   const Axis x{*first, *last, 80, 700};
@@ -112,7 +112,7 @@ void write_line_plots(std::ostream& stream, const std::vector<LinePlot>& plots) 
   for (latent::Index p = 0; p < std::ssize(plots); ++p) draw_plot(stream, plots[p], plot_height * p);
   for (latent::Index j = 0; j < lines; ++j) {
     stream << "<path d='M720 " << 45 + 18 * j << "h25' " << stroke(j) << "/><text x='752' y='" << 49 + 18 * j << "'>"
-           << j + 1 << "</text>\n";
+           << j + plots.front().first_number << "</text>\n";
   }
   stream << "</svg>\n";
 }

@@ -11,8 +11,10 @@ namespace examples {
 struct LinePlot {
   std::string title = {};
   latent::Matrix<double> y = {};
-  /// Where each column of `y` is. By default at 1, 2, 3, ...
+  /// Where each column of `y` is. By default they are counted.
   std::vector<double> x = {};
+  /// What lines and columns are counted from.
+  int first_number = 1;
 };
 
 /// Draws plots one under another, as SVG. Row j has the same colour in each.

@@ -6,6 +6,8 @@
 #include <latent/core/report.hpp>
 #include <latent/core/row_source.hpp>
 #include <latent/core/run.hpp>
+#include <latent/core/sparse_tensor.hpp>
+#include <latent/core/tensor.hpp>
 #include <latent/core/tiles.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/core/types.hpp>

@@ -10,6 +10,7 @@
 #include <latent/io/npy_header.hpp>
 #include <latent/io/sparse_builder.hpp>
 #include <latent/io/table_layout.hpp>
+#include <latent/io/tns.hpp>
 #include <latent/io/uci.hpp>
 #include <latent/io/vocabulary.hpp>
 #include <latent/io/write_csv.hpp>

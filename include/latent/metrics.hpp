@@ -1,4 +1,5 @@
 #pragma once
 
 #include <latent/metrics/best_assignment.hpp>
+#include <latent/metrics/match_components.hpp>
 #include <latent/metrics/match_rows.hpp>

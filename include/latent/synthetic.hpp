@@ -1,4 +1,5 @@
 #pragma once
 
+#include <latent/synthetic/planted_cp.hpp>
 #include <latent/synthetic/planted_separable.hpp>
 #include <latent/synthetic/planted_topics.hpp>

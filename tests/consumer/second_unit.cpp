@@ -4,4 +4,5 @@
 #include <latent/metrics.hpp>
 #include <latent/nmf.hpp>
 #include <latent/synthetic.hpp>
+#include <latent/tensor.hpp>
 #include <latent/topics.hpp>

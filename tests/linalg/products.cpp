@@ -31,6 +31,27 @@ TEST_CASE("Products agree with their definitions, in the same bits at any thread
   CHECK(max_difference(gram(Workers(), x), x.transpose().lazyProduct(x)) < 1e-10);
 }
 
+TEMPLATE_TEST_CASE("The dense product is right for ragged shapes, in either order, and writes only its block", "",
+                   float, double) {
+  Random random(3);
+  for (const std::array<Index, 3>& sizes :
+       {std::array<Index, 3>{1, 1, 1}, {7, 300, 3}, {13, 5, 270}, {12, 9, 21}, {4, 0, 2}}) {
+    const Index m = sizes[0];
+    const Index p = sizes[1];
+    const Index n = sizes[2];
+    const Matrix<TestType> a = random.normal_matrix(m, p).cast<TestType>();
+    const Matrix<TestType> b = random.normal_matrix(p, n).cast<TestType>();
+    const Matrix<TestType> a_transposed = a.transpose();
+    const Matrix<TestType> b_transposed = b.transpose();
+    Matrix<TestType> c = Matrix<TestType>::Ones(m + 2, n + 2);
+    Matrix<TestType> expected = c;
+    expected.block(1, 1, m, n) += 3 * a.lazyProduct(b);
+    detail::add_product(c.block(1, 1, m, n), 1, a, b);
+    detail::add_product(c.block(1, 1, m, n), 2, a_transposed.transpose(), b_transposed.transpose());
+    CHECK(max_difference(c, expected) < 2000 * std::numeric_limits<TestType>::epsilon());
+  }
+}
+
 TEST_CASE("Orthonormalising keeps the span, however ill-conditioned, and drops dependent columns") {
   const Workers workers;
   Random random(2);

@@ -42,7 +42,7 @@ concept MatrixInput = DenseInput<T> || SparseInput<T>;
 
 /// Float input gives float results; all other input, integers too, gives double.
 template <class T>
-using ScalarOf = std::conditional_t<std::same_as<typename T::Scalar, float>, float, double>;
+using ScalarOf = std::conditional_t<std::same_as<std::remove_const_t<typename T::Scalar>, float>, float, double>;
 
 /// The indices begin, begin + 1, ..., end - 1.
 struct Range {

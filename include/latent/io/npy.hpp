@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <latent/core/tensor.hpp>
 #include <latent/core/types.hpp>
 #include <latent/io/files.hpp>
 #include <latent/io/npy_header.hpp>
@@ -150,6 +151,18 @@ Matrix<S> read_npy(const std::filesystem::path& path) {
   return detail::read_file(path, [](std::istream& stream) { return read_npy<S>(stream); });
 }
 
+/// Reads a NumPy array of any order as a tensor.
+template <Real S>
+Tensor<S> read_npy_tensor(std::istream& stream) {
+  NpyArray<S> array = read_npy_array<S>(stream);
+  return {std::move(array.shape), std::move(array.values)};
+}
+
+template <Real S>
+Tensor<S> read_npy_tensor(const std::filesystem::path& path) {
+  return detail::read_file(path, [](std::istream& stream) { return read_npy_tensor<S>(stream); });
+}
+
 /// Writes a dense matrix in C order and its own scalar type. A vector type is written with one dimension.
 template <DenseInput M>
 void write_npy(std::ostream& stream, const M& x) {
@@ -162,8 +175,15 @@ void write_npy(std::ostream& stream, const M& x) {
   }
 }
 
+template <Arithmetic T>
+void write_npy(std::ostream& stream, const Tensor<T>& t) {
+  detail::write_npy_header<T>(stream, t.shape());
+  stream.write(reinterpret_cast<const char*>(t.data()), t.size() * static_cast<Index>(sizeof(T)));
+}
+
 /// Writes the file whole or not at all.
-template <DenseInput M>
+template <class M>
+  requires DenseInput<M> || std::same_as<M, Tensor<typename M::Scalar>>
 void write_npy(const std::filesystem::path& path, const M& x) {
   detail::write_file(path, [&](std::ostream& stream) { write_npy(stream, x); });
 }

@@ -10,6 +10,9 @@ namespace latent::detail {
 
 inline constexpr Index max_sparse_index = std::numeric_limits<int>::max() - 1;
 
+/// Empty rows, columns and slices take no room in a file, but do in memory.
+inline constexpr Index most_empty = Index{1} << 24;
+
 /// Collects the entries of a sparse file. Memory follows what the file holds, never what its header promises.
 template <Real S>
 class SparseBuilder {
@@ -23,8 +26,6 @@ class SparseBuilder {
 
   /// Entries at the same place are added up. `shape_line` is the line that the shape came from.
   [[nodiscard]] SparseMatrix<S> build(Index rows, Index cols, Index shape_line) const {
-    // Empty rows and columns take no room in a file, but do in memory.
-    constexpr Index most_empty = Index{1} << 24;
     require(std::max(rows, cols) <= std::ssize(entries_) + most_empty, "line ", shape_line, ": the shape is ", rows,
             " x ", cols, " with only ", entries_.size(), " entries, but at most ", most_empty,
             " rows or columns may be empty");

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <cstdint>
 #include <latent/core/types.hpp>
 
-/// Marks a hot function. In a large program g++ runs out of its budget for inlining, and would call Eigen for each
-/// step.
+/// `LATENT_KERNEL` marks a hot function: in a large program g++ runs out of its budget for inlining, and would call
+/// Eigen for each step. `LATENT_UNROLL` marks a short loop over values that must stay in registers.
 #ifdef __GNUC__
 #define LATENT_KERNEL [[gnu::flatten, gnu::noinline]]
+#define LATENT_UNROLL _Pragma("GCC unroll 16")
 #else
 #define LATENT_KERNEL
+#define LATENT_UNROLL
 #endif
 
 /// Hot loops step through zero-padded rows in fixed arrays of 16, which Eigen turns into straight vector code.
@@ -30,10 +33,11 @@ Eigen::Map<const Lanes<S>> lanes(const S* first) {
   return Eigen::Map<const Lanes<S>>(first);
 }
 
-/// Asks for the cache line at `address` ahead of its use.
-EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
+/// Asks for the cache line of array[place] ahead of its use. The place may be past the array's end.
+template <class T>
+EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const T* array, [[maybe_unused]] Index place = 0) {
 #ifdef __GNUC__
-  __builtin_prefetch(address);
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(array) + place * sizeof(T)));
 #endif
 }
 

@@ -78,13 +78,13 @@ Matrix<typename Thin::Scalar> transposed_product(const Workers& workers, const V
   }
 }
 
-/// X' X for dense X, by SYRK on blocks that are added up in double.
+/// X' X for dense X, from the lower triangles of blocks, which are added up in double.
 template <DenseInput M>
 Matrix<double> gram(const Workers& workers, const M& x) {
   if (x.rows() == 0) return Matrix<double>::Zero(x.cols(), x.cols());
   const Matrix<double> lower = workers.sum_blocks(x.rows(), detail::product_block, [&](Range rows) {
     Matrix<typename M::Scalar> part = Matrix<typename M::Scalar>::Zero(x.cols(), x.cols());
-    part.template selfadjointView<Eigen::Lower>().rankUpdate(detail::dense_view(detail::rows_in(x, rows).transpose()));
+    detail::add_product(part, 1, detail::rows_in(x, rows).transpose(), detail::rows_in(x, rows), detail::Part::lower);
     return Matrix<double>(part.template cast<double>());
   });
   return lower.selfadjointView<Eigen::Lower>();

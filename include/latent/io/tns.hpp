@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <latent/core/sparse_tensor.hpp>
+#include <latent/io/files.hpp>
+#include <latent/io/line_reader.hpp>
+#include <latent/io/sparse_builder.hpp>
+#include <string_view>
+#include <vector>
+
+namespace latent {
+namespace detail {
+
+/// A line's fields, up to any comment. An entry has at least three, so a lone comma is no separator.
+inline std::vector<std::string> tns_fields(std::string_view text) {
+  std::string line(text.substr(0, text.find('#')));
+  const bool commas_separate = std::ranges::count(line, ',') > 1 && line.find_first_of(";\t") == std::string::npos;
+  std::ranges::replace_if(line, [&](char c) { return c == ';' || c == '\t' || (c == ',' && commas_separate); }, ' ');
+  std::vector<std::string> fields;
+  for (std::string_view rest = trim(line); !rest.empty(); rest = trim(rest.substr(fields.back().size()))) {
+    fields.emplace_back(rest.substr(0, rest.find(' ')));
+  }
+  return fields;
+}
+
+}  // namespace detail
+
+/// Reads a FROSTT coordinate tensor: on each line an entry's indices, from 1, and then its value.
+///
+/// Each mode's size is its largest index. Repeated entries are added up.
+template <Real S>
+SparseTensor<S> read_tns(std::istream& stream) {
+  detail::LineReader reader(stream, "#%");
+  Shape shape;
+  std::vector<Index> indices;
+  std::vector<S> values;
+  while (reader.next_line()) {
+    const std::vector<std::string> fields = detail::tns_fields(reader.rest());
+    const bool is_title = values.empty() && !fields.empty() && !detail::parse<double>(fields.front());
+    if (fields.empty() || is_title) continue;
+    if (values.empty()) shape.resize(std::max<std::size_t>(fields.size() - 1, 2));
+    if (fields.size() != shape.size() + 1) {
+      reader.fail("there are ", fields.size(), " fields, but an entry must have ", values.empty() ? "at least " : "",
+                  shape.size(), " indices and a value");
+    }
+    for (Index mode = 0; mode < std::ssize(shape); ++mode) {
+      const Index index = reader.to_integer(fields[mode], "an index", 1, detail::max_sparse_index);
+      shape[mode] = std::max(shape[mode], index);
+      indices.push_back(index - 1);
+    }
+    values.push_back(reader.to_real<S>(fields.back(), "the value"));
+  }
+  if (values.empty()) reader.fail("the file ends, but must hold at least one entry");
+  detail::require(std::ranges::max(shape) <= std::ssize(values) + detail::most_empty, "the shape is ",
+                  detail::shape_text(shape), " with only ", values.size(), " entries, but at most ", detail::most_empty,
+                  " slices of a mode may be empty");
+  return {shape, Matrix<Index>::Map(indices.data(), std::ssize(values), std::ssize(shape)),
+          Vector<S>::Map(values.data(), std::ssize(values))};
+}
+
+template <Real S>
+SparseTensor<S> read_tns(const std::filesystem::path& path) {
+  return detail::read_file(path, [](std::istream& stream) { return read_tns<S>(stream); });
+}
+
+}  // namespace latent

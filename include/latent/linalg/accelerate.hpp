@@ -1,0 +1,119 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <latent/core/report.hpp>
+#include <latent/core/types.hpp>
+#include <latent/core/workers.hpp>
+#include <latent/linalg/solve.hpp>
+#include <limits>
+#include <string_view>
+#include <utility>
+
+namespace latent::detail {
+
+/// Anderson's extrapolation (1965) of x <- g(x): it mixes the latest images so that their steps g(x) - x cancel.
+class Anderson {
+ public:
+  Anderson(Index size, Index depth) : images_(depth, size), steps_(depth, size), gram_(depth, depth) {}
+
+  void forget() { count_ = -1; }
+
+  /// Where to go after x led to `image`. Momentum is safe only while a rise in the loss can be seen.
+  Vector<double> extrapolate(const Vector<double>& x, const Vector<double>& image, bool allow_momentum) {
+    const Vector<double> step = image - x;
+    const Vector<double> last_step = std::exchange(last_step_, step);
+    const Vector<double> last_image = std::exchange(last_image_, image);
+    if (++count_ == 0) return image;
+
+    const Index known = std::min(count_, gram_.rows());
+    const Index newest = (count_ - 1) % gram_.rows();
+    images_.row(newest) = image - last_image;
+    steps_.row(newest) = step - last_step;
+    Matrix<double> overlaps(1, known);
+    for (Index i = 0; i < known; ++i) {
+      gram_(i, newest) = gram_(newest, i) = steps_.row(i).dot(steps_.row(newest));
+      overlaps(0, i) = steps_.row(i).dot(step);
+    }
+    Matrix<double> damped = gram_.topLeftCorner(known, known);
+    damped.diagonal() *= 1 + 1e-10;
+    const Matrix<double> mix = divide_by_gram(overlaps, damped);
+    Vector<double> jump = Vector<double>::Zero(x.size());
+    for (Index i = 0; i < known; ++i) jump -= mix(0, i) * images_.row(i).transpose();
+    // A jump against the step heads for a saddle that the iteration is leaving, so momentum takes its place.
+    if (allow_momentum && jump.dot(step) < 0) jump = images_.row(newest).transpose();
+    return image + jump;
+  }
+
+ private:
+  Matrix<double> images_;  // differences of consecutive images, in a ring
+  Matrix<double> steps_;   // and of their steps
+  Matrix<double> gram_;
+  Vector<double> last_image_;
+  Vector<double> last_step_;
+  Index count_ = -1;
+};
+
+/// What one step of a descent method found.
+struct Step {
+  /// Where it leads.
+  Vector<double> image = {};
+  /// The objective, at the point or at its image.
+  double loss = 0;
+  /// Any measure of the step's size that stays accurate when the loss is down to its rounding errors.
+  double gain = 0;
+  /// Whether the method's own stopping test passed.
+  bool settled = false;
+};
+
+struct Descent {
+  std::string_view stage = {};
+  Index max_steps = 0;
+  /// Losses closer than this cannot be told apart.
+  double rounding = 0;
+  /// The number of past steps that are mixed.
+  Index depth = 10;
+};
+
+/// Repeats a descent step such as ALS or EM from x, with extrapolation. A jump that raises the loss is undone.
+///
+/// `keep()` is called after each step that is the best so far, for the caller to record its model. Among steps whose
+/// losses tie, the best has the least gain. A long run of ties that come no nearer to rest counts as converged.
+inline Report accelerate(const Workers& workers, Vector<double> x, const Descent& descent,
+                         const std::function<Step(const Vector<double>&)>& take_step,
+                         const std::function<void()>& keep) {
+  constexpr Index most_ties = 100;
+  Anderson anderson(x.size(), descent.depth);
+  Report report;
+  Step last;
+  Step best{.loss = std::numeric_limits<double>::infinity()};
+  Index ties = 0;
+  for (bool jumped = false;; jumped = x != last.image) {
+    Step step = take_step(x);
+    ++report.iterations;
+    if (jumped && !(step.loss <= last.loss + descent.rounding)) {
+      anderson.forget();
+      x = last.image;
+    } else {
+      const bool tied = std::abs(step.loss - best.loss) <= descent.rounding;
+      if (report.iterations == 1 || (tied ? step.settled || step.gain < best.gain : step.loss < best.loss)) {
+        keep();
+        best = {.loss = step.loss, .gain = step.gain};
+        ties = 0;
+      }
+      if (step.settled || (tied && ++ties > most_ties)) return report;
+      last = std::move(step);
+      x = anderson.extrapolate(x, last.image, !tied);
+    }
+    if (report.iterations >= descent.max_steps) {
+      report.flag(Status::iteration_limit, concat("the ", descent.stage, " was still gaining; raise max_iterations"));
+      return report;
+    }
+    if (!workers.proceed({descent.stage, report.iterations, descent.max_steps})) {
+      report.flag(Status::cancelled, concat("cancelled during the ", descent.stage));
+      return report;
+    }
+  }
+}
+
+}  // namespace latent::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cmath>
+#include <latent/core/types.hpp>
+#include <latent/linalg/gemm.hpp>
+#include <latent/linalg/lanes.hpp>
+#include <limits>
+
+/// Small dense systems, by operations on whole rows. Both solvers give finite answers to singular ones.
+namespace latent::detail {
+
+/// The lower triangular L^-1, where G = L L' is positive semidefinite. A variable that depends on those before it, to
+/// within rounding, gets a row of zeros.
+LATENT_KERNEL inline Matrix<double> inverse_cholesky(const Matrix<double>& g) {
+  constexpr double rounding = 64 * std::numeric_limits<double>::epsilon();
+  const Index k = g.rows();
+  // Elimination turns [G, I] into [L', L^-1]. The two triangles share one matrix.
+  Matrix<double> both = g;
+  for (Index i = 0; i < k; ++i) both.row(i).head(i).setZero();
+  for (Index j = 0; j < k; ++j) {
+    const double scale = both(j, j) > rounding * g(j, j) ? 1 / std::sqrt(both(j, j)) : 0;
+    both(j, j) = 1;
+    both.row(j) *= scale;
+    for (Index i = j + 1; i < k; ++i) {
+      add_scaled(-both(j, i), &both(j, 0), &both(i, 0), j + 1);
+      add_scaled(-both(j, i), &both(j, i), &both(i, i), k - i);
+    }
+    both.row(j).tail(k - j - 1).setZero();
+  }
+  return both;
+}
+
+/// The X with X G = B, for a positive semidefinite G.
+inline Matrix<double> divide_by_gram(const Matrix<double>& b, const Matrix<double>& g) {
+  const Matrix<double> root = inverse_cholesky(g);
+  return multiply(multiply(b, root.transpose()), root);
+}
+
+/// The X with A X = B, by elimination with partial pivoting. A pivot is never taken smaller than A's rounding errors.
+LATENT_KERNEL inline Matrix<double> solve(Matrix<double> a, Matrix<double> b) {
+  const Index k = a.rows();
+  const double least = std::numeric_limits<double>::epsilon() * a.cwiseAbs().maxCoeff();
+  for (Index j = 0; j < k; ++j) {
+    Index pivot = j;
+    for (Index i = j + 1; i < k; ++i) pivot = std::abs(a(i, j)) > std::abs(a(pivot, j)) ? i : pivot;
+    a.row(j).swap(a.row(pivot));
+    b.row(j).swap(b.row(pivot));
+    if (std::abs(a(j, j)) <= least) a(j, j) = least > 0 ? least : 1;
+    for (Index i = j + 1; i < k; ++i) {
+      const double multiple = -a(i, j) / a(j, j);
+      add_scaled(multiple, &a(j, j), &a(i, j), k - j);
+      add_scaled(multiple, b.row(j).data(), b.row(i).data(), b.cols());
+    }
+  }
+  for (Index j = k - 1; j >= 0; --j) {
+    b.row(j) /= a(j, j);
+    for (Index i = 0; i < j; ++i) add_scaled(-a(i, j), b.row(j).data(), b.row(i).data(), b.cols());
+  }
+  return b;
+}
+
+}  // namespace latent::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include <latent/tensor/als.hpp>
+#include <latent/tensor/capacity.hpp>
+#include <latent/tensor/model.hpp>
+#include <latent/tensor/target.hpp>
+#include <vector>
+
+/// Whether the data supports a fitted CP model. Components are counted from 0, in their final order.
+namespace latent::detail {
+
+/// The members of groups of up to four whose sum holds under a tenth of their energy, found greedily from each one.
+inline std::vector<Index> cancelling_components(const Cp& model) {
+  const Index k = model.weights.size();
+  const Matrix<double> overlaps = term_overlaps(model);
+  std::vector<Index> cancelling;
+  for (Index r = 0; r < k; ++r) {
+    if (model.weights[r] == 0) continue;
+    std::vector<Index> group{r};
+    RowVector<double> with_group = overlaps.row(r);
+    double together = overlaps(r, r);
+    double apart = together;
+    while (std::ssize(group) < std::min<Index>(k, 4) && together >= 0.1 * apart) {
+      Vector<double> shares = (together + 2 * with_group.transpose().array() + overlaps.diagonal().array()) /
+                              (apart + overlaps.diagonal().array());
+      for (const Index member : group) shares[member] = std::numeric_limits<double>::infinity();
+      const Index s = group.emplace_back(std::ranges::min_element(shares) - shares.begin());
+      together += 2 * with_group[s] + overlaps(s, s);
+      apart += overlaps(s, s);
+      with_group += overlaps.row(s);
+    }
+    // A small component is no part of a cancellation that it merely joined.
+    if (together < 0.1 * apart && overlaps(r, r) > together) cancelling.push_back(r);
+  }
+  return cancelling;
+}
+
+/// Two components that differ in fewer than three modes can be mixed into others with the same sum.
+inline void flag_parallel_pair(const Vector<double>& worth, double noise, Cp& model) {
+  const Index k = worth.size();
+  Eigen::ArrayXXd differing_modes = Eigen::ArrayXXd::Zero(k, k);
+  const Eigen::ArrayXXd lesser_worth = worth.replicate(1, k).cwiseMin(worth.transpose().replicate(k, 1));
+  for (const Matrix<double>& factor : model.factors) {
+    const Eigen::ArrayXXd squared_sines = 1 - multiply(factor.transpose(), factor).array().square();
+    differing_modes += (squared_sines * lesser_worth > noise).cast<double>();
+  }
+  for (Index r = 0; r < k; ++r) {
+    for (Index s = 0; s < r; ++s) {
+      if (differing_modes(r, s) >= 3) continue;
+      return model.report.flag(Status::assumption_violated,
+                               concat("components ", s, " and ", r,
+                                      " differ by more than noise in fewer than three modes, so they are not unique; "
+                                      "lower the rank, or constrain the fit"));
+    }
+  }
+}
+
+/// A slice with fewer observed entries than components does not determine its row of the factor.
+inline void flag_sparse_slice(const CpTarget& target, Index mode, Index k, Report& report) {
+  if (!target.has_missing()) return;
+  Factors ones;
+  for (const Index size : target.shape) ones.push_back(Matrix<double>::Ones(size, 1));
+  const Vector<double> counts = target.row_grams(ones, mode);
+  const auto fewest = std::ranges::min_element(counts);
+  if (*fewest >= static_cast<double>(k) || target.shape[mode] == 1) return;
+  report.flag(Status::assumption_violated,
+              concat("slice ", fewest - counts.begin(), " of mode ", mode, " has only ", *fewest,
+                     " observed entries, which do not determine its row of the factor"));
+}
+
+inline void diagnose(const CpTarget& target, const Capacity& capacity, Cp& model) {
+  const Index k = model.weights.size();
+  CpReport& report = model.report;
+  const auto violated = [&](const auto&... reason) { report.flag(Status::assumption_violated, concat(reason...)); };
+  if (target.squared_norm == 0) return violated("T is zero, so it has no components");
+  if (capacity.parameters > capacity.entries) {
+    violated("rank ", k, " is too high: it has ", capacity.parameters, " parameters for ", capacity.entries,
+             " entries");
+  }
+  if (report.residual > exact_residual(target)) report.diverging = cancelling_components(model);
+  if (!report.diverging.empty()) {
+    violated("components ", join(report.diverging, ", "),
+             " are diverging and cancel one another; lower the rank, or constrain the fit");
+  }
+  const double noise = noise_floor(target, capacity, report.residual * report.residual * target.squared_norm);
+  const Vector<double> worth = contributions(target, model);
+  if (const Index idle = (worth.array() <= noise).count(); idle > 0) {
+    violated("rank ", k, " is too high: ", idle, " of the components add", idle == 1 ? "s" : "",
+             " no more than a fit to noise would");
+  }
+  for (Index mode = 0; mode < std::ssize(target.shape); ++mode) flag_sparse_slice(target, mode, k, report);
+  if (capacity.relies_on_uniqueness) flag_parallel_pair(worth, noise, model);
+}
+
+}  // namespace latent::detail

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <latent/core/sparse_tensor.hpp>
+#include <latent/core/tensor.hpp>
+#include <latent/core/workers.hpp>
+#include <latent/linalg/khatri_rao.hpp>
+#include <latent/linalg/products.hpp>
+#include <latent/tensor/checks.hpp>
+#include <numeric>
+#include <vector>
+
+namespace latent {
+namespace detail {
+
+/// A dense tensor's memory as a matrix, as square as it can be, with one half of the modes on each side.
+///
+/// One GEMM contracts a whole half with its factors. What is left is small, and serves each mode of the other half, so
+/// a sweep over all modes costs two GEMMs at any order (Phan, Tichavsky, Cichocki 2013).
+template <Real S>
+class Halves {
+ public:
+  explicit Halves(const TensorView<S>& t) : data_(t.data()), size_(t.size()), modes_(t.stored_modes()) {
+    rows_ = t.shape()[modes_[0]];
+    for (; cut_ + 1 < t.order(); ++cut_) {
+      const Index more_rows = rows_ * t.shape()[modes_[cut_]];
+      if (more_rows > size_ / rows_) break;
+      rows_ = more_rows;
+    }
+  }
+
+  /// Half 0 runs down the rows, and half 1 along the columns.
+  [[nodiscard]] Modes modes(Index half) const {
+    return half == 0 ? Modes(modes_).first(cut_) : Modes(modes_).subspan(cut_);
+  }
+  [[nodiscard]] auto matrix() const { return dense_view(Matrix<S>::Map(data_, rows_, size_ / rows_)); }
+
+  /// Contracts the other half: the result has a row for each index of this one.
+  [[nodiscard]] Matrix<S> contract_to(const Workers& workers, Index half, const Factors& factors) const {
+    const Matrix<S> others = khatri_rao<S>(factors, modes(1 - half));
+    // Threads share out the longer side.
+    const auto times_others = [&](const auto& x) {
+      return x.rows() >= x.cols() ? product(workers, x, others)
+                                  : transposed_product(workers, dense_view(x.transpose()), others);
+    };
+    return half == 0 ? times_others(matrix()) : times_others(dense_view(matrix().transpose()));
+  }
+
+  /// Contracts the result of `contract_to` further, down to one mode of its half.
+  [[nodiscard]] Matrix<double> finish(const Workers& workers, const Matrix<S>& partial, Index half,
+                                      const Factors& factors, Index mode) const {
+    const Modes own = modes(half);
+    if (own.size() == 1) return partial.template cast<double>();
+    const auto place = std::ranges::find(own, mode);
+    const Matrix<S> outer = khatri_rao<S>(factors, Modes(own.begin(), place));
+    const Matrix<S> inner = khatri_rao<S>(factors, Modes(place + 1, own.end()));
+    Matrix<double> result = Matrix<double>::Zero(partial.rows() / outer.rows() / inner.rows(), partial.cols());
+    workers.for_blocks(result.rows(), divide_up(result.rows() << 16U, partial.size()),
+                       [&](Range rows) { contract_around(partial, outer, inner, rows, result); });
+    return result;
+  }
+
+  [[nodiscard]] Matrix<double> mttkrp(const Workers& workers, const Factors& factors, Index mode) const {
+    const Index half = std::ranges::count(modes(1), mode);
+    return finish(workers, contract_to(workers, half, factors), half, factors, mode);
+  }
+
+ private:
+  /// result(i, :) += sum over o and n of outer(o, :) partial(o, i, n, :) inner(n, :).
+  LATENT_KERNEL static void contract_around(const Matrix<S>& partial, const Matrix<S>& outer, const Matrix<S>& inner,
+                                            Range rows, Matrix<double>& result) {
+    RowVector<S> sum(partial.cols());
+    for (Index o = 0; o < outer.rows(); ++o) {
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        const Index first = (o * result.rows() + i) * inner.rows();
+        sum = partial.row(first).cwiseProduct(inner.row(0));
+        for (Index n = 1; n < inner.rows(); ++n) sum += partial.row(first + n).cwiseProduct(inner.row(n));
+        result.row(i) += sum.cwiseProduct(outer.row(o)).template cast<double>();
+      }
+    }
+  }
+
+  const S* data_;
+  Index size_;
+  std::vector<Index> modes_;
+  Index cut_ = 1;
+  Index rows_ = 1;
+};
+
+/// A sparse tensor's entries, copied in the order of one mode's slices so that threads can share those out.
+template <Real S>
+class Slices {
+ public:
+  Slices(const SparseTensor<S>& t, Index mode)
+      : starts_(t.shape()[mode] + 1), indices_(t.values().size(), t.order() - 1), values_(t.values().size()) {
+    for (Index other = 0; other < t.order(); ++other) {
+      if (other != mode) others_.push_back(other);
+    }
+    for (const Index i : t.indices().col(mode)) ++starts_[i];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (Index e = values_.size() - 1; e >= 0; --e) {
+      const int place = --starts_[t.indices()(e, mode)];
+      values_[place] = t.values()[e];
+      for (Index m = 0; m < indices_.cols(); ++m) indices_(place, m) = static_cast<int>(t.indices()(e, others_[m]));
+    }
+  }
+
+  [[nodiscard]] Matrix<double> mttkrp(const Workers& workers, const Factors& factors) const {
+    Matrix<double> result = Matrix<double>::Zero(std::ssize(starts_) - 1, factors[0].cols());
+    workers.for_blocks(result.rows(), divide_up(result.rows() << 13U, values_.size() + 1),
+                       [&](Range rows) { add_slices(factors, rows, result); });
+    return result;
+  }
+
+ private:
+  LATENT_KERNEL void add_slices(const Factors& factors, Range rows, Matrix<double>& result) const {
+    constexpr Index ahead = 4;
+    constexpr Index cache_line = 8;
+    const Index last = indices_.cols() - 1;
+    const auto row = [&](Index e, Index m) { return factors[others_[m]].row(indices_(e, m)); };
+    RowVector<double> term(result.cols());
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      for (Index e = starts_[i]; e < starts_[i + 1]; ++e) {
+        for (Index m = 0; m <= last && e + ahead < values_.size(); ++m) {
+          for (Index j = 0; j < term.size(); j += cache_line) prefetch(row(e + ahead, m).data(), j);
+        }
+        term = static_cast<double>(values_[e]) * row(e, 0);
+        for (Index m = 1; m < last; ++m) term.array() *= row(e, m).array();
+        if (last > 0) {
+          result.row(i) += term.cwiseProduct(row(e, last));
+        } else {
+          result.row(i) += term;
+        }
+      }
+    }
+  }
+
+  std::vector<Index> others_;
+  std::vector<int> starts_;
+  Matrix<int> indices_;  // in the other modes
+  Vector<S> values_;
+};
+
+template <Real To, Real From>
+std::vector<Matrix<To>> cast_factors(const std::vector<Matrix<From>>& factors) {
+  std::vector<Matrix<To>> cast;
+  cast.reserve(factors.size());
+  for (const Matrix<From>& factor : factors) cast.emplace_back(factor.template cast<To>());
+  return cast;
+}
+
+}  // namespace detail
+
+/// unfold(T, mode) times the Khatri-Rao product of all other modes' factors: a matrix like factors[mode].
+///
+/// Each factor is its mode's size x k. A dense T costs one GEMM of 2 k size(T) operations on its own memory, and a
+/// sparse one k order(T) for each entry. As a kernel it does not check T's entries.
+template <TensorInput T>
+Matrix<ScalarOf<T>> mttkrp(const T& tensor, const std::vector<Matrix<ScalarOf<T>>>& factors, Index mode,
+                           const Run& run = {}) {
+  using S = ScalarOf<T>;
+  const Workers workers(run);
+  const auto checked_factors = [&](const Shape& shape) {
+    detail::check_shape(shape, 2);
+    detail::check_mode(mode, shape);
+    detail::check_factors(factors, shape);
+    detail::check_not_empty("factors[0]", factors[0]);
+    return detail::cast_factors<double>(factors);
+  };
+  if constexpr (SparseTensorInput<T>) {
+    const detail::Factors checked = checked_factors(tensor.shape());
+    return detail::Slices(tensor, mode).mttkrp(workers, checked).template cast<S>();
+  } else {
+    const auto real = detail::real_tensor(tensor);
+    const detail::Factors checked = checked_factors(real.shape());
+    return detail::Halves(tensor_view(real)).mttkrp(workers, checked, mode).template cast<S>();
+  }
+}
+
+}  // namespace latent

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <latent/core/random.hpp>
+#include <latent/core/top_indices.hpp>
+#include <latent/linalg/orthonormalize.hpp>
+#include <latent/linalg/products.hpp>
+#include <latent/linalg/solve.hpp>
+#include <latent/tensor/mode_product.hpp>
+#include <latent/tensor/model.hpp>
+#include <latent/tensor/pencil.hpp>
+#include <vector>
+
+namespace latent::detail {
+
+/// Matrices b c' of unit norm, one for each column of b and c, and the squared length of each within a subspace.
+struct RankOnes {
+  Matrix<double> b = {};
+  Matrix<double> c = {};
+  Vector<double> scores = {};
+};
+
+/// A step of the power method on each column of `matrices`, read as a matrix with a row for each row of b.
+LATENT_KERNEL inline void rank_one_step(const Matrix<double>& matrices, RankOnes& x) {
+  const Index cols = x.c.rows();
+  x.b.setZero();
+  for (Index i = 0; i < matrices.rows(); ++i) x.b.row(i / cols) += matrices.row(i).cwiseProduct(x.c.row(i % cols));
+  normalize_columns(x.b);
+  x.c.setZero();
+  for (Index i = 0; i < matrices.rows(); ++i) x.c.row(i % cols) += matrices.row(i).cwiseProduct(x.b.row(i / cols));
+  normalize_columns(x.c);
+}
+
+/// From the members of span(basis) with these coordinates, projects by turns on rank one and on the span, with
+/// momentum.
+inline RankOnes climb_to_rank_ones(const Workers& workers, const Matrix<double>& basis, Index rows,
+                                   Matrix<double> coordinates, Random& random) {
+  constexpr Index max_steps = 60;
+  constexpr double momentum = 0.7;
+  RankOnes x{Matrix<double>(rows, coordinates.cols()), random.normal_matrix(basis.rows() / rows, coordinates.cols())};
+  Matrix<double> heading = coordinates;
+  const Matrix<double> first = product(workers, basis, heading);
+  for (int step = 0; step < 5; ++step) rank_one_step(first, x);
+  for (Index step = 0; step < max_steps; ++step) {
+    if (step > 0) rank_one_step(product(workers, basis, heading), x);
+    const Matrix<double> last =
+        std::exchange(coordinates, transposed_product(workers, basis, latent::khatri_rao(x.b, x.c)));
+    x.scores = normalize_columns(coordinates).cwiseAbs2();
+    const double change = (coordinates - last).cwiseAbs2().colwise().sum().mean();
+    if (change < 1e-5) break;
+    heading = coordinates + (step > 0 ? momentum : 0) * (coordinates - last);
+  }
+  return x;
+}
+
+/// The best k of these that differ, or as many as there are.
+inline RankOnes best_distinct(const RankOnes& x, Index k) {
+  constexpr double same = 0.9;
+  const Matrix<double> cosines = product_of_grams({x.b, x.c}).cwiseAbs();
+  std::vector<Index> kept;
+  for (const Index i : top_indices(x.scores, x.scores.size())) {
+    if (std::ssize(kept) < k && std::ranges::none_of(kept, [&](Index j) { return cosines(i, j) > same; }))
+      kept.push_back(i);
+  }
+  const Cp chosen = with_components({x.scores, {x.b, x.c}}, kept);
+  return {chosen.factors[0], chosen.factors[1], chosen.weights};
+}
+
+inline Matrix<double> side_by_side(const Matrix<double>& left, const Matrix<double>& right) {
+  Matrix<double> both(right.rows(), left.cols() + right.cols());
+  if (left.cols() > 0) both.leftCols(left.cols()) = left;
+  both.rightCols(right.cols()) = right;
+  return both;
+}
+
+/// The subspace power method (Kileel, Pereira 2019) on a compressed tensor whose longest mode has at least k indices.
+///
+/// The slices across that mode span the k matrices b_r c_r', and if k <= (rows - 1)(columns - 1) these are, in general,
+/// the only members of rank one. A block of starts climbs to them together. In place of the paper's deflation, which
+/// piles up errors, each round starts from the part of the span that is orthogonal to what has been found (a variant).
+inline Cp subspace_components(const Workers& workers, const Tensor<double>& core, Index k, Random& random) {
+  const Index across = std::ranges::max_element(core.shape()) - core.shape().begin();
+  const Matrix<double> slices = unfold(core, across);
+  const Matrix<double> basis = orthonormalize(workers, Matrix<double>(slices.topRows(k).transpose()));
+  const Index rows = core.shape()[across == 0 ? 1 : 0];
+
+  RankOnes found{Matrix<double>(rows, 0), Matrix<double>(basis.rows() / rows, 0)};
+  Index trusted = 0;
+  for (Index round = 0, idle = 0; idle < 3 && trusted < k && round < 30; ++round) {
+    Matrix<double> starts = random.normal_matrix(basis.cols(), std::min(k, 2 * (k - trusted)) + 6);
+    const Matrix<double> known = orthonormalize(
+        workers, transposed_product(workers, basis,
+                                    latent::khatri_rao<double>(found.b.leftCols(trusted), found.c.leftCols(trusted))));
+    add_product(starts, -0.9, known, multiply(known.transpose(), starts));
+    const RankOnes fresh = climb_to_rank_ones(workers, basis, rows, starts, random);
+    Vector<double> scores(found.scores.size() + fresh.scores.size());
+    scores << found.scores, fresh.scores;
+    found = best_distinct({side_by_side(found.b, fresh.b), side_by_side(found.c, fresh.c), scores}, k);
+    // True members leave the span only by noise, and so about equally far.
+    const double typical_gap = 1 - found.scores[found.scores.size() / 4];
+    const Index before = std::exchange(trusted, (1 - found.scores.array() <= 3 * typical_gap + 1e-5).count());
+    idle = trusted > before ? 0 : idle + 1;
+  }
+  return with_best_factor(workers, slices, across, {found.b, found.c}, CpStart::subspace_power);
+}
+
+}  // namespace latent::detail
