@@ -49,7 +49,7 @@ inline constexpr Index tile_rows = 6;
 
 /// C += alpha A B for one tile of C, held in registers. B is a panel whose rows are `Packets` wide.
 template <Index Packets, Real S>
-LATENT_KERNEL void add_tile(const Strided<S>& c, S alpha, const Strided<const S>& a, const S* panel) {
+LATENT_KERNEL void add_tile(const Strided<S> c, S alpha, const Strided<const S>& a, const S* panel) {
   using namespace Eigen::internal;
   constexpr Index size = packet_size<S>;
   std::array<const S*, tile_rows> rows{};
@@ -62,8 +62,9 @@ LATENT_KERNEL void add_tile(const Strided<S>& c, S alpha, const Strided<const S>
       sums[s] = pmadd(pset1<Packet<S>>(rows[s / Packets][at]), ploadu<Packet<S>>(panel + s % Packets * size), sums[s]);
     }
   }
-  if (c.rows == tile_rows && c.cols == Packets * size) {
+  if (c.cols == Packets * size) {
     LATENT_UNROLL for (Index s = 0; s < tile_rows * Packets; ++s) {
+      if (s / Packets >= c.rows) break;
       S* const target = c.data + s / Packets * c.row_step + s % Packets * size;
       pstoreu(target, pmadd(pset1<Packet<S>>(alpha), sums[s], ploadu<Packet<S>>(target)));
     }
@@ -78,18 +79,22 @@ LATENT_KERNEL void add_tile(const Strided<S>& c, S alpha, const Strided<const S>
 
 /// Copies B into panels of two packets' width, or one for a narrow last panel, padded with zeros.
 template <Real S>
-LATENT_KERNEL void pack_panels(const Strided<const S>& b, S* panels) {
+LATENT_KERNEL void pack_panels(const Strided<const S> b, S* panels) {
   constexpr Index size = packet_size<S>;
   for (Index j = 0; j < b.cols; j += 2 * size) {
     const Index filled = std::min(2 * size, b.cols - j);
     const Index width = filled > size ? 2 * size : size;
-    for (Index p = 0; p < b.rows; ++p, panels += width) {
-      if (filled == 2 * size && b.col_step == 1) {
-        std::copy_n(&b(p, j), 2 * size, panels);
-      } else {
-        for (Index q = 0; q < width; ++q) panels[q] = q < filled ? b(p, j + q) : 0;
-      }
+    if (filled < width) std::fill_n(panels, b.rows * width, S{0});
+    const Index whole = b.col_step == 1 ? filled / size * size : 0;
+    for (Index p = 0; p < b.rows && whole > 0; ++p) {
+      using Piece = Eigen::Array<S, size, 1>;
+      Piece::Map(panels + p * width) = Piece::Map(&b(p, j));
+      if (whole > size) Piece::Map(panels + p * width + size) = Piece::Map(&b(p, j + size));
     }
+    for (Index q = whole; q < filled; ++q) {
+      for (Index p = 0; p < b.rows; ++p) panels[p * width + q] = b(p, j + q);
+    }
+    panels += b.rows * width;
   }
 }
 

@@ -35,14 +35,14 @@ Matrix<S> khatri_rao(const Factors& factors, Modes modes) {
 }
 
 /// The dot product of each column of A with the same column of B.
-inline Vector<double> column_dots(const Matrix<double>& a, const Matrix<double>& b) {
+LATENT_KERNEL inline Vector<double> column_dots(const Matrix<double>& a, const Matrix<double>& b) {
   Vector<double> dots = Vector<double>::Zero(a.cols());
-  for (Index i = 0; i < a.rows(); ++i) dots += a.row(i).cwiseProduct(b.row(i)).transpose();
+  for (Index i = 0; i < a.rows(); ++i) add_products(a.row(i).data(), b.row(i).data(), dots.data(), a.cols());
   return dots;
 }
 
 /// Scales columns to unit length and returns the lengths that they had. A zero column stays zero.
-inline Vector<double> normalize_columns(Matrix<double>& a) {
+LATENT_KERNEL inline Vector<double> normalize_columns(Matrix<double>& a) {
   Vector<double> lengths = column_dots(a, a).cwiseSqrt();
   const RowVector<double> scales = (lengths.array() > 0).select(lengths.cwiseInverse(), 0).transpose();
   for (auto row : a.rowwise()) row.array() *= scales.array();

@@ -71,4 +71,14 @@ void add_scaled(S a, const S* x, S* y, Index width) {
   for (; j < width; ++j) y[j] += a * x[j];
 }
 
+/// sum += x y, entry by entry, on rows of any width; fastest on multiples of 32 bytes.
+template <Real S>
+void add_products(const S* x, const S* y, S* sum, Index width) {
+  using Piece = Eigen::Array<S, 32 / sizeof(S), 1>;
+  Index j = 0;
+  for (; j + Piece::RowsAtCompileTime <= width; j += Piece::RowsAtCompileTime)
+    Piece::Map(sum + j) += Piece::Map(x + j) * Piece::Map(y + j);
+  for (; j < width; ++j) sum[j] += x[j] * y[j];
+}
+
 }  // namespace latent::detail

@@ -55,10 +55,10 @@ class Halves {
     const auto place = std::ranges::find(own, mode);
     const Matrix<S> outer = khatri_rao<S>(factors, Modes(own.begin(), place));
     const Matrix<S> inner = khatri_rao<S>(factors, Modes(place + 1, own.end()));
-    Matrix<double> result = Matrix<double>::Zero(partial.rows() / outer.rows() / inner.rows(), partial.cols());
+    Matrix<S> result = Matrix<S>::Zero(partial.rows() / outer.rows() / inner.rows(), partial.cols());
     workers.for_blocks(result.rows(), divide_up(result.rows() << 16U, partial.size()),
                        [&](Range rows) { contract_around(partial, outer, inner, rows, result); });
-    return result;
+    return result.template cast<double>();
   }
 
   [[nodiscard]] Matrix<double> mttkrp(const Workers& workers, const Factors& factors, Index mode) const {
@@ -69,14 +69,13 @@ class Halves {
  private:
   /// result(i, :) += sum over o and n of outer(o, :) partial(o, i, n, :) inner(n, :).
   LATENT_KERNEL static void contract_around(const Matrix<S>& partial, const Matrix<S>& outer, const Matrix<S>& inner,
-                                            Range rows, Matrix<double>& result) {
-    RowVector<S> sum(partial.cols());
+                                            Range rows, Matrix<S>& result) {
+    const Index k = partial.cols();
     for (Index o = 0; o < outer.rows(); ++o) {
+      const Matrix<S> others = latent::khatri_rao<S>(outer.row(o), inner);
+      const S* term = &partial((o * result.rows() + rows.begin) * inner.rows(), 0);
       for (Index i = rows.begin; i < rows.end; ++i) {
-        const Index first = (o * result.rows() + i) * inner.rows();
-        sum = partial.row(first).cwiseProduct(inner.row(0));
-        for (Index n = 1; n < inner.rows(); ++n) sum += partial.row(first + n).cwiseProduct(inner.row(n));
-        result.row(i) += sum.cwiseProduct(outer.row(o)).template cast<double>();
+        for (Index n = 0; n < inner.rows(); ++n, term += k) add_products(term, &others(n, 0), &result(i, 0), k);
       }
     }
   }

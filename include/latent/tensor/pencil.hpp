@@ -41,7 +41,7 @@ inline Factors split_mixed_columns(Matrix<double> columns, const Shape& shape, R
   const Matrix<double> cosines = product_of_grams(factors).cwiseAbs();
   for (Index r = 1; r < cosines.rows(); ++r) {
     Index twin = 0;
-    if (cosines.row(r).head(r).maxCoeff(&twin) < 0.9) continue;
+    if (cosines.row(r).head(r).maxCoeff(&twin) < 0.6) continue;
     const Vector<double> taken = latent::khatri_rao<double>(factors[0].col(twin), factors[1].col(twin));
     const Vector<double> rest = columns.col(r) - taken.dot(columns.col(r)) * taken;
     // True components can be alike too, but then each column is already of rank one.

@@ -25,21 +25,26 @@ LATENT_KERNEL inline Factors split_columns(const Matrix<double>& columns, const 
                                            const Shape& shape, Random& random) {
   const Index order = std::ssize(shape);
   Factors factors;
-  for (const Index size : shape)
-    factors.push_back(order == 1 ? Matrix<double>::Zero(size, columns.cols())
-                                 : random.normal_matrix(size, columns.cols()));
-  const Index turns = order == 1 ? 1 : 4 * order;
+  for (const Index size : shape) {
+    Matrix<double>& factor = factors.emplace_back(size, columns.cols());
+    std::generate_n(factor.data(), factor.size(), [&] { return random.uniform() - 0.5; });
+  }
+  if (order == 1) {
+    factors[0].setZero();
+    for (Index i = 0; i < columns.rows(); ++i) factors[0].row(indices(i, 0)) = columns.row(i);
+  }
   RowVector<double> term(columns.cols());
-  for (Index turn = 0; turn < turns; ++turn) {
-    const Index mode = turn % order;
-    normalize_columns(factors[(mode + order - 1) % order]);
-    factors[mode].setZero();
+  for (Index turn = 0; order > 1 && turn < 4 * order; ++turn) {
+    const auto mode = [&](Index later) { return (turn + later) % order; };
+    const Index own = mode(0);
+    const Index latest = mode(order - 1);
+    normalize_columns(factors[latest]);
+    factors[own].setZero();
     for (Index i = 0; i < columns.rows(); ++i) {
-      term = columns.row(i);
-      for (Index other = 0; other < order; ++other) {
-        if (other != mode) term.array() *= factors[other].row(indices(i, other)).array();
-      }
-      factors[mode].row(indices(i, mode)) += term;
+      const auto row = [&](Index m) { return factors[m].row(indices(i, m)); };
+      if (order > 2) term = columns.row(i);
+      for (Index later = 1; later + 1 < order; ++later) term.array() *= row(mode(later)).array();
+      add_products(order > 2 ? term.data() : &columns(i, 0), row(latest).data(), row(own).data(), columns.cols());
     }
   }
   return factors;

@@ -23,12 +23,16 @@ struct RankOnes {
 
 /// A step of the power method on each column of `matrices`, read as a matrix with a row for each row of b.
 LATENT_KERNEL inline void rank_one_step(const Matrix<double>& matrices, RankOnes& x) {
-  const Index cols = x.c.rows();
+  const auto for_entries = [&](const auto& visit) {
+    for (Index i = 0; i < x.b.rows(); ++i) {
+      for (Index j = 0; j < x.c.rows(); ++j) visit(&matrices(i * x.c.rows() + j, 0), &x.b(i, 0), &x.c(j, 0));
+    }
+  };
   x.b.setZero();
-  for (Index i = 0; i < matrices.rows(); ++i) x.b.row(i / cols) += matrices.row(i).cwiseProduct(x.c.row(i % cols));
+  for_entries([&](const double* entry, double* b, const double* c) { add_products(entry, c, b, matrices.cols()); });
   normalize_columns(x.b);
   x.c.setZero();
-  for (Index i = 0; i < matrices.rows(); ++i) x.c.row(i % cols) += matrices.row(i).cwiseProduct(x.b.row(i / cols));
+  for_entries([&](const double* entry, const double* b, double* c) { add_products(entry, b, c, matrices.cols()); });
   normalize_columns(x.c);
 }
 
