@@ -1,5 +1,6 @@
 #include "support/matrix.hpp"
 
+#include <iostream>
 #include <latent/io/matrix_market.hpp>
 #include <latent/io/npy.hpp>
 
@@ -14,6 +15,40 @@ MatrixFile read_matrix(const std::filesystem::path& path, const latent::CsvOptio
     latent::NpyArray<double> array = latent::read_npy_array<double>(stream);
     return {.table = {std::move(array.values)}, .shape = array.shape};
   });
+}
+
+latent::Table<double> read_dense_table(const std::filesystem::path& path, bool has_header) {
+  MatrixFile file = read_matrix(path, {.header = has_header ? latent::Header::present : latent::Header::detect});
+  latent::detail::require(file.sparse.rows() == 0 && file.shape.size() <= 2, path.string(),
+                          ": must be a dense table with two dimensions");
+  for (auto j = std::ssize(file.table.column_names); j < file.table.values.cols(); ++j)
+    file.table.column_names.push_back(std::to_string(j + 1));
+  return std::move(file.table);
+}
+
+latent::Vector<double> take_column(latent::Table<double>& table, const std::string& name) {
+  using latent::detail::ascii_lower;
+  const auto found = std::ranges::find(table.column_names, ascii_lower(name), ascii_lower);
+  latent::detail::require(found != table.column_names.end(), "it has no column of numbers named ",
+                          latent::detail::excerpt(name));
+  const latent::Index j = found - table.column_names.begin();
+  latent::Vector<double> column = table.values.col(j);
+  const latent::Index later = table.values.cols() - j - 1;
+  table.values.middleCols(j, later) = table.values.rightCols(later).eval();
+  table.values.conservativeResize(Eigen::NoChange, j + later);
+  table.column_names.erase(found);
+  return column;
+}
+
+void print_columns(const latent::Table<double>& table) {
+  constexpr latent::Index most_shown = 6;
+  const latent::Index count = table.values.cols();
+  std::cout << table.values.rows() << " rows, " << count << " columns:";
+  for (latent::Index j = 0; j < count; ++j) {
+    const bool shown = j < most_shown || j + 1 == count;
+    if (shown || j == most_shown) std::cout << ' ' << (shown ? latent::detail::excerpt(table.column_names[j]) : "...");
+  }
+  std::cout << '\n';
 }
 
 }  // namespace examples

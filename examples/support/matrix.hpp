@@ -17,4 +17,13 @@ struct MatrixFile {
 /// Reads .npy, .mtx, or else delimited text. Any of them may be gzipped.
 MatrixFile read_matrix(const std::filesystem::path& path, const latent::CsvOptions& options = {});
 
+/// The same as a dense table in which every column has a name: its number from 1, if the file gives none.
+latent::Table<double> read_dense_table(const std::filesystem::path& path, bool has_header);
+
+/// Takes a column out of a table, by its name in any letter case.
+latent::Vector<double> take_column(latent::Table<double>& table, const std::string& name);
+
+/// Shows the columns that will be used, so that an id or a label among them is noticed.
+void print_columns(const latent::Table<double>& table);
+
 }  // namespace examples

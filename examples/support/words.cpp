@@ -8,15 +8,21 @@
 
 namespace examples {
 
-std::vector<std::string> split_words(std::string_view text) {
-  constexpr auto folding = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
-                                                          UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
-  utf8proc_uint8_t* folded = nullptr;
+std::string normalize_text(std::string_view text, bool keep_case) {
+  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
+                                                      UTF8PROC_IGNORE | (keep_case ? 0 : UTF8PROC_CASEFOLD));
+  utf8proc_uint8_t* mapped = nullptr;
   const auto size =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &folded, folding);
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(folded, std::free);
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped, options);
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
   latent::detail::require(size >= 0, "this is not UTF-8 text; save it as UTF-8");
+  return {mapped, mapped + size};
+}
 
+std::vector<std::string> split_words(std::string_view text) {
+  const std::string normal = normalize_text(text, false);
+  const auto* const folded = reinterpret_cast<const utf8proc_uint8_t*>(normal.c_str());
+  const utf8proc_ssize_t size = std::ssize(normal);
   std::vector<std::string> words;
   utf8proc_ssize_t start = 0;
   int characters = 0;
@@ -56,8 +62,7 @@ std::vector<std::string> english_stop_words() {
       // Adverbs and fillers.
       "not yes also too very quite rather just only even still already again ever never always often sometimes usually "
       "here there then now thus hence therefore however otherwise instead else perhaps almost enough indeed well etc "
-      "eg "
-      "ie see like use used uses using two first http https www com org html");
+      "eg ie see like use used uses using two first http https www com org html");
 }
 
 }  // namespace examples

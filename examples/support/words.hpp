@@ -6,6 +6,9 @@
 
 namespace examples {
 
+/// UTF-8 text, normalised (NFKC) and perhaps case-folded. Throws if it is not UTF-8.
+std::string normalize_text(std::string_view text, bool keep_case);
+
 /// The words of UTF-8 text, normalised (NFKC) and case-folded. A word is a letter and then one or more letters, marks
 /// or digits, in any script. Throws if the text is not UTF-8.
 std::vector<std::string> split_words(std::string_view text);

@@ -4,6 +4,7 @@
 #include <latent/core/errors.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/report.hpp>
+#include <latent/core/row_passes.hpp>
 #include <latent/core/row_source.hpp>
 #include <latent/core/run.hpp>
 #include <latent/core/sparse_tensor.hpp>

@@ -2,4 +2,5 @@
 
 #include <latent/synthetic/planted_cp.hpp>
 #include <latent/synthetic/planted_separable.hpp>
+#include <latent/synthetic/planted_sources.hpp>
 #include <latent/synthetic/planted_topics.hpp>

@@ -6,6 +6,7 @@
 #include <latent/tensor/compare_ranks.hpp>
 #include <latent/tensor/compress.hpp>
 #include <latent/tensor/cp_start.hpp>
+#include <latent/tensor/decompose_moments.hpp>
 #include <latent/tensor/diagnose.hpp>
 #include <latent/tensor/fit_cp.hpp>
 #include <latent/tensor/fit_symmetric_cp.hpp>
@@ -19,6 +20,7 @@
 #include <latent/tensor/search.hpp>
 #include <latent/tensor/split_columns.hpp>
 #include <latent/tensor/subspace_power.hpp>
+#include <latent/tensor/symmetric_als.hpp>
 #include <latent/tensor/target.hpp>
 #include <latent/tensor/tensor_power.hpp>
 #include <latent/tensor/unwhiten.hpp>

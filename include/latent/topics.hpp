@@ -6,6 +6,7 @@
 #include <latent/topics/corpus.hpp>
 #include <latent/topics/embed_words.hpp>
 #include <latent/topics/find_anchors.hpp>
+#include <latent/topics/fit_moment_topics.hpp>
 #include <latent/topics/fit_topics.hpp>
 #include <latent/topics/fold_in.hpp>
 #include <latent/topics/held_out_perplexity.hpp>

@@ -2,6 +2,7 @@
 #include <latent/io.hpp>
 #include <latent/linalg.hpp>
 #include <latent/metrics.hpp>
+#include <latent/moments.hpp>
 #include <latent/nmf.hpp>
 #include <latent/synthetic.hpp>
 #include <latent/tensor.hpp>

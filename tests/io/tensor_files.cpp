@@ -12,8 +12,9 @@ SparseTensor<double> tns(const std::string& text) {
 }
 
 TEST_CASE("A tns file gives the same tensor however it was saved") {
-  for (const std::string text : {"1 3 2 1.5\n2 1 1 -4\n", "# counts\r\n\r\n2\t1\t1\t-4e0\r\n1 3 2 1 # one\r\n1 3 2 0.5",
-                                 "My data\ni,j,k,value\n1, 3, 2, 1.5\n,,,\n2,1,1,-4\n", "1;3;2;1.5\n2;1;1;-4;\n"}) {
+  for (const std::string text :
+       {"1 3 2 1.5\n2 1 1 -4\n", "# counts\r\n\r\n2\t1\t1\t-4e0\r\n1 3 2 1 # one\r\n1 3 2 0.5",
+        "My data\ni,j,k,value\n1, 3, 2, 1.5\n,,,\n2,1,1,-4\n", "\"1\";3.0;2e+00;1.5\n2;1;1;-4;\n"}) {
     CAPTURE(text);
     const SparseTensor<double> t = tns(text);
     CHECK(t.shape() == Shape{2, 3, 2});

@@ -38,5 +38,12 @@ TEST_CASE("Rows are matched by angle or by total variation") {
   CHECK(max_difference(moved.distances, Eigen::Vector2d(0.25, 0.5)) == 0);
 }
 
+TEST_CASE("The adjusted Rand index ignores names, and counts pairs") {
+  CHECK(adjusted_rand_index({0, 0, 1, 1}, {7, 7, 3, 3}) == 1);
+  // 1 pair is together in both, of 2 and 1, and 1/3 is expected.
+  CHECK(std::abs(adjusted_rand_index({0, 0, 1, 1}, {0, 0, 1, 2}) - 4.0 / 7) < 1e-15);
+  CHECK_REJECTS("must have as many", adjusted_rand_index({0}, {}));
+}
+
 }  // namespace
 }  // namespace latent

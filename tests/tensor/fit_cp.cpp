@@ -103,6 +103,7 @@ TEST_CASE("Missing entries are ignored, whether marked by NaN or by a mask") {
     CHECK(reports(without_slice.report, "slice 0 of mode 0 has only 0 observed entries"));
     CHECK(without_slice.factors[0].row(0).isZero(0));
     CHECK(without_slice.report.residual < 1e-9);
+    if (!nonnegative) CHECK(compare_ranks(holed, 3, {.missing = {.nan = true}}).suggested == 2);
   }
 }
 
@@ -160,7 +161,7 @@ TEST_CASE("A zero tensor and too high a rank give finite models that say so") {
   }
   const auto exact = planted_cp({.shape = {6, 6, 6}, .rank = 2});
   const auto model = fit_cp(exact.tensor, 4);
-  CHECK(reports(model.report, "rank 4 is too high: 2 of the components"));
+  CHECK(reports(model.report, "rank 4 is too high: component 2 adds no more"));
   CHECK(worst_distance(exact, model) < 1e-8);
   CHECK(model.weights.tail(2).isZero(0));
 
@@ -178,6 +179,10 @@ TEST_CASE("Components that diverge, or are not unique, are reported") {
   const auto model = fit_cp(w, 2, {.max_iterations = 200});
   CHECK(reports(model.report, "diverging"));
   CHECK(model.report.diverging == std::vector<Index>{0, 1});
+
+  // The span of the slices holds a whole curve of matrices of rank one.
+  CHECK(reports(fit_cp(planted_cp({.shape = {12, 2, 2}, .rank = 3}).tensor, 3).report, "unique only up to rank 2"));
+  CHECK(fit_cp(planted_cp({.shape = {12, 2, 2}, .rank = 2}).tensor, 2).report.status == Status::converged);
 
   auto planted = planted_cp({.shape = {6, 5, 4}, .rank = 3});
   planted.factors[2].col(1) = planted.factors[2].col(0);

@@ -49,6 +49,15 @@ TEST_CASE("Rank 150 in dimension 20 is exact", "[.large]") {
   CHECK(worst_distance(planted, model) < 1e-8);
 }
 
+TEST_CASE("Positive components are found from a tenth of the entries", "[.large]") {
+  for (std::int64_t seed = 0; seed < 10; ++seed) {
+    auto planted = planted_cp({.shape = {30, 30, 30}, .rank = 3, .nonnegative = true, .noise = 0.01, .seed = seed});
+    Random random(seed, 9);
+    for (double& entry : planted.tensor.values()) entry = random.uniform() < 0.9 ? not_a_number : entry;
+    CHECK(worst_congruence(planted.factors, fit_cp(planted.tensor, 3, {.missing = {.nan = true}})) > 0.99);
+  }
+}
+
 TEST_CASE("A large sparse tensor is decomposed without forming it", "[.large]") {
   constexpr Index size = 20000;
   Random random(1);

@@ -57,6 +57,9 @@ TEST_CASE("Whitening, the power method and unwhitening recover a mixture from it
   CHECK(max_difference(found.weights, shares) < 1e-9);
   CHECK(max_difference(found.components, means.transpose()) < 1e-9);
 
+  const Tensor<double> fourth = reconstruct(CpModel<double>{shares, {means, means, means, means}});
+  CHECK(max_difference(unwhiten(tensor_power(whiten(fourth, whitening), 3), whitening, 4).weights, shares) < 1e-9);
+
   const auto too_many = whiten(second, 4);
   CHECK(reports(too_many.report, "only 3 positive eigenvalues"));
   CHECK(too_many.map.col(3).isZero(0));
@@ -97,7 +100,11 @@ TEST_CASE("Symmetric methods report zero tensors and wrong ranks, and refuse asy
   }
   CHECK(tensor_power(orthogonal({8, 8, 8}, 2, 2, 0.05).tensor, 4).report.status == Status::assumption_violated);
   const auto oblique = planted_cp({.shape = {6, 6, 6}, .rank = 3, .symmetric = true, .cosine = 0.7});
-  CHECK(tensor_power(oblique.tensor, 3).report.status == Status::assumption_violated);
+  const auto misled = tensor_power(oblique.tensor, 3);
+  CHECK(misled.report.status == Status::assumption_violated);
+  CHECK(misled.weights[0] < 5);
+  // Too low a rank must still use every component.
+  CHECK(std::abs(fit_symmetric_cp(orthogonal({5, 5, 5}, 5, 1).tensor, 4).report.residual - std::sqrt(0.2)) < 1e-6);
   const Run cancel{.progress = [](const Progress&) { return false; }};
   CHECK(tensor_power(planted.tensor, 2, {.run = cancel}).report.status == Status::cancelled);
   CHECK(fit_symmetric_cp(orthogonal({6, 6, 6}, 2, 2, 0.1).tensor, 2, {.run = cancel}).report.status ==

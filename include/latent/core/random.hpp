@@ -25,6 +25,17 @@ class Random {
   /// One of 0, ..., count - 1.
   Index below(Index count) { return static_cast<Index>(bits() % static_cast<std::uint64_t>(count)); }
 
+  /// An index, with probability in proportion to its weight.
+  template <DenseInput Weights>
+  Index choose(const Weights& weights) {
+    double rest = uniform() * weights.sum();
+    Index chosen = 0;
+    for (Index i = 0; i < weights.size() && rest > 0; rest -= weights(i++)) {
+      if (weights(i) > 0) chosen = i;
+    }
+    return chosen;
+  }
+
   /// Standard normal, by Box and Muller's transform.
   double normal() {
     const double radius = std::sqrt(-2 * std::log(uniform()));

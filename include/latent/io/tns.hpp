@@ -15,12 +15,20 @@ namespace detail {
 inline std::vector<std::string> tns_fields(std::string_view text) {
   std::string line(text.substr(0, text.find('#')));
   const bool commas_separate = std::ranges::count(line, ',') > 1 && line.find_first_of(";\t") == std::string::npos;
-  std::ranges::replace_if(line, [&](char c) { return c == ';' || c == '\t' || (c == ',' && commas_separate); }, ' ');
+  std::ranges::replace_if(
+      line, [&](char c) { return c == '"' || c == ';' || c == '\t' || (c == ',' && commas_separate); }, ' ');
   std::vector<std::string> fields;
   for (std::string_view rest = trim(line); !rest.empty(); rest = trim(rest.substr(fields.back().size()))) {
     fields.emplace_back(rest.substr(0, rest.find(' ')));
   }
   return fields;
+}
+
+/// A table that was saved as floating-point numbers spells 2 as 2.0 or 2e+00.
+inline Index tns_index(const LineReader& reader, std::string_view text) {
+  const double value = parse<double>(text).value_or(0);
+  const bool whole = 1 <= value && value <= max_sparse_index && value == std::floor(value);
+  return whole ? static_cast<Index>(value) : reader.to_integer(text, "an index", 1, max_sparse_index);
 }
 
 }  // namespace detail
@@ -44,7 +52,7 @@ SparseTensor<S> read_tns(std::istream& stream) {
                   shape.size(), " indices and a value");
     }
     for (Index mode = 0; mode < std::ssize(shape); ++mode) {
-      const Index index = reader.to_integer(fields[mode], "an index", 1, detail::max_sparse_index);
+      const Index index = detail::tns_index(reader, fields[mode]);
       shape[mode] = std::max(shape[mode], index);
       indices.push_back(index - 1);
     }

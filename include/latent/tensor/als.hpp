@@ -131,7 +131,7 @@ inline void from_point(Vector<double> x, double unit, bool nonnegative, Cp& mode
 }
 
 /// True once a step gains less than `tolerance` of the loss, a share of |T|^2, or only follows rounding errors.
-inline bool has_settled(const CpTarget& target, const Improvement& step, double loss, const AlsOptions& options) {
+inline bool has_settled(const TensorFacts& target, const Improvement& step, double loss, const AlsOptions& options) {
   const double worthwhile = options.tolerance * std::max(loss - target.loss_rounding(), 0.0) + options.least_gain;
   return step.gain <= worthwhile * target.squared_norm || step.shift <= std::pow(16 * target.epsilon, 2) * step.size;
 }
@@ -168,7 +168,23 @@ inline Cp als(const CpTarget& target, Cp model, const AlsOptions& options) {
   model.report.iterations += run.iterations;
   model.report.passes += 2 * run.iterations;
   model.report.residual = relative_residual(target, model, kept_loss);
+  if (run.status == Status::iteration_limit && model.report.residual <= 1e4 * std::numeric_limits<double>::epsilon()) {
+    model.report.status = Status::converged;  // only rounding errors were left to gain
+    model.report.message.clear();
+  }
   return model;
+}
+
+/// The first component that has under a hundredth of its due share of energy on the observed entries; k if none has.
+inline Index hidden_component(const CpTarget& target, const Cp& model) {
+  const Index k = model.weights.size();
+  if (!target.has_missing()) return k;
+  const Matrix<double> grams = target.row_grams(model.factors, 0);
+  for (Index r = 0; r < k; ++r) {
+    const double seen = grams.col(r * k + r).dot(model.factors[0].col(r).cwiseAbs2());
+    if (model.weights[r] > 0 && seen < 0.01 * target.observed_entries / volume(target.shape)) return r;
+  }
+  return k;
 }
 
 /// For each component, how much |T - model|^2 would rise without it, if the others made up for it in the best one mode.

@@ -87,12 +87,16 @@ inline Cp rough_model(const DenseTarget<double>& target, const Tensor<double>& c
 
 /// With too many components, a fit spreads the true ones over them. Drops those that the others can do without.
 inline Cp drop_spare_components(const CpTarget& core, Cp model, double noise, const AlsOptions& options) {
-  while (model.weights.size() > 1 && model.report.status != Status::cancelled) {
+  // All that is dropped together must pass for noise, and what a low rank leaves out is no measure of that.
+  const double full_error = std::pow(model.report.residual, 2) * core.squared_norm;
+  const double allowance = std::min(noise, 0.01 * core.squared_norm);
+  for (Index dropped = 1; model.weights.size() > 1 && model.report.status != Status::cancelled; ++dropped) {
     // Two long modes leave a spare component no way to hide from the quick test.
-    if (model.report.start == CpStart::jennrich && contributions(core, model).minCoeff() > 10 * noise) break;
+    if (model.report.start == CpStart::jennrich && contributions(core, model).minCoeff() > 10 * allowance) break;
     Cp fewer = als(core, prune(core, model, model.weights.size() - 1, false), options);
     if (fewer.report.status == Status::cancelled) model.report.flag(Status::cancelled, fewer.report.message);
-    if ((std::pow(fewer.report.residual, 2) - std::pow(model.report.residual, 2)) * core.squared_norm > noise) break;
+    if (std::pow(fewer.report.residual, 2) * core.squared_norm - full_error > static_cast<double>(dropped) * allowance)
+      break;
     model = std::move(fewer);
   }
   return model;

@@ -58,17 +58,19 @@ inline void flag_parallel_pair(const Vector<double>& worth, double noise, Cp& mo
   }
 }
 
-/// A slice with fewer observed entries than components does not determine its row of the factor.
-inline void flag_sparse_slice(const CpTarget& target, Index mode, Index k, Report& report) {
-  if (!target.has_missing()) return;
+/// A slice with fewer observed entries than components does not determine its row of the factor. The other rows stand.
+inline Cp with_slices_checked(const CpTarget& target, Cp model) {
   Factors ones;
   for (const Index size : target.shape) ones.push_back(Matrix<double>::Ones(size, 1));
-  const Vector<double> counts = target.row_grams(ones, mode);
-  const auto fewest = std::ranges::min_element(counts);
-  if (*fewest >= static_cast<double>(k) || target.shape[mode] == 1) return;
-  report.flag(Status::assumption_violated,
-              concat("slice ", fewest - counts.begin(), " of mode ", mode, " has only ", *fewest,
-                     " observed entries, which do not determine its row of the factor"));
+  for (Index mode = 0; target.has_missing() && mode < std::ssize(ones); ++mode) {
+    const Vector<double> counts = target.row_grams(ones, mode);
+    const auto fewest = std::ranges::min_element(counts);
+    if (*fewest >= static_cast<double>(model.weights.size()) || target.shape[mode] == 1) continue;
+    model.report.flag(Status::assumption_violated,
+                      concat("slice ", fewest - counts.begin(), " of mode ", mode, " has only ", *fewest,
+                             " observed entries, which do not determine its row of the factor"));
+  }
+  return model;
 }
 
 inline void diagnose(const CpTarget& target, const Capacity& capacity, Cp& model) {
@@ -80,6 +82,19 @@ inline void diagnose(const CpTarget& target, const Capacity& capacity, Cp& model
     violated("rank ", k, " is too high: it has ", capacity.parameters, " parameters for ", capacity.entries,
              " entries");
   }
+  if (static_cast<double>(k) > capacity.unique_rank)
+    violated("rank ", k, " is too high: components of this shape are unique only up to rank ", capacity.unique_rank);
+  if (static_cast<double>(k) == capacity.unique_rank && report.start == CpStart::subspace_power &&
+      report.residual > exact_residual(target)) {
+    violated(
+        "rank ", k,
+        " is the very limit of uniqueness for this shape, where wrong components may fit almost as well as true ones");
+  }
+  if (const Index r = hidden_component(target, model); r < k) {
+    violated(
+        "component ", r,
+        " lies almost wholly on missing entries, so its size is not determined; lower the rank, or constrain the fit");
+  }
   if (report.residual > exact_residual(target)) report.diverging = cancelling_components(model);
   if (!report.diverging.empty()) {
     violated("components ", join(report.diverging, ", "),
@@ -87,11 +102,12 @@ inline void diagnose(const CpTarget& target, const Capacity& capacity, Cp& model
   }
   const double noise = noise_floor(target, capacity, report.residual * report.residual * target.squared_norm);
   const Vector<double> worth = contributions(target, model);
-  if (const Index idle = (worth.array() <= noise).count(); idle > 0) {
-    violated("rank ", k, " is too high: ", idle, " of the components add", idle == 1 ? "s" : "",
-             " no more than a fit to noise would");
+  if (worth.minCoeff() <= noise) {
+    // Unfitted components cannot be told from noise, so with a large residual the rank may be wrong either way.
+    violated(
+        "rank ", k, report.residual < 0.3 ? " is too high" : " is too high, or so low that the rest passes for noise",
+        ": component ", std::ranges::min_element(worth) - worth.begin(), " adds no more than a fit to noise would");
   }
-  for (Index mode = 0; mode < std::ssize(target.shape); ++mode) flag_sparse_slice(target, mode, k, report);
   if (capacity.relies_on_uniqueness) flag_parallel_pair(worth, noise, model);
 }
 

@@ -97,7 +97,8 @@ inline Cp fit_cp(const CpTarget& target, Index k, const CpOptions& options) {
   Cp model = als(target, start, polish);
   const double exact = std::max(exact_residual(target), std::sqrt(target.loss_rounding()));
   // The search in the core speaks for the tensor only as far as the polish agrees with it.
-  const bool settled = stayed_near(start, model) && model.report.status == Status::converged;
+  const bool settled = stayed_near(start, model) && model.report.status == Status::converged &&
+                       hidden_component(target, model) == model.weights.size();
   if (model.weights.size() < rank && model.report.residual > exact) {
     add_random_components(target.shape, rank, options.nonnegative, random, model);
     model = als(target, std::move(model), polish);
@@ -106,7 +107,8 @@ inline Cp fit_cp(const CpTarget& target, Index k, const CpOptions& options) {
     const auto at_random = [&] {
       return regrow(target, {.report = {{}, CpStart::random}}, rank, options.nonnegative, random);
     };
-    model = search(target, std::move(model), {.als = polish, .good_enough = exact, .patience = 3}, at_random, random);
+    model = search(target, std::move(model),
+                   {.als = polish, .good_enough = exact, .patience = target.has_missing() ? 6 : 3}, at_random, random);
   }
   return finish_cp(target, std::move(model), k, options.nonnegative);
 }
@@ -117,14 +119,15 @@ inline Cp fit_cp(const CpTarget& target, Index k, const CpOptions& options) {
 ///
 /// The modes are flattened into three groups and compressed to about k each. Jennrich's algorithm starts the fit if two
 /// groups have at least k indices, and the subspace power method if one has and k <= (m - 1)(n - 1) for the other two.
-/// Both are exact for a generic tensor without noise; other ranks start at random. The rest is heuristic: accelerated
+/// Both are exact for a generic tensor without noise, the second once its
+/// restarts have met every component; other ranks start at random. The rest is heuristic: accelerated
 /// ALS on the core, a search for better minima there, and ALS on T. A sweep costs 4 k size(T) operations if T is dense,
 /// k order^2 for each entry if it is sparse, and about k^2 order size(T) if entries are missing.
 template <TensorInput T>
 CpModel<ScalarOf<T>> fit_cp(const T& tensor, Index k, const CpOptions& options = {}) {
   const Workers workers(options.run);
-  return detail::cast_model<ScalarOf<T>>(
-      detail::fit_cp(*detail::make_target(workers, tensor, options.missing), k, options));
+  const auto target = detail::make_target(workers, tensor, options.missing);
+  return detail::cast_model<ScalarOf<T>>(detail::with_slices_checked(*target, detail::fit_cp(*target, k, options)));
 }
 
 /// Accelerated ALS from `start`, which may have been fitted to other data of this shape. It finds a local minimum.
@@ -139,7 +142,8 @@ CpModel<S> polish_cp(const T& tensor, const CpModel<S>& start, const CpOptions& 
   detail::normalize(model);
   if (options.nonnegative) detail::keep_nonnegative_parts(model);
   model = target->squared_norm == 0 ? detail::Cp{} : detail::als(*target, std::move(model), polish);
-  return detail::cast_model<S>(detail::finish_cp(*target, std::move(model), k, options.nonnegative));
+  return detail::cast_model<S>(
+      detail::with_slices_checked(*target, detail::finish_cp(*target, std::move(model), k, options.nonnegative)));
 }
 
 }  // namespace latent

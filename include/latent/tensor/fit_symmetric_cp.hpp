@@ -2,9 +2,10 @@
 
 #include <cmath>
 #include <latent/core/workers.hpp>
-#include <latent/linalg/accelerate.hpp>
+
 #include <latent/tensor/checks.hpp>
 #include <latent/tensor/fit_cp.hpp>
+#include <latent/tensor/symmetric_als.hpp>
 
 namespace latent {
 
@@ -28,53 +29,6 @@ inline Matrix<double> common_factor(const Cp& model) {
   return sum;
 }
 
-/// Lowers |T - model| over symmetric models, from the columns of `factor`.
-///
-/// The weights are solved for exactly. ALS would move one mode's factor as if the others stood still; here all modes
-/// move at once, so they go only a share of that way. A share below 2 / order is stable, and extrapolation restores the
-/// speed.
-inline Cp symmetric_als(const CpTarget& target, const Matrix<double>& factor, const AlsOptions& options) {
-  const Index order = std::ssize(target.shape);
-  Cp trial{{}, Factors(order, factor)};
-  Cp best;
-  double loss = 0;
-  double best_loss = 0;
-  const auto take_step = [&](const Vector<double>& x) {
-    Matrix<double> a = Matrix<double>::Map(x.data(), factor.rows(), factor.cols());
-    normalize_columns(a);
-    std::ranges::fill(trial.factors, a);
-    const Matrix<double> cosines = multiply(a.transpose(), a);
-    Matrix<double> g = cosines;
-    for (Index power = 2; power < order; ++power) g.array() *= cosines.array();
-    const Matrix<double> mttkrp = target.mttkrp(trial.factors, 0);
-    const Vector<double> overlaps = column_dots(mttkrp, a);
-    trial.weights = divide_by_gram(overlaps.transpose(), g.cwiseProduct(cosines)).transpose();
-    loss = 1 - trial.weights.dot(overlaps) / target.squared_norm;
-
-    const Matrix<double> loadings = a * trial.weights.asDiagonal();
-    Matrix<double> slope = mttkrp;
-    add_product(slope, -1, loadings, g);
-    g.diagonal().array() += std::max(1e-12, target.epsilon);
-    const Matrix<double> change = divide_by_gram(slope, g);
-    Matrix<double> moved =
-        (loadings + 1.4 / static_cast<double>(order) * change) * trial.weights.cwiseSign().asDiagonal();
-    moved += std::numeric_limits<double>::min() * a;  // a component of weight zero keeps its direction
-    normalize_columns(moved);
-    const Improvement step{
-        .gain = change.cwiseProduct(slope).sum(), .shift = slope.squaredNorm(), .size = mttkrp.squaredNorm()};
-    return Step{moved.reshaped<Eigen::RowMajor>(), loss, step.gain, has_settled(target, step, loss, options)};
-  };
-  const Report run = accelerate(target.workers, factor.reshaped<Eigen::RowMajor>(),
-                                {options.stage, options.max_iterations, target.loss_rounding()}, take_step, [&] {
-                                  best = trial;
-                                  best_loss = loss;
-                                });
-  best.report = {run};
-  best.report.passes = run.iterations;
-  best.report.residual = relative_residual(target, best, best_loss);
-  return best;
-}
-
 inline Cp fit_symmetric_cp(const CpTarget& target, Index k, const SymmetricCpOptions& options) {
   check_rank(k);
   AlsOptions polish = checked_als_options({.max_iterations = options.max_iterations, .tolerance = options.tolerance});
@@ -87,7 +41,18 @@ inline Cp fit_symmetric_cp(const CpTarget& target, Index k, const SymmetricCpOpt
     const auto rank = static_cast<Index>(std::min(static_cast<double>(k), symmetric_capacity(d, order, k).entries));
     const Cp start = cp_start(target, rank, symmetric_capacity(d, order, rank), random);
     if (start.report.status == Status::cancelled) polish.max_iterations = 1;
-    model = symmetric_als(target, common_factor(start), polish);
+    const auto apply = [&](const Matrix<double>& u) { return target.mttkrp(Factors(order, u), 0); };
+    const auto symmetric_polish = [&](const Matrix<double>& factor) {
+      Cp fit = symmetric_als(target.workers, target, apply, factor, polish);
+      fit.report.residual = relative_residual(target, fit, std::pow(fit.report.residual, 2));
+      return fit;
+    };
+    model = symmetric_polish(common_factor(start));
+    if (start.weights.size() < rank && options.polish && model.report.status != Status::cancelled &&
+        model.report.residual > std::sqrt(target.loss_rounding())) {
+      add_random_components(target.shape, rank, false, random, model);
+      model = symmetric_polish(model.factors[0]);
+    }
     model.report.start = start.report.start;
     model.report.absorb(start.report);
   }

@@ -48,7 +48,9 @@ inline Cp anneal(const CpTarget& target, Cp model, bool nonnegative) {
 /// A rough fit of rank k, by way of a few random components more than that.
 inline Cp regrow(const CpTarget& target, Cp model, Index k, bool nonnegative, Random& random) {
   const bool from_nothing = model.weights.size() == 0;
-  add_random_components(target.shape, k + 1 + k / 8, nonnegative, random, model);
+  // Positive directions are spread out, which keeps them clear of the gaps in data that is itself mostly positive.
+  const bool positive = nonnegative || (from_nothing && target.has_missing() && random.below(2) == 0);
+  add_random_components(target.shape, k + 1 + k / 8, positive, random, model);
   // Where entries are missing, a ridge would favour components that shrink to a few observed ones.
   if (from_nothing && !target.has_missing()) model = anneal(target, std::move(model), nonnegative);
   return prune(target,
@@ -87,7 +89,11 @@ inline Cp search(const CpTarget& target, Cp best, const SearchOptions& options, 
     trial.report.passes = best.report.passes += trial.report.passes;
     if (trial.report.status == Status::cancelled) best.report.flag(Status::cancelled, trial.report.message);
 
-    const double gain = 1 - trial.report.residual / best.report.residual;
+    // A model that hides a component among the missing entries loses to any that does not.
+    const auto cost = [&](const Cp& model) {
+      return model.report.residual + (hidden_component(target, model) < k ? 1 : 0);
+    };
+    const double gain = 1 - cost(trial) / cost(best);
     // To meet the same minimum from elsewhere is good evidence for it.
     const bool confirmed = fresh && std::abs(gain) < 1e-5 && trial.report.status == Status::converged;
     failures = gain > 1e-3 ? 0 : confirmed ? std::max(failures + 1, options.patience - 1) : failures + 1;

@@ -40,7 +40,10 @@ LATENT_KERNEL inline void rank_one_step(const Matrix<double>& matrices, RankOnes
 /// momentum.
 inline RankOnes climb_to_rank_ones(const Workers& workers, const Matrix<double>& basis, Index rows,
                                    Matrix<double> coordinates, Random& random) {
-  constexpr Index max_steps = 60;
+  // The more of the space the span fills, the slower the climb, and the nearer to it false members come.
+  const Index spare = std::max<Index>(1, (rows - 1) * (basis.rows() / rows - 1) + 1 - basis.cols());
+  const Index max_steps = std::clamp<Index>(40 * basis.cols() / spare, 60, 1000);
+  const double at_rest = 1e-5 * std::pow(60.0 / static_cast<double>(max_steps), 3);
   constexpr double momentum = 0.7;
   RankOnes x{Matrix<double>(rows, coordinates.cols()), random.normal_matrix(basis.rows() / rows, coordinates.cols())};
   Matrix<double> heading = coordinates;
@@ -52,7 +55,7 @@ inline RankOnes climb_to_rank_ones(const Workers& workers, const Matrix<double>&
         std::exchange(coordinates, transposed_product(workers, basis, latent::khatri_rao(x.b, x.c)));
     x.scores = normalize_columns(coordinates).cwiseAbs2();
     const double change = (coordinates - last).cwiseAbs2().colwise().sum().mean();
-    if (change < 1e-5) break;
+    if (change < at_rest) break;
     heading = coordinates + (step > 0 ? momentum : 0) * (coordinates - last);
   }
   return x;
@@ -91,7 +94,7 @@ inline Cp subspace_components(const Workers& workers, const Tensor<double>& core
 
   RankOnes found{Matrix<double>(rows, 0), Matrix<double>(basis.rows() / rows, 0)};
   Index trusted = 0;
-  for (Index round = 0, idle = 0; idle < 3 && trusted < k && round < 30; ++round) {
+  for (Index round = 0, idle = 0; idle < 5 && trusted < k && round < 30; ++round) {
     Matrix<double> starts = random.normal_matrix(basis.cols(), std::min(k, 2 * (k - trusted)) + 6);
     const Matrix<double> known = orthonormalize(
         workers, transposed_product(workers, basis,
@@ -103,7 +106,7 @@ inline Cp subspace_components(const Workers& workers, const Tensor<double>& core
     found = best_distinct({side_by_side(found.b, fresh.b), side_by_side(found.c, fresh.c), scores}, k);
     // True members leave the span only by noise, and so about equally far.
     const double typical_gap = 1 - found.scores[found.scores.size() / 4];
-    const Index before = std::exchange(trusted, (1 - found.scores.array() <= 3 * typical_gap + 1e-5).count());
+    const Index before = std::exchange(trusted, (1 - found.scores.array() <= 3 * typical_gap + 1e-7).count());
     idle = trusted > before ? 0 : idle + 1;
   }
   return with_best_factor(workers, slices, across, {found.b, found.c}, CpStart::subspace_power);

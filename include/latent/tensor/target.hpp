@@ -113,7 +113,7 @@ class SparseTarget : public CpTarget {
       : CpTarget(call_workers, {t.shape(), t.values().template cast<double>().squaredNorm(), volume(t.shape()),
                                 std::numeric_limits<double>::epsilon()}),
         t_(t) {
-    check_magnitude<double>(squared_norm, t.values().isZero(0));
+    check_magnitude<S>(squared_norm, t.values().isZero(0));
     for (Index mode = 0; mode < t.order(); ++mode) slices_.emplace_back(t, mode);
   }
 

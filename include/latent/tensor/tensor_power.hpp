@@ -111,11 +111,17 @@ inline void deflate(const Cp& round, Cp& found) {
 /// Steps each component on the tensor less all the others, which takes away the errors of deflating in turn.
 inline void refine_together(const Workers& workers, DeflatedTensor& t, const PowerOptions& options) {
   Report& report = t.found.report;
+  const Cp before = t.found;
   for (Index step = 1;; ++step) {
     const Eigen::ArrayXd moves = power_step(t.apply(t.found.factors[0], true), t.found);
     if (t.order % 2 == 1) t.found.weights = t.found.weights.cwiseAbs();
     ++report.iterations;
     const Eigen::ArrayXd sizes = t.found.weights.cwiseAbs();
+    if (sizes.maxCoeff() > 1.5 * before.weights.cwiseAbs().maxCoeff()) {
+      // Components that are far from orthogonal overcorrect one another.
+      t.found = {before.weights, before.factors, report};
+      return;
+    }
     if (((moves - options.tolerance) * sizes <= 100 * t.epsilon * sizes.maxCoeff()).all()) return;
     if (step == options.max_iterations)
       return report.flag(Status::iteration_limit, "the components were still moving; raise max_iterations");

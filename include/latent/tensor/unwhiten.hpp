@@ -24,14 +24,17 @@ struct MomentComponents {
   Matrix<S> components = {};
 };
 
-/// Reads the components off a model of the whitened third moment, whose weights are 1 / sqrt(w_j) and whose columns
-/// are sqrt(w_j) W' a_j. A component of weight zero there stays zero.
+/// Reads the components off a model of the whitened moment of this order, whose weights are w_j^(1 - order / 2) and
+/// whose columns are sqrt(w_j) W' a_j. At an even order the a_j's signs are open. A component of weight zero there
+/// stays zero.
 template <Real S>
-MomentComponents<S> unwhiten(const SymmetricCpModel<S>& model, const Whitening<S>& whitening) {
+MomentComponents<S> unwhiten(const SymmetricCpModel<S>& model, const Whitening<S>& whitening, Index order = 3) {
+  detail::check_at_least("order", order, Index{3});
   detail::check_columns("the whitening", whitening.inverse.cols(), "the model's dimension", model.factor.rows());
   detail::check_columns("the factor", model.factor.cols(), "the number of weights", model.weights.size());
-  return {(model.weights.array() != 0).select(model.weights.array().square().inverse(), 0),
-          model.weights.asDiagonal() * detail::multiply(model.factor.transpose(), whitening.inverse.transpose())};
+  const Vector<S> scales = model.weights.array().abs().pow(1 / static_cast<S>(order - 2));
+  return {(scales.array() > 0).select(scales.array().square().inverse(), 0),
+          scales.asDiagonal() * detail::multiply(model.factor.transpose(), whitening.inverse.transpose())};
 }
 
 }  // namespace latent

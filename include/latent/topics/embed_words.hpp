@@ -34,6 +34,14 @@ void scale_rows(const Workers& workers, const Scales& scales, Matrix<float>& x) 
   });
 }
 
+/// Dividing by the marginal evens out the words' noise; adding its mean keeps the rarest from being blown up.
+inline Vector<double> word_scales(const CorpusSummary& corpus) {
+  const Vector<double>& marginal = corpus.word_pairs;
+  const double used_words = static_cast<double>((marginal.array() > 0).count());
+  const double mean = used_words > 0 ? marginal.sum() / used_words : 1;
+  return (marginal.array() + mean).rsqrt();
+}
+
 /// The co-occurrence matrix C, the sum over documents of (h h' - diag h) / (n - 1) for counts h and length n, scaled on
 /// both sides by `scales`. Taking out diag h leaves only pairs of different tokens, so that C is unbiased.
 template <SparseRowSource Source>
@@ -88,12 +96,8 @@ inline TopicReport report_for_rank(TopicReport report, Index k) {
 
 template <SparseRowSource Source>
 WordEmbedding embed_words(const Workers& workers, const Source& counts, const CorpusSummary& corpus, Index k) {
-  // Dividing by the marginal evens out the words' noise; adding its mean keeps the rarest from being blown up.
   const Vector<double>& marginal = corpus.word_pairs;
-  const double used_words = static_cast<double>((marginal.array() > 0).count());
-  const double mean = used_words > 0 ? marginal.sum() / used_words : 1;
-  const Vector<double> scales = (marginal.array() + mean).rsqrt();
-
+  const Vector<double> scales = word_scales(corpus);
   const SymmetricOperator<float> c = cooccurrence(workers, counts, corpus, scales);
   // Rough vectors will do: what they miss lies in directions of nearly equal weight, or falls with the noise.
   const Eigenpairs<float> pairs = top_eigenpairs(c, k, {.tolerance = 0.2, .max_passes = 30, .run = workers.run()});

@@ -1,0 +1,92 @@
+// Finds hidden states in sequences of characters or words, and decodes them.
+#include <iomanip>
+#include <iostream>
+#include <latent/io/npy.hpp>
+#include <latent/io/write_csv.hpp>
+#include <latent/moments/fit_hmm.hpp>
+
+#include "support/program.hpp"
+#include "support/symbols.hpp"
+
+namespace {
+
+using latent::Index;
+
+struct Settings {
+  std::string input;
+  std::string output = "hmm";
+  Index k = 0;
+  examples::SymbolOptions reading;
+  latent::HmmOptions fit;
+};
+
+void print_states(const latent::Hmm& model, const std::vector<std::string>& names) {
+  constexpr Index most_shown = 12;
+  std::cout << std::fixed << std::setprecision(5) << "Log-likelihood " << model.report.log_likelihood
+            << " a symbol, from the " << to_string(model.report.start) << " start\n"
+            << std::setprecision(2);
+  for (Index j = 0; j < model.initial.size(); ++j) {
+    std::cout << "state " << j << ": stays with probability " << model.transitions(j, j) << "; emits";
+    for (const Index symbol : latent::detail::top_indices(model.emissions.row(j), most_shown)) {
+      if (model.emissions(j, symbol) >= 0.005)
+        std::cout << ' ' << std::quoted(names[symbol]) << ' ' << model.emissions(j, symbol);
+    }
+    std::cout << '\n';
+  }
+}
+
+void save(const latent::Hmm& model, const examples::Symbols& symbols, const std::filesystem::path& folder) {
+  latent::Table<double> emissions{model.emissions.transpose(), {}, symbols.names};
+  for (Index j = 0; j < model.initial.size(); ++j) emissions.column_names.push_back("state " + std::to_string(j));
+  std::filesystem::create_directories(folder);
+  latent::StagedFiles files;
+  files.add(folder / "initial.npy", [&](std::ostream& out) { latent::write_npy(out, model.initial); });
+  files.add(folder / "transitions.npy", [&](std::ostream& out) { latent::write_npy(out, model.transitions); });
+  files.add(folder / "emissions.npy", [&](std::ostream& out) { latent::write_npy(out, model.emissions); });
+  files.add(folder / "emissions.csv", [&](std::ostream& out) { latent::write_csv(out, emissions); });
+  files.add(folder / "states.txt", [&](std::ostream& out) {
+    for (const std::vector<Index>& path : latent::viterbi(model, symbols.sequences)) {
+      for (Index t = 0; t < std::ssize(path); ++t) out << (t > 0 ? " " : "") << path[t];
+      out << '\n';
+    }
+  });
+  files.commit();
+  std::cout << "Saved initial.npy, transitions.npy, emissions.npy, emissions.csv and states.txt in " << folder.string()
+            << '\n';
+}
+
+void fit_and_save(const Settings& settings) {
+  const examples::Symbols symbols = examples::read_symbols(settings.input, settings.reading);
+  const latent::Hmm model = latent::detail::naming_file(settings.input, [&] {
+    Index length = 0;
+    for (const std::vector<int>& sequence : symbols.sequences) length += std::ssize(sequence);
+    std::cout << length << " symbols of " << symbols.names.size() << " kinds, in " << symbols.sequences.size()
+              << (symbols.sequences.size() == 1 ? " sequence\n" : " sequences\n");
+    const examples::FitTimer timer;
+    latent::Hmm fitted = latent::fit_hmm(symbols.sequences, settings.k, settings.fit);
+    timer.finish(fitted.report);
+    return fitted;
+  });
+  print_states(model, symbols.names);
+  save(model, symbols, settings.output);
+}
+
+void declare_options(CLI::App& app, Settings& s) {
+  app.name("hmm")->description("Fits a hidden Markov model to sequences of symbols, and decodes their states.");
+  app.add_option("input", s.input, "Text with a sequence on each line, or FASTA; .gz too")->required();
+  app.add_option("-k,--states", s.k, "Number of hidden states")->required();
+  app.add_flag("--words", s.reading.words,
+               "Symbols are words or numbers between blanks, commas or semicolons, not characters");
+  app.add_flag("--join", s.reading.join, "The lines are one sequence");
+  app.add_flag("--keep-case", s.reading.keep_case, "Capitals are symbols of their own");
+  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_run_options(app, s.fit.run);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  return examples::run_program(
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { fit_and_save(settings); });
+}

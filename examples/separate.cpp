@@ -1,0 +1,95 @@
+// Separates signals that were recorded together into independent sources, and draws them.
+#include <iomanip>
+#include <iostream>
+#include <latent/io/npy.hpp>
+#include <latent/moments/fit_ica.hpp>
+
+#include "support/matrix.hpp"
+#include "support/pictures.hpp"
+#include "support/program.hpp"
+
+namespace {
+
+using latent::Index;
+using Model = latent::IcaModel<double>;
+
+struct Settings {
+  std::string input;
+  std::string output = "separated";
+  Index k = 0;
+  std::vector<std::string> ignored;
+  bool header = false;
+  latent::IcaOptions fit;
+};
+
+void save(const Model& model, const latent::Matrix<double>& sources, const std::filesystem::path& folder) {
+  constexpr Index most_steps = 2500;
+  constexpr Index most_sources = 16;
+  std::vector<examples::LinePlot> plots;
+  for (Index j = 0; j < std::min(sources.cols(), most_sources); ++j) {
+    plots.push_back({.title = "Source " + std::to_string(j),
+                     .y = sources.col(j).head(std::min(sources.rows(), most_steps)).transpose(),
+                     .first_number = 0});
+  }
+  std::filesystem::create_directories(folder);
+  latent::StagedFiles files;
+  files.add(folder / "sources.npy", [&](std::ostream& out) { latent::write_npy(out, sources); });
+  files.add(folder / "components.npy", [&](std::ostream& out) { latent::write_npy(out, model.components); });
+  files.add(folder / "unmixing.npy", [&](std::ostream& out) { latent::write_npy(out, model.unmixing); });
+  files.add(folder / "mean.npy", [&](std::ostream& out) { latent::write_npy(out, model.mean); });
+  files.add(folder / "sources.svg", [&](std::ostream& out) { examples::write_line_plots(out, plots); });
+  files.commit();
+  std::cout << "Saved sources.npy, components.npy, unmixing.npy, mean.npy and sources.svg in " << folder.string()
+            << '\n';
+}
+
+void separate(const Settings& settings) {
+  latent::Table<double> table = examples::read_dense_table(settings.input, settings.header);
+  const Model model = latent::detail::naming_file(settings.input, [&] {
+    for (const std::string& name : settings.ignored) examples::take_column(table, name);
+    latent::detail::require(
+        table.values.rows() > table.values.cols(), "it has ", table.values.rows(), " rows of ", table.values.cols(),
+        " columns, but must have a row for each moment and a column for each channel; transpose it");
+    examples::print_columns(table);
+    const examples::FitTimer timer;
+    Model fitted = latent::fit_ica(table.values, settings.k > 0 ? settings.k : table.values.cols(), settings.fit);
+    timer.finish(fitted.report);
+    return fitted;
+  });
+  std::cout << (model.report.noisy ? "The fit allows for Gaussian noise.\n"
+                                   : "The fit takes the channels to be free of noise.\n");
+  for (Index j = 0; j < model.components.rows(); ++j) {
+    const double kurtosis = model.report.kurtoses[j];
+    std::cout << "source " << j << ": excess kurtosis " << std::setprecision(3) << kurtosis
+              << (std::abs(kurtosis) > model.report.kurtosis_floor ? "\n" : " (could be Gaussian)\n");
+  }
+  save(model, latent::infer_sources(model, table.values), settings.output);
+}
+
+void declare_options(CLI::App& app, Settings& s) {
+  using enum latent::Noise;
+  app.name("separate")->description("Separates channels, the columns of a table, into independent sources.");
+  app.add_option("input", s.input, ".npy, CSV or TSV; .gz too")->required();
+  app.add_option("-k,--sources", s.k, "Number of sources (default: one for each channel)")
+      ->check(CLI::Range(1, 1 << 20));
+  const auto set_noise = [&s](const std::string& name) {
+    s.fit.noise = name == "detect" ? detect : name == "none" ? none : gaussian;
+  };
+  app.add_option_function<std::string>("--noise", set_noise, "Default: detect")
+      ->transform(CLI::IsMember({"detect", "none", "gaussian"}, CLI::ignore_case));
+  app.add_option(
+         "--ignore", s.ignored,
+         "A column to leave out, such as the time, by name, or by number from 1 if there is no header; may be repeated")
+      ->allow_extra_args(false);
+  app.add_flag("--header", s.header, "The table's first row is a header even if it holds numbers");
+  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_run_options(app, s.fit.run);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  return examples::run_program(
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { separate(settings); });
+}

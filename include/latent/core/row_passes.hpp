@@ -1,0 +1,205 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <latent/core/checks.hpp>
+#include <latent/core/row_source.hpp>
+#include <latent/core/workers.hpp>
+#include <limits>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace latent {
+
+template <class T>
+concept DenseRowSource = RowSource<T> && !SparseRows<typename T::Chunk>;
+
+/// What a method for dense rows accepts.
+template <class T>
+concept DenseData = DenseInput<T> || DenseRowSource<T>;
+
+namespace detail {
+
+/// A few consecutive rows of the data, less the origin.
+struct RowBlock {
+  /// d x rows. With each row as a column, work on one coordinate or one component is vector code whatever d is.
+  Matrix<double> x = {};
+  RowVector<double> weights = {};
+  Index first = 0;
+};
+
+/// Weighted dense rows, read in blocks that stay in cache. It hides their scalar, order and source, so that an
+/// algorithm compiles once. The data must outlive it.
+class RowPasses {
+ public:
+  using Add = std::function<void(const RowBlock&, Matrix<double>& sum)>;
+
+  /// Empty weights are all 1.
+  template <DenseData Data>
+  RowPasses(const Workers& workers, const Data& x, const Vector<double>& weights = {})
+      : workers_(&workers),
+        shared_(std::make_shared<Shared>()),
+        rows_(x.rows()),
+        origin_(RowVector<double>::Zero(x.cols())) {
+    if constexpr (DenseRowSource<Data>) {
+      attach(std::shared_ptr<const Data>(&x, [](const Data*) {}));
+    } else {
+      attach(std::make_shared<const decltype(rows_of(x))>(rows_of(x)));
+    }
+    require(weights.size() == 0 || weights.size() == rows_, "there are ", weights.size(),
+            " weights, but must be one for each of the ", rows_, " rows");
+    check_entries(workers, "weights", weights, Sign::nonnegative);
+    shared_->weights = weights;
+    Matrix<double> totals{{weights.size() == 0 ? static_cast<double>(rows_) : weights.sum(),
+                           static_cast<double>(weights.size() == 0 ? rows_ : (weights.array() > 0).count())}};
+    shared_->reduce(totals);
+    total_weight_ = totals(0, 0);
+    used_rows_ = static_cast<Index>(totals(0, 1));
+  }
+
+  [[nodiscard]] const Workers& workers() const { return *workers_; }
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index cols() const { return origin_.size(); }
+  /// Those of positive weight.
+  [[nodiscard]] Index used_rows() const { return used_rows_; }
+  [[nodiscard]] double total_weight() const { return total_weight_; }
+  /// How many independent observations the rows stand for: weights are counts, within reason.
+  [[nodiscard]] double sample_size() const { return std::clamp<double>(total_weight_, used_rows_, 1e3 * used_rows_); }
+  [[nodiscard]] Index passes() const { return shared_->passes; }
+  [[nodiscard]] const RowVector<double>& origin() const { return origin_; }
+
+  void set_origin(RowVector<double> origin) { origin_ = std::move(origin); }
+
+  /// The same rows, for another call's threads.
+  [[nodiscard]] RowPasses on(const Workers& workers) const {
+    RowPasses same = *this;
+    same.workers_ = &workers;
+    return same;
+  }
+
+  /// One pass: what `add` adds to a matrix of this shape for each block, over the total weight.
+  Matrix<double> mean(Index height, Index width, const Add& add) const {
+    const Index block = std::clamp<Index>((Index{1} << 14) / cols() / 16 * 16, 32, 256);
+    // Each part of a chunk has a sum of its own, so large sums get few parts.
+    const Index parts = std::clamp<Index>((Index{1} << 19) / (height * width + 1), 2, 64);
+    Matrix<double> total = Matrix<double>::Zero(height, width);
+    shared_->for_each_chunk([&](Index count, Index first, const Load& load) {
+      if (count == 0) return;
+      total += workers_->sum_blocks(count, block * divide_up(count, block * parts), [&](Range part) {
+        Matrix<double> sum = Matrix<double>::Zero(height, width);
+        RowBlock rows;
+        for (Index begin = part.begin; begin < part.end; begin += block) {
+          const Index size = std::min(block, part.end - begin);
+          rows.first = first + begin;
+          rows.weights.setOnes(size);
+          if (shared_->weights.size() > 0) rows.weights = shared_->weights.segment(rows.first, size);
+          rows.x.resize(cols(), size);
+          load(begin, origin_, rows.x);
+          add(rows, sum);
+        }
+        return sum;
+      });
+    });
+    ++shared_->passes;
+    shared_->reduce(total);
+    return total / total_weight_;
+  }
+
+  void for_each(const std::function<void(const RowBlock&)>& visit) const {
+    mean(0, 0, [&](const RowBlock& block, Matrix<double>&) { visit(block); });
+  }
+
+  /// Rejects NaN and infinity, in a pass of its own.
+  void check_finite() const {
+    for_each([](const RowBlock& block) { check_block("X", block.x.transpose(), Sign::any, block.first); });
+  }
+
+  /// Checks the data, moves the origin to its mean, and returns each column's variance: exactly 0 if it is constant.
+  RowVector<double> centre() {
+    check_not_empty("X", *this);
+    require(total_weight_ > 0 && std::isfinite(total_weight_), "the weights sum to ", total_weight_,
+            ", but must have a positive, finite sum");
+    const auto add_powers = [](const RowBlock& block, Matrix<double>& sum) {
+      for (Index j = 0; j < block.x.rows(); ++j) {
+        sum(0, j) += block.x.row(j).dot(block.weights);
+        if (sum.rows() > 1) sum(1, j) += block.x.row(j).cwiseAbs2().dot(block.weights);
+      }
+    };
+    const RowVector<double> rough_mean = mean(1, cols(), add_powers);
+    if (!rough_mean.allFinite()) check_finite();
+    origin_ += rough_mean;
+    const Matrix<double> powers = mean(2, cols(), add_powers);
+    origin_ += powers.row(0);
+    const auto squares = powers.row(1).array();
+    const RowVector<double> variances = squares - powers.row(0).array().square();
+    const auto varies = variances.array() > 1e-6 * squares;
+    require(powers.allFinite() && (!varies || (1e-120 < squares && squares < 1e120)).all(),
+            "a column of X has a deviation that is not between 1e-60 and 1e60, but must be; change its units");
+    return varies.select(variances, 0);
+  }
+
+ private:
+  /// Fills a block's columns from a chunk's row `begin` on, less the origin.
+  using Load = std::function<void(Index begin, const RowVector<double>& origin, Matrix<double>& block)>;
+  using VisitChunk = std::function<void(Index rows, Index first, const Load&)>;
+
+  struct Shared {
+    std::function<void(const VisitChunk&)> for_each_chunk;
+    std::function<void(Matrix<double>&)> reduce;
+    Vector<double> weights;
+    Index passes = 0;
+  };
+
+  template <class Chunk>
+  static void load_block(const Chunk& chunk, Index begin, const RowVector<double>& origin, Matrix<double>& block) {
+    // In strips, so that transposing reads only a few rows at a time.
+    constexpr Index strip = Chunk::IsRowMajor ? 8 : 256;
+    for (Index left = 0; left < block.cols(); left += strip) {
+      const Index count = std::min(strip, block.cols() - left);
+      const auto* const from = chunk.data() + (begin + left) * chunk.rowStride();
+      for (Index j = 0; j < block.rows(); ++j) {
+        double* const to = &block(j, left);
+        const double shift = origin[j];
+        for (Index i = 0; i < count; ++i) to[i] = from[i * chunk.rowStride() + j * chunk.colStride()] - shift;
+      }
+    }
+  }
+
+  template <DenseRowSource Source>
+  void attach(std::shared_ptr<const Source> source) {
+    shared_->reduce = [source](Matrix<double>& sums) { detail::reduce(*source, sums); };
+    shared_->for_each_chunk = [source](const VisitChunk& visit) {
+      source->for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
+        visit(chunk.rows(), first, [&](Index begin, const RowVector<double>& origin, Matrix<double>& block) {
+          load_block(chunk, begin, origin, block);
+        });
+      });
+    };
+  }
+
+  const Workers* workers_;
+  std::shared_ptr<Shared> shared_;
+  Index rows_;
+  Index used_rows_ = 0;
+  double total_weight_ = 0;
+  RowVector<double> origin_;
+};
+
+/// Each column of a block times its weight.
+inline Matrix<double> weighted(const Matrix<double>& columns, const RowVector<double>& weights) {
+  Matrix<double> result(columns.rows(), columns.cols());
+  for (Index j = 0; j < columns.rows(); ++j) result.row(j) = columns.row(j).cwiseProduct(weights);
+  return result;
+}
+
+/// The dot product of each column with itself.
+inline RowVector<double> squared_lengths(const Matrix<double>& columns) {
+  RowVector<double> sum = RowVector<double>::Zero(columns.cols());
+  for (const auto& row : columns.rowwise()) sum += row.cwiseAbs2();
+  return sum;
+}
+
+}  // namespace detail
+}  // namespace latent

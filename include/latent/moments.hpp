@@ -1,0 +1,25 @@
+#pragma once
+
+#include <latent/moments/accumulator.hpp>
+#include <latent/moments/baum_welch.hpp>
+#include <latent/moments/covariance_start.hpp>
+#include <latent/moments/fit_gaussian_mixture.hpp>
+#include <latent/moments/fit_hmm.hpp>
+#include <latent/moments/fit_ica.hpp>
+#include <latent/moments/fit_multiview_mixture.hpp>
+#include <latent/moments/forward_backward.hpp>
+#include <latent/moments/gaussian_mixture.hpp>
+#include <latent/moments/hmm.hpp>
+#include <latent/moments/hmm_start.hpp>
+#include <latent/moments/implicit_moment.hpp>
+#include <latent/moments/k_means.hpp>
+#include <latent/moments/mean_starts.hpp>
+#include <latent/moments/mixture_em.hpp>
+#include <latent/moments/mixture_search.hpp>
+#include <latent/moments/orthogonal_ica.hpp>
+#include <latent/moments/pearson.hpp>
+#include <latent/moments/projection_start.hpp>
+#include <latent/moments/sample_moments.hpp>
+#include <latent/moments/three_views.hpp>
+#include <latent/moments/use_hmm.hpp>
+#include <latent/moments/use_mixture.hpp>

@@ -1,0 +1,225 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/core/random.hpp>
+#include <latent/core/top_indices.hpp>
+#include <latent/moments/baum_welch.hpp>
+#include <latent/moments/hmm_start.hpp>
+#include <latent/moments/use_hmm.hpp>
+#include <vector>
+
+namespace latent {
+
+struct HmmOptions {
+  /// The number of symbols. 0 takes the largest one seen, plus 1.
+  Index alphabet = 0;
+  /// Without it the result is the estimate from moments.
+  bool polish = true;
+  Index max_iterations = 500;
+  /// Stop when a step promises less log-likelihood than this, in nats over all symbols.
+  double tolerance = 1e-2;
+  Run run = {};
+};
+
+namespace detail {
+
+/// Mixes each distribution with a flat or the overall one, since Baum-Welch never revives a probability of 0.
+inline Hmm softened(Hmm model, const RowVector<double>& frequencies, double share) {
+  const double flat = share / static_cast<double>(model.initial.size());
+  model.initial = (1 - share) * model.initial.array() + flat;
+  model.transitions = (1 - share) * model.transitions.array() + flat;
+  model.emissions = ((1 - share) * model.emissions).rowwise() + share * frequencies;
+  return model;
+}
+
+/// Every second one has states that persist, which no other start would find where the symbols alone say little.
+inline Hmm random_hmm(Index k, const RowVector<double>& frequencies, bool sticky, Random& random) {
+  Hmm model{Vector<double>::Constant(k, 1 / static_cast<double>(k)),
+            Matrix<double>(k, k),
+            Matrix<double>(k, frequencies.size()),
+            {{}, HmmStart::random}};
+  for (Index j = 0; j < k; ++j) {
+    model.transitions.row(j) = random.dirichlet(k, 1) + RowVector<double>::Unit(k, j) * (sticky ? 5 : 0);
+    model.emissions.row(j) = random.dirichlet(frequencies.size(), 1).cwiseProduct(frequencies);
+  }
+  normalize_rows(model.transitions);
+  normalize_rows(model.emissions);
+  return model;
+}
+
+/// Whether the polish moved every state's distributions less than half of the way to its nearest neighbour's.
+inline bool polish_agrees(const Hmm& start, const Hmm& polished) {
+  const Index k = start.initial.size();
+  const Matrix<double> from = hmm_table(start).rightCols(k + start.emissions.cols());
+  const Matrix<double> to = hmm_table(polished).rightCols(from.cols());
+  for (Index j = 0; j < k; ++j) {
+    for (Index other = 0; other < k; ++other) {
+      if (other != j && (to.row(other) - to.row(j)).lpNorm<1>() < 4 * (from.row(j) - to.row(j)).lpNorm<1>())
+        return false;
+    }
+  }
+  return start.report.status == Status::converged;
+}
+
+/// Up to about `length` symbols, in stretches from all over the data.
+inline Sequences excerpts(const Sequences& sequences, Index length) {
+  if (sequences.length() <= length) return sequences;
+  const Index stretch = length / 16;
+  const Index period = sequences.length() / 16;
+  Sequences some;
+  for (Index i = 0; i < sequences.count(); ++i) {
+    const Index first = sequences.start(i);
+    const Index end = first + std::ssize(sequences[i]);
+    for (Index from = first / period * period; from < end; from += period) {
+      const Index begin = std::max(from, first);
+      some.append(sequences[i].subspan(begin - first, std::max<Index>(std::min(from + stretch, end) - begin, 0)),
+                  max_alphabet);
+    }
+  }
+  return some;
+}
+
+/// Runs all starts briefly on excerpts, and the better half for longer, until one is left.
+inline Hmm best_start(const Workers& workers, const Sequences& sequences, std::vector<Hmm> starts) {
+  const Index k = starts[0].initial.size();
+  const Sequences some = excerpts(sequences, std::max<Index>(50000, 100 * k * (k + starts[0].emissions.cols())));
+  for (Index steps = 20; starts.size() > 1; steps += steps / 2) {
+    for (Hmm& start : starts) {
+      start = baum_welch(workers, some, std::move(start), steps, 0.05, "search");
+      if (start.report.status == Status::cancelled) return start;
+    }
+    // A tie goes to the estimate from moments.
+    const auto score = [&](const Hmm& model) {
+      return model.report.log_likelihood * static_cast<double>(some.length()) +
+             (model.report.start == HmmStart::moments ? 1 : 0);
+    };
+    std::ranges::stable_sort(starts, std::greater<>(), score);
+    starts.resize(starts.size() / 2);
+  }
+  starts[0].report.passes = 0;
+  return starts[0];
+}
+
+/// For sequences in which every symbol below `alphabet` occurs.
+inline Hmm fit_used_symbols(const Workers& workers, const Sequences& sequences, Index alphabet, Index k,
+                            const HmmOptions& options) {
+  RowVector<double> frequencies = RowVector<double>::Zero(alphabet);
+  for (const int symbol : sequences.symbols) ++frequencies[symbol];
+  frequencies /= static_cast<double>(sequences.length());
+  const auto polish = [&](const Hmm& start, Index steps) {
+    return start.report.status == Status::cancelled
+               ? start
+               : baum_welch(workers, sequences, start, steps, options.tolerance, "polish");
+  };
+
+  std::vector<Hmm> starts;
+  if (const auto counts = count_windows(sequences, alphabet, k)) {
+    const Hmm estimate = hmm_from_windows(workers, *counts, k, 1);
+    if (!options.polish || estimate.report.status == Status::cancelled) return estimate;
+    starts.push_back(polish(softened(estimate, frequencies, 0.02), std::min<Index>(10, options.max_iterations)));
+    if (starts[0].report.status == Status::cancelled) return starts[0];
+    // On a little data the search costs nothing, and moments are at their worst.
+    if (sequences.length() >= 20000 && polish_agrees(estimate, starts[0]))
+      return starts[0].report.status == Status::converged ? starts[0] : polish(starts[0], options.max_iterations);
+    starts.push_back(softened(hmm_from_windows(workers, *counts, k, !1), frequencies, 0.2));
+    if (starts[1].report.status == Status::cancelled) return starts[1];
+  }
+  const Index window = starts.empty() ? 0 : starts[0].report.window;
+  Random random(workers.run().seed);
+  while (starts.size() < 8) starts.push_back(random_hmm(k, frequencies, starts.size() % 2 == 0, random));
+  Hmm model = polish(best_start(workers, sequences, std::move(starts)), options.max_iterations);
+  model.report.window = window;
+  return model;
+}
+
+/// Sorts the states by how often they occur, and says whether the data supports them.
+inline Hmm finish_hmm(const Workers& workers, const Sequences& sequences, const Hmm& model) {
+  const Index k = model.initial.size();
+  std::vector<Matrix<double>> scratch;
+  const auto [counts, log_likelihood] = expected_counts(workers, model, sequences, scratch);
+  const Vector<double> visits = counts.rightCols(model.emissions.cols()).rowwise().sum();
+  const std::vector<Index> order = top_indices(visits, k);
+  Hmm sorted = model;
+  for (Index i = 0; i < k; ++i) {
+    sorted.initial[i] = model.initial[order[i]];
+    sorted.emissions.row(i) = model.emissions.row(order[i]);
+    for (Index j = 0; j < k; ++j) sorted.transitions(i, j) = model.transitions(order[i], order[j]);
+  }
+  HmmReport& report = sorted.report;
+  report.passes += 2;
+  report.log_likelihood = log_likelihood / static_cast<double>(sequences.length());
+
+  const Eigen::ArrayXd totals = counts.rightCols(model.emissions.cols()).colwise().sum().transpose();
+  const double without_states = (totals * (totals / totals.sum()).log()).sum();
+  const auto extra_parameters = static_cast<double>((k - 1) * (k + (totals > 0.5).count() - 1));
+  if (k > 1 && log_likelihood - without_states < extra_parameters) {
+    report.flag(Status::assumption_violated, concat(k,
+                                                    " states explain the symbols no better than independent draws "
+                                                    "would, for their number of parameters; use fewer, or more data"));
+  }
+  if (visits.minCoeff() < 1)
+    report.flag(Status::assumption_violated, "the last state is never visited; use fewer states");
+  return sorted;
+}
+
+inline void check_hmm_fit(const Sequences& sequences, Index alphabet, Index k, const HmmOptions& options) {
+  require(sequences.length() > 0, "there are no symbols, but must be some");
+  check_between("k", k, 1, std::min<Index>(sequences.length(), 1000), "the number of symbols, or 1000");
+  require(k * alphabet <= Index{1} << 27, k, " states of ", alphabet,
+          " symbols have over 2^27 emissions, but must not; number the symbols from 0 without gaps");
+  check_at_least("max_iterations", options.max_iterations, Index{1});
+  check_at_least("tolerance", options.tolerance, 0.0);
+}
+
+inline Hmm fit_hmm(const Workers& workers, const Sequences& sequences, Index k, const HmmOptions& options) {
+  const Index alphabet =
+      options.alphabet > 0 || sequences.length() == 0 ? options.alphabet : std::ranges::max(sequences.symbols) + 1;
+  check_hmm_fit(sequences, alphabet, k, options);
+  std::vector<int> numbers(alphabet + 1);
+  for (const int symbol : sequences.symbols) numbers[symbol + 1] = 1;
+  std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
+  Sequences renumbered = sequences;
+  for (int& symbol : renumbered.symbols) symbol = numbers[symbol];
+
+  Hmm model = fit_used_symbols(workers, renumbered, numbers.back(), k, options);
+  const double least = hmm_pseudo_count / static_cast<double>(sequences.length());
+  Matrix<double> emissions = Matrix<double>::Zero(k, alphabet);
+  for (Index symbol = 0; symbol < alphabet; ++symbol) {
+    if (numbers[symbol + 1] > numbers[symbol]) emissions.col(symbol) = model.emissions.col(numbers[symbol]);
+  }
+  model.emissions = std::move(emissions);
+  Hmm positive = hmm_from_counts(hmm_table(model).cwiseMax(least));
+  positive.report = model.report;
+  return finish_hmm(workers, sequences, positive);
+}
+
+}  // namespace detail
+
+/// A hidden Markov model of k states, for one sequence of integer symbols or a range of sequences.
+///
+/// It starts from the frequencies of windows of three symbols, or of more if the states are too many for that. This
+/// converges as 1 / sqrt(n) if the transitions have full rank and the states' distributions of runs are independent. If
+/// Baum-Welch then disagrees with the start, a heuristic search compares it with others. A step costs O(n k^2) in O(n
+/// k) memory; threads share out sequences.
+template <SymbolData Data>
+Hmm fit_hmm(const Data& symbols, Index k, const HmmOptions& options = {}) {
+  const Workers workers(options.run);
+  detail::check_between("alphabet", options.alphabet, 0, detail::max_alphabet, "the limit");
+  return detail::fit_hmm(workers, {symbols, options.alphabet > 0 ? options.alphabet : detail::max_alphabet}, k,
+                         options);
+}
+
+/// Baum-Welch from `start`, which may have been fitted to other sequences. It finds a local maximum.
+template <SymbolData Data>
+Hmm polish_hmm(const Data& symbols, Hmm start, const HmmOptions& options = {}) {
+  const Workers workers(options.run);
+  const detail::Sequences sequences = detail::checked_sequences(start, symbols);
+  detail::check_hmm_fit(sequences, start.emissions.cols(), start.initial.size(), options);
+  start.report = {};
+  return detail::finish_hmm(
+      workers, sequences,
+      detail::baum_welch(workers, sequences, std::move(start), options.max_iterations, options.tolerance, "polish"));
+}
+
+}  // namespace latent

@@ -1,0 +1,225 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <latent/core/random.hpp>
+#include <latent/core/row_passes.hpp>
+#include <latent/moments/implicit_moment.hpp>
+#include <latent/moments/orthogonal_ica.hpp>
+#include <latent/tensor/fit_symmetric_cp.hpp>
+#include <limits>
+#include <optional>
+
+namespace latent {
+
+/// Whether the rows hold Gaussian noise beside the sources.
+enum class Noise : std::uint8_t { detect, none, gaussian };
+
+struct IcaOptions {
+  Noise noise = Noise::detect;
+  /// FastICA, which is run only where there is no noise to bias it.
+  bool polish = true;
+  Index max_iterations = 300;
+  /// Stop when no direction turns by more than this angle.
+  double tolerance = 1e-5;
+  Run run = {};
+};
+
+struct IcaReport : Report {
+  /// Whether the fit allowed for noise.
+  bool noisy = false;
+  /// The excess kurtosis that each component adds to the white rows along its direction.
+  Vector<double> kurtoses = {};
+  /// About the largest that Gaussian rows would show.
+  double kurtosis_floor = 0;
+};
+
+/// x = mean + sources x components + noise.
+template <Real S>
+struct IcaModel {
+  /// k x d: the mixing directions, at unit length, by descending variance of their sources.
+  Matrix<S> components = {};
+  /// k x d: the sources are (x - mean) unmixing'. Each row is the filter of least variance that passes its own
+  /// component whole. Without noise, that is the one that shuts the others out.
+  Matrix<S> unmixing = {};
+  RowVector<S> mean = {};
+  IcaReport report = {};
+};
+
+namespace detail {
+
+/// Up to this dimension the cumulant is formed, at d^4 / 4 operations a row. Above it each step is a pass.
+inline constexpr Index most_explicit_dimensions = 24;
+inline constexpr Index max_overcomplete_dimension = 60;
+
+/// The fourth cumulant of white rows, sum_j kurtosis_j a_j^4. Gaussian noise adds nothing to it.
+class WhiteCumulant {
+ public:
+  WhiteCumulant(const RowPasses& rows, const Sphering& sphering, bool formed) : rows_(rows), sphering_(sphering) {
+    if (!formed) return;
+    Tensor<double> cumulant = sample_moment(rows, sphering, sphering.rank(), 4);
+    subtract_gaussian_part(Matrix<double>::Identity(sphering.rank(), sphering.rank()), cumulant);
+    formed_.emplace(rows.workers(), std::move(cumulant));
+  }
+
+  Matrix<double> operator()(const Matrix<double>& u) const {
+    if (formed_) return formed_->mttkrp(Factors(4, u), 0);
+    return apply_moment(rows_, sphering_.map, 4, u) - 3 * u * column_dots(u, u).asDiagonal();
+  }
+
+  /// k components that need not be orthogonal. Unless the tensor is formed, they are refined from `rotation`.
+  [[nodiscard]] Cp decompose(Index k, const Cp& rotation, Index max_iterations) const {
+    if (formed_) return fit_symmetric_cp(*formed_, k, {.max_iterations = max_iterations, .tolerance = 1e-7});
+    const TensorFacts facts{Shape(4, sphering_.rank()), 2 * rotation.weights.squaredNorm(), 0,
+                            std::numeric_limits<double>::epsilon()};
+    Cp fit = symmetric_als(rows_.workers(), facts, std::cref(*this), rotation.factors[0],
+                           {.max_iterations = max_iterations, .tolerance = 1e-8});
+    fit.report.diverging = cancelling_components(fit);
+    return fit;
+  }
+
+ private:
+  const RowPasses& rows_;
+  const Sphering& sphering_;
+  std::optional<DenseTarget<double>> formed_;
+};
+
+/// The largest excess kurtosis along any direction of n Gaussian rows: their sampling error, and the farthest row's
+/// share.
+inline double kurtosis_floor(double n, Index dimension) {
+  const auto d = static_cast<double>(dimension);
+  const double farthest = d + 2 * std::sqrt(d * std::log(n)) + 2 * std::log(n);
+  return std::sqrt(24 / n) * (2 * std::sqrt(d) + 2) + 1 * farthest * farthest / n;
+}
+
+/// The k directions of the greatest kurtosis among orthogonal ones. A few more are turned, so that none is missed.
+inline Cp cumulant_rotation(const Workers& workers, const WhiteCumulant& cumulant, Index d, Index k, double floor) {
+  const Matrix<double> start = nearest_orthonormal(Random(workers.run().seed).normal_matrix(d, std::min(d, 2 * k + 4)));
+  const Cp all = rotate_to_fixed_point(workers, std::cref(cumulant), start,
+                                       {.max_iterations = 100, .tolerance = 1e-4, .stage = "rotation"}, floor / 2);
+  return with_components(all, top_indices(all.weights.cwiseAbs(), k));
+}
+
+/// Takes white directions back to the rows' own coordinates.
+inline IcaModel<double> ica_model(const RowPasses& rows, const Sphering& sphering, const Cp& fit, Index k) {
+  const Matrix<double>& white = fit.factors[0];
+  Matrix<double> directions = multiply(sphering.inverse, white);
+  const Vector<double> lengths = normalize_columns(directions);
+  const Matrix<double> filters = multiply(sphering.map, white) * lengths.asDiagonal();
+
+  IcaModel<double> model{
+      Matrix<double>::Identity(k, rows.cols()), Matrix<double>::Zero(k, rows.cols()), rows.origin(), {fit.report}};
+  model.report.kurtoses.setZero(k);
+  for (Index place = 0; const Index j : top_indices(lengths, k)) {
+    Index largest = 0;
+    directions.col(j).cwiseAbs().maxCoeff(&largest);
+    const double sign = std::copysign(1.0, directions(largest, j));
+    model.components.row(place) = sign * directions.col(j);
+    model.unmixing.row(place) = sign * filters.col(j);
+    model.report.kurtoses[place++] = fit.weights[j];
+  }
+  return model;
+}
+
+inline IcaModel<double> fit_ica(RowPasses& rows, Index k, const IcaOptions& options, double epsilon) {
+  const Workers& workers = rows.workers();
+  check_not_empty("X", rows);
+  check_between("X's number of columns", rows.cols(), 1, 4000, "the limit");
+  const Index most = rows.cols() <= max_overcomplete_dimension
+                         ? std::max(rows.cols(), rows.cols() * (rows.cols() - 1) / 2)
+                         : rows.cols();
+  check_between("k", k, 1, most, "the most that fourth cumulants separate in this dimension");
+  check_between("k", k, 1, rows.rows(), "the number of rows");
+  check_at_least("max_iterations", options.max_iterations, Index{1});
+  check_at_least("tolerance", options.tolerance, 0.0);
+  const RowVector<double> variances = rows.centre();
+  const Sphering sphering = sphering_of(second_moment(rows), variances, std::max(1e-12, std::pow(30 * epsilon, 2)));
+  const Index d = sphering.rank();
+  const double floor = kurtosis_floor(rows.sample_size(), d);
+  const bool overcomplete = k > d && k <= d * (d - 1) / 2 && d <= max_overcomplete_dimension;
+
+  Cp fit{{}, {Matrix<double>(d, 0)}};
+  bool noisy = overcomplete;
+  if (d > 0) {
+    const WhiteCumulant cumulant(rows, sphering, d <= most_explicit_dimensions || overcomplete);
+    if (!overcomplete) {
+      fit = cumulant_rotation(workers, cumulant, d, std::min(k, d), floor);
+      // Past about 3, the bias of taking them as orthogonal outweighs the extra variance of not doing so.
+      const double pairs = std::max(1.0, static_cast<double>(k * (k - 1)) / 2);
+      const double oblique = options.noise == Noise::detect ? obliqueness(rows, sphering, fit) : 0;
+      noisy = options.noise == Noise::gaussian || oblique > 2.5 + 8 / pairs;
+    }
+    if (noisy && fit.report.status != Status::cancelled) {
+      Cp oblique = cumulant.decompose(overcomplete ? k : std::min(k, d), fit, options.max_iterations);
+      // Dependent sources look oblique too. Oblique components may then diverge.
+      noisy = overcomplete || options.noise == Noise::gaussian || oblique.report.diverging.empty() ||
+              oblique.report.status == Status::cancelled;
+      if (noisy) fit = std::move(oblique);
+    }
+    if (!noisy && options.polish && fit.report.status != Status::cancelled) {
+      const auto step = [&](const Matrix<double>& u) { return tanh_step(rows, sphering, u); };
+      fit = rotate_to_fixed_point(workers, step, fit.factors[0],
+                                  {.max_iterations = options.max_iterations, .tolerance = options.tolerance},
+                                  1 / std::sqrt(rows.sample_size()));
+      fit.weights = column_dots(cumulant(fit.factors[0]), fit.factors[0]);
+    }
+  }
+
+  IcaModel<double> model = ica_model(rows, sphering, fit, k);
+  IcaReport& report = model.report;
+  report.noisy = noisy;
+  report.kurtosis_floor = floor;
+  report.passes = rows.passes();
+  if (k > d && !overcomplete)
+    report.flag(Status::assumption_violated,
+                concat("X varies in only ", d, " directions, too few for ", k, " components"));
+  // In a rotation the last direction follows from the others, so one source may be Gaussian.
+  const Index clear = (report.kurtoses.array().abs() > floor).count();
+  if (clear < (!noisy && k == d && k > 1 ? k - 1 : k)) {
+    if (report.status == Status::assumption_violated && k <= d) report.status = Status::converged;
+    report.flag(Status::assumption_violated,
+                concat("only ", clear, " of the ", k,
+                       " sources can be told from Gaussian noise; the others' directions are arbitrary"));
+  }
+  return model;
+}
+
+}  // namespace detail
+
+/// Independent components: k non-Gaussian sources, mixed linearly into the rows of X (n x d), a matrix or a row source.
+///
+/// It decomposes the fourth cumulant of the white rows, which Gaussian noise of any covariance does not change, so the
+/// directions converge as 1 / sqrt(n) for sources of nonzero excess kurtosis, also for k up to d (d - 1) / 2 (De
+/// Lathauwer, Castaing, Cardoso 2007). If they are orthogonal to within sampling error, there is no noise to speak of,
+/// and FastICA polishes them.
+template <DenseData Data>
+IcaModel<ScalarOf<Data>> fit_ica(const Data& x, Index k, const IcaOptions& options = {}) {
+  using S = ScalarOf<Data>;
+  const Workers workers(options.run);
+  detail::RowPasses rows(workers, x);
+  const IcaModel<double> model = detail::fit_ica(rows, k, options, std::numeric_limits<S>::epsilon());
+  return {model.components.cast<S>(), model.unmixing.cast<S>(), model.mean.cast<S>(), model.report};
+}
+
+/// The sources of rows (n x k). With noise or k > d no linear map is exact, and some of the others leaks into each.
+template <Real S, DenseData Data>
+Matrix<S> infer_sources(const IcaModel<S>& model, const Data& x, const Run& run = {}) {
+  const Workers workers(run);
+  detail::RowPasses rows(workers, x);
+  const Matrix<double> unmixing = model.unmixing.template cast<double>();
+  detail::check_not_empty("unmixing", unmixing);
+  detail::check_columns("X", rows.cols(), "the unmixing", unmixing.cols());
+  detail::check_columns("the mean", model.mean.size(), "the unmixing", unmixing.cols());
+  detail::require(unmixing.allFinite() && model.mean.allFinite(),
+                  "the model holds NaN or infinity, but must be finite");
+  rows.set_origin(model.mean.template cast<double>());
+  Matrix<S> sources(rows.rows(), unmixing.rows());
+  rows.for_each([&](const detail::RowBlock& block) {
+    detail::check_block("X", block.x.transpose(), detail::Sign::any, block.first);
+    sources.middleRows(block.first, block.x.cols()) = detail::multiply(unmixing, block.x).transpose().cast<S>();
+  });
+  return sources;
+}
+
+}  // namespace latent

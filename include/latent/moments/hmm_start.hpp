@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <latent/core/sparse_tensor.hpp>
+#include <latent/linalg/simplex_least_squares.hpp>
+#include <latent/moments/hmm.hpp>
+#include <latent/moments/three_views.hpp>
+#include <optional>
+#include <unordered_map>
+
+/// Given the state at one step, the symbols before it, its own symbol and those after it are three independent views
+/// (Hsu, Kakade, Zhang 2009; Anandkumar, Hsu, Kakade 2012). The outer views are runs long enough to tell the states
+/// apart.
+namespace latent::detail {
+
+struct WindowCounts {
+  /// The symbols on each side of the middle one.
+  Index reach = 1;
+  /// The windows' frequencies, by (run before, middle symbol, run after), each index scaled by 1 / roots.
+  SparseTensor<double> whitened = {};
+  /// The square root of each index's own frequency, or 1 where that is 0.
+  std::array<Vector<double>, 3> roots = {};
+};
+
+/// There are none if no sequence is as long as the window.
+inline std::optional<WindowCounts> count_windows(const Sequences& sequences, Index alphabet, Index k) {
+  WindowCounts counts;
+  Index runs = alphabet;
+  for (; alphabet > 1 && 2 * runs < 3 * k; runs *= alphabet) ++counts.reach;
+  std::vector<std::array<int, 3>> windows;
+  for (Index i = 0; i < sequences.count(); ++i) {
+    const std::span<const int> symbols = sequences[i];
+    const auto run = [&](Index first) {
+      return static_cast<int>(std::accumulate(&symbols[first], &symbols[first] + counts.reach, Index{0},
+                                              [&](Index code, int s) { return code * alphabet + s; }));
+    };
+    for (Index t = counts.reach; t + counts.reach < std::ssize(symbols); ++t)
+      windows.push_back({run(t - counts.reach), symbols[t], run(t + 1)});
+  }
+  if (windows.empty()) return std::nullopt;
+
+  // Counted by hashing, and then sorted by the tensor, so that the table's order does not show.
+  const auto hash = [&](const std::array<int, 3>& w) { return (std::size_t(w[0]) * alphabet + w[1]) * runs + w[2]; };
+  std::unordered_map<std::array<int, 3>, double, decltype(hash)> tally(1024, hash);
+  for (const auto& window : windows) ++tally[window];
+  const Shape shape{runs, alphabet, runs};
+  Matrix<Index> indices(tally.size(), 3);
+  Vector<double> values(tally.size());
+  for (Index v = 0; v < 3; ++v) counts.roots[v].setZero(shape[v]);
+  for (Index e = 0; const auto& [window, count] : tally) {
+    for (Index v = 0; v < 3; ++v) counts.roots[v][indices(e, v) = window[v]] += count;
+    values[e++] = count / static_cast<double>(windows.size());
+  }
+  for (Index v = 0; v < 3; ++v) {
+    counts.roots[v] =
+        (counts.roots[v].array() > 0).select(counts.roots[v] / static_cast<double>(windows.size()), 1).cwiseSqrt();
+    for (Index e = 0; e < values.size(); ++e) values[e] /= counts.roots[v][indices(e, v)];
+  }
+  counts.whitened = {shape, indices, values};
+  return counts;
+}
+
+/// Reads a model off the views. The run after a state is the next state's symbol and the start of its own run after, so
+/// the transitions are the mixing weights between those two sets of distributions.
+inline Hmm hmm_from_windows(const Workers& workers, const WindowCounts& counts, Index k, bool nonnegative) {
+  const ViewFit fit = decompose_views(SparseTarget<double>(workers, counts.whitened), counts.roots, k, nonnegative);
+  const auto distributions = [&](Index v) {
+    Matrix<double> rows = (counts.roots[v].asDiagonal() * fit.means[v]).transpose().cwiseMax(0).array() + 1e-12;
+    normalize_rows(rows);
+    return rows;
+  };
+  Hmm model{fit.weights, {}, distributions(1), {fit.report, HmmStart::moments, 2 * counts.reach + 1}};
+  const Matrix<double> following = distributions(2);
+  const Index alphabet = counts.roots[1].size();
+  const Matrix<double> shorter =
+      Matrix<double>::Map(following.data(), following.size() / alphabet, alphabet).rowwise().sum();
+  const Matrix<double> from_here =
+      latent::khatri_rao<double>(model.emissions.transpose(),
+                                 Matrix<double>::Map(shorter.data(), k, shorter.size() / k).transpose())
+          .transpose();
+  const auto whitening = counts.roots[2].cwiseInverse().eval();
+  model.transitions = latent::simplex_least_squares(Matrix<double>(following * whitening.asDiagonal()),
+                                                    Matrix<double>(from_here * whitening.asDiagonal()), workers.run());
+  return model;
+}
+
+}  // namespace latent::detail

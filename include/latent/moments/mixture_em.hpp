@@ -1,0 +1,187 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/core/row_passes.hpp>
+#include <latent/linalg/accelerate.hpp>
+#include <latent/moments/gaussian_mixture.hpp>
+#include <limits>
+
+namespace latent::detail {
+
+/// What keeps a mixture's covariances positive definite.
+struct MixtureRules {
+  Covariance type = Covariance::full;
+  /// Of the data's columns, all positive.
+  RowVector<double> variances = {};
+  /// Added to each component's variances.
+  RowVector<double> floor = {};
+
+  [[nodiscard]] Index dimension() const { return floor.size(); }
+
+  /// A component's sums are a row: of its responsibilities r, of r x, and of r x x' as far as the type needs it.
+  [[nodiscard]] Index width() const {
+    const Index d = dimension();
+    return 1 + d + (type == Covariance::full ? d * d : type == Covariance::diagonal ? d : 1);
+  }
+};
+
+/// Adds a block to the first rows of `sums`, given each component's weighted responsibilities for it.
+inline void add_to_sums(Covariance type, const Matrix<double>& x, const Matrix<double>& shares, Matrix<double>& sums) {
+  const Index d = x.rows();
+  const Index k = shares.rows();
+  if (type == Covariance::full) {
+    const Matrix<double> by_row = x.transpose();
+    sums.col(0).head(k) += shares.rowwise().sum();
+    add_product(sums.block(0, 1, k, d), 1, shares, by_row);
+    for (Index j = 0; j < k; ++j)
+      add_product(Matrix<double>::Map(&sums(j, 1 + d), d, d), 1, weighted(x, shares.row(j)), by_row, Part::lower);
+    return;
+  }
+  const Matrix<double> by_row = shares.transpose();
+  const Matrix<double> squares =
+      type == Covariance::diagonal ? Matrix<double>(x.cwiseAbs2()) : squared_lengths(x) / static_cast<double>(d);
+  sums.col(0).head(k) += shares.rowwise().sum();
+  sums.block(0, 1, k, d) += multiply(x, by_row).transpose();
+  sums.block(0, 1 + d, k, squares.rows()) += multiply(squares, by_row).transpose();
+}
+
+/// EM's M-step, from sums that were divided by the rows' total weight. An empty component becomes a faint, broad one.
+inline Mixture maximize(const MixtureRules& rules, const Matrix<double>& sums) {
+  constexpr double faint = 1e-30;
+  const Index d = rules.dimension();
+  Mixture mixture{sums.col(0).array() + faint, Matrix<double>(sums.rows(), d)};
+  for (Index j = 0; j < sums.rows(); ++j) {
+    const double mass = mixture.weights[j];
+    const RowVector<double> mean = mixture.means.row(j) = sums.row(j).segment(1, d) / mass;
+    const RowVector<double> squares = sums.row(j).tail(sums.cols() - 1 - d) / mass;
+    const RowVector<double> padding = rules.floor + faint / mass * rules.variances;
+    if (rules.type == Covariance::full) {
+      Matrix<double> covariance = Matrix<double>::Map(squares.data(), d, d).selfadjointView<Eigen::Lower>();
+      add_product(covariance, -1, mean.transpose(), mean);
+
+      covariance.diagonal() += padding;
+      mixture.covariances.push_back(std::move(covariance));
+    } else {
+      const RowVector<double> own = squares - as_type(rules.type, mean.cwiseAbs2(), d);
+      mixture.covariances.emplace_back(own.cwiseMax(0) + as_type(rules.type, padding, d));
+    }
+  }
+  mixture.weights /= mixture.weights.sum();
+  return mixture;
+}
+
+/// Sums for each component, and the mean log-likelihood.
+struct Expectation {
+  Matrix<double> sums = {};
+  double log_likelihood = 0;
+};
+
+/// EM's E-step, in one pass, from a function that gives a block's log joints. It may keep each row's
+/// responsibilities, and under them its log-likelihood (k + 1 x n).
+inline Expectation expect(const RowPasses& rows, const MixtureRules& rules, Index k,
+                          const std::function<Matrix<double>(const RowBlock&)>& log_joints,
+                          Matrix<double>* kept = nullptr) {
+  const Matrix<double> sums = rows.mean(k + 1, rules.width(), [&](const RowBlock& block, Matrix<double>& sum) {
+    Matrix<double> shares = log_joints(block);
+    const RowVector<double> logs = softmax(shares);
+    sum(k, 0) += logs.dot(block.weights);
+    if (kept != nullptr) kept->middleCols(block.first, shares.cols()) << shares, logs;
+    add_to_sums(rules.type, block.x, weighted(shares, block.weights), sum);
+  });
+  return {sums.topRows(k), sums(k, 0)};
+}
+
+inline Expectation expect(const RowPasses& rows, const MixtureRules& rules, const Densities& densities, Index k) {
+  return expect(rows, rules, k, [&](const RowBlock& block) { return densities.log_joints_at(block.x); });
+}
+
+/// KL(next | current) of the joint of component and row: what an EM step to `next` gains at least, for each row.
+inline double divergence(const Mixture& next, const Mixture& current, const Densities& densities) {
+  const Index d = next.means.cols();
+  double sum = 0;
+  for (Index j = 0; j < next.weights.size(); ++j) {
+    const Spread& spread = densities.spread(j);
+    const double gaussians = spread.whitened_trace(next.covariances[j]) - static_cast<double>(d) +
+                             spread.squared_distance(next.means.row(j) - current.means.row(j)) +
+                             spread.log_determinant - Spread(next.covariances[j], d).log_determinant;
+    sum += next.weights[j] * (gaussians / 2 + std::log(next.weights[j] / std::max(current.weights[j], 1e-300)));
+  }
+  return sum;
+}
+
+/// Writes mixtures as points for extrapolation, in the data's own units. Roots of the weights can take any sign.
+class MixturePoints {
+ public:
+  MixturePoints(const MixtureRules& rules, const Mixture& like) : like_(like), units_(rules.width()) {
+    const Index d = rules.dimension();
+    const RowVector<double> variances =
+        as_type(rules.type == Covariance::spherical ? rules.type : Covariance::diagonal, rules.variances, d);
+    const RowVector<double> deviations = variances_of(variances, d).cwiseSqrt();
+    const Matrix<double> squares =
+        rules.type == Covariance::full ? multiply(deviations.transpose(), deviations) : Matrix<double>(variances);
+    units_ << 1, deviations, RowVector<double>::Map(squares.data(), squares.size());
+  }
+
+  [[nodiscard]] Vector<double> point(const Mixture& mixture) const {
+    Vector<double> x(mixture.weights.size() * units_.size());
+    for (Index j = 0; j < mixture.weights.size(); ++j) {
+      auto own = x.segment(j * units_.size(), units_.size());
+      own << std::sqrt(mixture.weights[j]), mixture.means.row(j).transpose(),
+          Vector<double>::Map(mixture.covariances[j].data(), mixture.covariances[j].size());
+      own.array() /= units_.transpose().array();
+    }
+    return x;
+  }
+
+  [[nodiscard]] Mixture mixture(const Vector<double>& x) const {
+    Mixture result = like_;
+    const Index d = result.means.cols();
+    for (Index j = 0; j < result.weights.size(); ++j) {
+      const RowVector<double> own = x.segment(j * units_.size(), units_.size()).transpose().cwiseProduct(units_);
+      result.weights[j] = own[0] * own[0];
+      result.means.row(j) = own.segment(1, d);
+      std::copy_n(&own[1 + d], result.covariances[j].size(), result.covariances[j].data());
+    }
+    result.weights /= result.weights.sum();
+    return result;
+  }
+
+ private:
+  Mixture like_;
+  RowVector<double> units_;
+};
+
+/// EM with Anderson's extrapolation, until a step promises under `tolerance` nats over all rows.
+inline Mixture em(const RowPasses& rows, const MixtureRules& rules, Mixture best, Index max_iterations,
+                  double tolerance, std::string_view stage) {
+  const MixturePoints points(rules, best);
+  const Index k = best.weights.size();
+  Mixture current;
+  const auto step = [&](const Vector<double>& x) -> Step {
+    current = points.mixture(x);
+    const Densities densities(current);
+    // A jump may not go far below the floor, where the likelihood has no bound.
+    const bool above_floor = std::ranges::all_of(current.covariances, [&](const Matrix<double>& c) {
+      return (variances_of(c, rules.dimension()).array() >=
+              0.999 * variances_of(as_type(rules.type, rules.floor, rules.dimension()), rules.dimension()).array())
+          .all();
+    });
+    if (!densities.valid() || !above_floor) return {x, std::numeric_limits<double>::infinity()};
+    const Expectation expected = expect(rows, rules, densities, k);
+    const Mixture next = maximize(rules, expected.sums);
+    const double gain = current.report.residual = divergence(next, current, densities) * rows.sample_size();
+    current.report.log_likelihood = expected.log_likelihood;
+    return {points.point(next), -expected.log_likelihood, gain, gain <= tolerance};
+  };
+  Vector<double> start = points.point(best);
+  const Index depth = std::clamp<Index>((Index{1} << 19) / start.size(), 1, 10);
+  const Report run = accelerate(rows.workers(), std::move(start), {stage, max_iterations, 1e-11, depth}, step,
+                                [&] { best = current; });
+  best.report.iterations = run.iterations;
+  best.report.status = run.status;
+  best.report.message = run.message;
+  return best;
+}
+
+}  // namespace latent::detail

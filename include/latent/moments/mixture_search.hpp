@@ -1,0 +1,275 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/core/random.hpp>
+#include <latent/moments/k_means.hpp>
+#include <latent/moments/mixture_em.hpp>
+#include <latent/moments/sample_moments.hpp>
+#include <limits>
+#include <optional>
+#include <vector>
+
+/// A heuristic search among starts, on a subsample, for data on which no moment estimate proved itself.
+namespace latent::detail {
+
+struct Subsample {
+  Matrix<double> rows = {};
+  Vector<double> weights = {};
+};
+
+/// About `count` of the rows of positive weight, each chosen by its own random stream. Their weights have mean 1 or
+/// more.
+inline Subsample subsample(const RowPasses& rows, Index count) {
+  const double share = static_cast<double>(count) / static_cast<double>(rows.used_rows());
+  const auto chosen = [&](Index row) { return Random(rows.workers().run().seed, -1 - row).uniform() < share; };
+  std::vector<Index> places(rows.rows() + 1);
+  rows.for_each([&](const RowBlock& block) {
+    for (Index i = 0; i < block.x.cols(); ++i)
+      places[block.first + i + 1] = static_cast<Index>(block.weights[i] > 0 && chosen(block.first + i));
+  });
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  Subsample sample{Matrix<double>(places.back(), rows.cols()), Vector<double>(places.back())};
+  rows.for_each([&](const RowBlock& block) {
+    for (Index i = 0, row = block.first; i < block.x.cols(); ++i, ++row) {
+      if (places[row + 1] == places[row]) continue;
+      sample.rows.row(places[row]) = block.x.col(i);
+      sample.weights[places[row]] = block.weights[i] * rows.sample_size() / rows.total_weight();
+    }
+  });
+  return sample;
+}
+
+/// Each column's E[x^4] / E[x^2]: the square of its typical nonzero size. Unlike the variance, it does not shrink for a
+/// column that is seldom used.
+inline RowVector<double> typical_squares(const RowPasses& rows,
+                                         const std::function<Matrix<double>(const RowBlock&)>& offsets) {
+  const Matrix<double> powers = rows.mean(rows.cols(), 2, [&](const RowBlock& block, Matrix<double>& sum) {
+    const Matrix<double> squares = offsets(block).cwiseAbs2();
+    const Matrix<double> counted = weighted(squares, block.weights);
+    sum.col(0) += counted.rowwise().sum();
+    sum.col(1) += counted.cwiseProduct(squares).rowwise().sum();
+  });
+  return (powers.col(0).array() > 0).select(powers.col(1).cwiseQuotient(powers.col(0)), 0).transpose();
+}
+
+class MixtureSearch {
+ public:
+  MixtureSearch(const RowPasses& all_rows, MixtureRules rules, Index k)
+      : sample_(subsample(all_rows, sample_size(all_rows, rules, k))),
+        rows_(all_rows.workers(), sample_.rows, sample_.weights),
+        rules_(std::move(rules)),
+        k_(k),
+        leave_out_(rules_.type == Covariance::full && rules_.dimension() > 1 &&
+                   rows_.total_weight() < 30.0 * static_cast<double>(k * rules_.dimension())),
+        random_(all_rows.workers().run().seed) {}
+
+  MixtureSearch(const MixtureSearch&) = delete;
+  MixtureSearch& operator=(const MixtureSearch&) = delete;
+
+  /// The best mixture that these starts, k-means, and then splitting and merging lead to.
+  Mixture run(const std::vector<Mixture>& starts) {
+    const RowVector<double> true_floor = rules_.floor;
+    for (const Matrix<double>& points : k_means_spaces()) {
+      if (cancelled_) break;
+      const std::vector<Index> labels = KMeans(rows_.workers(), points, sample_.weights).best_labels(k_, 5, random_);
+      Matrix<double> shares = Matrix<double>::Zero(k_, rows_.rows());
+      for (Index i = 0; i < rows_.rows(); ++i) shares(labels[i], i) = 1;
+      if (!best_) raise_floor(shares);
+      consider(refine(std::move(shares), MixtureStart::k_means));
+    }
+    for (const Mixture& start : starts) {
+      if (!cancelled_) consider(refine(evaluate(start).shares, start.report.start));
+    }
+    for (Index failures = 0, tries = 0; failures < 3 && tries < 30 && !cancelled_; ++tries) {
+      failures = consider(split_and_merge(*best_, divide_up(k_, 1 + failures))) ? 0 : failures + 1;
+    }
+    if (leave_out_ && !cancelled_) {
+      // Plain EM will move no row from here, so the raised floor is partly lowered while rows can still move.
+      rules_.floor = true_floor + 0.1 * (rules_.floor - true_floor);
+      best_ = refine(std::move(best_->shares), best_->start, 3);
+    }
+    Mixture found = maximize(rules_, sums_under(best_->shares));
+    found.report.start = best_->start;
+    if (cancelled_) found.report.flag(Status::cancelled, "cancelled during the search");
+    return found;
+  }
+
+ private:
+  struct Candidate {
+    Matrix<double> shares = {};     // responsibilities, k x rows
+    RowVector<double> scores = {};  // each row's log-likelihood
+    MixtureStart start = MixtureStart::k_means;
+  };
+
+  /// Enough rows to tell good starts from bad, in an eighth of the data's memory or 16 MB.
+  static Index sample_size(const RowPasses& rows, const MixtureRules& rules, Index k) {
+    const auto wanted = std::max<Index>({10000, 200 * k, 10 * k * rules.width()});
+    return std::max(20 * k, std::min(wanted, std::max(rows.used_rows() / 8, (Index{1} << 21) / rows.cols())));
+  }
+
+  /// The rows with each column at its typical size; as they are; and, for full covariances, white.
+  [[nodiscard]] std::vector<Matrix<double>> k_means_spaces() const {
+    constexpr Index most_dimensions = 100;
+    if (rows_.cols() > std::max(most_dimensions, 4 * k_))
+      return {multiply(sample_.rows, principal_axes(rows_, 2 * k_).vectors)};
+    const RowVector<double> sizes =
+        typical_squares(rows_, [](const RowBlock& block) { return block.x; }).cwiseMax(rules_.floor);
+    std::vector<Matrix<double>> spaces{sample_.rows * sizes.cwiseSqrt().cwiseInverse().asDiagonal(), sample_.rows};
+    if (rules_.type == Covariance::spherical) spaces.erase(spaces.begin());
+    if (rules_.type == Covariance::full)
+      spaces.push_back(multiply(sample_.rows, sphering_of(second_moment(rows_), rules_.variances).map));
+    return spaces;
+  }
+
+  /// Raises the floor by a few rows' share of the usual spread, so that no component can win by closing in on some
+  /// rows.
+  void raise_floor(const Matrix<double>& shares) {
+    const Matrix<double> means = maximize(rules_, sums_under(shares)).means.transpose();
+    const auto offsets = [&](const RowBlock& block) -> Matrix<double> {
+      return block.x - multiply(means, shares.middleCols(block.first, block.x.cols()));
+    };
+    const double share = 0.3 * std::sqrt(rules_.dimension()) * static_cast<double>(k_) / rows_.total_weight();
+    rules_.floor += share * typical_squares(rows_, offsets);
+  }
+
+  [[nodiscard]] Matrix<double> sums_under(const Matrix<double>& shares) const {
+    return rows_.mean(shares.rows(), rules_.width(), [&](const RowBlock& block, Matrix<double>& sum) {
+      add_to_sums(rules_.type, block.x, weighted(shares.middleCols(block.first, block.x.cols()), block.weights), sum);
+    });
+  }
+
+  [[nodiscard]] Candidate evaluate(const Mixture& mixture) const {
+    const Densities densities(mixture);
+    Candidate candidate{Matrix<double>(mixture.weights.size(), rows_.rows()), RowVector<double>(rows_.rows())};
+    rows_.for_each([&](const RowBlock& block) {
+      Matrix<double> joints = densities.log_joints_at(block.x);
+      candidate.scores.segment(block.first, joints.cols()) = softmax(joints);
+      candidate.shares.middleCols(block.first, joints.cols()) = joints;
+    });
+    return candidate;
+  }
+
+  /// Each row's log joints under components that were fitted without it, by a rank-one downdate. With few rows for each
+  /// dimension, a covariance bends so far towards each of its rows that plain EM never lets one go.
+  [[nodiscard]] Matrix<double> left_out_joints(const RowBlock& block, const Mixture& mixture,
+                                               const Densities& densities, const Matrix<double>& shares) const {
+    const auto d = static_cast<double>(rules_.dimension());
+    Matrix<double> distances = densities.squared_distances(block.x);
+    for (Index j = 0; j < distances.rows(); ++j) {
+      const Eigen::ArrayXd own =
+          shares.row(j).segment(block.first, block.x.cols()).cwiseProduct(block.weights.cwiseMin(1)).transpose();
+      const Eigen::ArrayXd pull = own / (mixture.weights[j] * rows_.total_weight() - own).max(1e-3);
+      const Eigen::ArrayXd inside = distances.row(j).transpose();
+      const Eigen::ArrayXd kept = (1 - pull * inside).max(1e-9);
+      distances.row(j) = (1 + pull) * inside / kept + (d + 2) * (1 + pull).log() + kept.log();
+    }
+    return densities.log_joints(std::move(distances));
+  }
+
+  /// A short run of EM.
+  Candidate refine(Matrix<double> shares, MixtureStart start, Index steps = 25) {
+    constexpr double tolerance = 0.05;
+    Expectation expected{sums_under(shares), -std::numeric_limits<double>::infinity()};
+    if (!leave_out_) {
+      const Mixture mixture = em(rows_, rules_, maximize(rules_, expected.sums), steps, tolerance, "search");
+      cancelled_ = cancelled_ || mixture.report.status == Status::cancelled;
+      Candidate candidate = evaluate(mixture);
+      candidate.start = start;
+      return candidate;
+    }
+    const Index k = shares.rows();
+    shares.conservativeResizeLike(Matrix<double>::Zero(k + 1, shares.cols()));
+    for (Index step = 1; step <= steps && !cancelled_; ++step) {
+      const Mixture mixture = maximize(rules_, expected.sums);
+      const Densities densities(mixture);
+      const double before = expected.log_likelihood;
+      expected = expect(
+          rows_, rules_, k, [&](const RowBlock& block) { return left_out_joints(block, mixture, densities, shares); },
+          &shares);
+      if (std::abs(expected.log_likelihood - before) < 1e-3) break;
+      cancelled_ = !rows_.workers().proceed({"search", step, steps});
+    }
+    return {shares.topRows(k), shares.row(k), start};
+  }
+
+  /// Keeps the better candidate, and says whether this one gained notably. With few rows, the best of many tries would
+  /// be the luckiest, so there a gain must stand out from its own standard error. A tie goes to an estimate from
+  /// moments.
+  bool consider(Candidate candidate) {
+    if (!best_) best_ = candidate;
+    const RowVector<double> gains = candidate.scores - best_->scores;
+    const double gain = gains.dot(sample_.weights);
+    const double luck = leave_out_ ? 2 * std::sqrt(gains.cwiseAbs2().dot(sample_.weights)) : 0;
+    if (gain > luck || (gains.cwiseAbs().dot(sample_.weights) < 0.01 * rows_.total_weight() && gain > -0.5 &&
+                        candidate.start < best_->start))
+      best_ = std::move(candidate);
+    return gain > luck + 1;
+  }
+
+  /// Halves some components between two of their own rows, refines, and merges the pairs that lose least by it.
+  Candidate split_and_merge(const Candidate& from, Index count) {
+    Matrix<double> shares = Matrix<double>::Zero(k_ + count, rows_.rows());
+    shares.topRows(k_) = from.shares;
+    const Mixture mixture = maximize(rules_, sums_under(from.shares));
+    Vector<double> chances = mixture.weights;
+    for (Index extra = k_; extra < k_ + count; ++extra) {
+      const Index j = random_.choose(chances);
+      chances[j] *= 1e-6;
+      const Vector<double> members = shares.row(j).transpose().cwiseProduct(sample_.weights);
+      const RowVector<double> first = sample_.rows.row(random_.choose(members));
+      const RowVector<double> across = (first - sample_.rows.row(random_.choose(members)))
+                                           .cwiseQuotient(variances_of(mixture.covariances[j], first.size()));
+      const RowVector<double> sides = multiply(sample_.rows, across.transpose()).transpose();
+      shares.row(extra) = (sides.array() > across.dot(mixture.means.row(j))).select(shares.row(j), 0);
+      shares.row(j) -= shares.row(extra);
+    }
+    shares = refine(std::move(shares), from.start, 12).shares;
+    merge_down(shares);
+    return refine(std::move(shares), from.start);
+  }
+
+  /// By Runnalls's (2007) bound on the loss: the rise in the weighted log-determinants.
+  void merge_down(Matrix<double>& shares) const {
+    Matrix<double> sums = sums_under(shares);
+    const auto size = [&](const RowVector<double>& own) {
+      return own[0] * Spread(maximize(rules_, own).covariances[0], rules_.dimension()).log_determinant;
+    };
+    Vector<double> sizes(sums.rows());
+    Matrix<double> losses = Matrix<double>::Constant(sums.rows(), sums.rows(), std::numeric_limits<double>::infinity());
+    std::vector<Index> alive;
+    const auto enter = [&](Index j) {
+      sizes[j] = size(sums.row(j));
+      for (const Index other : alive) losses(j, other) = size(sums.row(j) + sums.row(other)) - sizes[j] - sizes[other];
+      alive.push_back(j);
+    };
+    for (Index j = 0; j < sums.rows(); ++j) enter(j);
+    while (std::ssize(alive) > k_) {
+      Index kept = 0;
+      Index gone = 0;
+      losses.minCoeff(&kept, &gone);
+      sums.row(kept) += sums.row(gone);
+      shares.row(kept) += shares.row(gone);
+      for (const Index j : {kept, gone}) {
+        std::erase(alive, j);
+        losses.row(j).fill(std::numeric_limits<double>::infinity());
+        losses.col(j).fill(std::numeric_limits<double>::infinity());
+      }
+      enter(kept);
+    }
+    Matrix<double> merged(k_, shares.cols());
+    for (Index j = 0; j < k_; ++j) merged.row(j) = shares.row(alive[j]);
+    shares = std::move(merged);
+  }
+
+  Subsample sample_;
+  RowPasses rows_;
+  MixtureRules rules_;
+  Index k_;
+  bool leave_out_;
+  Random random_;
+  std::optional<Candidate> best_;
+  bool cancelled_ = false;
+};
+
+}  // namespace latent::detail

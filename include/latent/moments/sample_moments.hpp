@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <latent/core/row_passes.hpp>
+#include <latent/core/tensor.hpp>
+#include <latent/linalg/gemm.hpp>
+#include <latent/linalg/operators.hpp>
+#include <latent/linalg/symmetric_eigen.hpp>
+#include <latent/linalg/top_eigenpairs.hpp>
+
+namespace latent::detail {
+
+/// Maps a block's columns to those whose moments are wanted.
+using Features = std::function<Matrix<double>(const Matrix<double>&)>;
+
+inline constexpr double max_moment_entries = 1 << 24;
+
+inline Matrix<double> with_ones_on_top(const Matrix<double>& columns) {
+  Matrix<double> y(columns.rows() + 1, columns.cols());
+  y.row(0).setOnes();
+  y.bottomRows(columns.rows()) = columns;
+  return y;
+}
+
+/// Where the pair of i and j is among the pairs with i >= j.
+constexpr Index pair_place(Index i, Index j) { return std::max(i, j) * (std::max(i, j) + 1) / 2 + std::min(i, j); }
+
+LATENT_KERNEL inline Matrix<double> pair_products(const Matrix<double>& y) {
+  Matrix<double> pairs(pair_place(y.rows(), 0), y.cols());
+  for (Index i = 0; i < y.rows(); ++i) {
+    for (Index j = 0; j <= i; ++j) pairs.row(pair_place(i, j)) = y.row(i).cwiseProduct(y.row(j));
+  }
+  return pairs;
+}
+
+/// E[y^order] for order 2, 3 or 4 and y of this size, in one pass. It is a GEMM of y, or its pairs, with y, or its
+/// pairs.
+inline Tensor<double> sample_moment(const RowPasses& rows, const Features& features, Index size, Index order) {
+  const Index height = order == 2 ? size : pair_place(size, 0);
+  const Index width = order == 4 ? height : size;
+  const Matrix<double> sums = rows.mean(height, width, [&](const RowBlock& block, Matrix<double>& sum) {
+    const Matrix<double> y = features(block.x);
+    const Matrix<double> left = order == 2 ? y : pair_products(y);
+    add_product(sum, 1, left, weighted(order == 4 ? left : y, block.weights).transpose(),
+                order == 3 ? Part::all : Part::lower);
+  });
+  Tensor<double> moment(Shape(order, size));
+  const Index last_two = order == 4 ? size * size : size;
+  for (Index place = 0; place < moment.size(); ++place) {
+    const Index head = place / last_two;
+    const Index row = order == 2 ? head : pair_place(head / size, head % size);
+    const Index column = order == 4 ? pair_place(place / size % size, place % size) : place % size;
+    moment.data()[place] = order == 3 ? sums(row, column) : sums(std::max(row, column), std::min(row, column));
+  }
+  return moment;
+}
+
+inline Matrix<double> as_square(const Tensor<double>& t) {
+  const auto side = static_cast<Index>(std::lround(std::sqrt(t.size())));
+  return Matrix<double>::Map(t.data(), side, side);
+}
+
+/// About the origin.
+inline Matrix<double> second_moment(const RowPasses& rows) {
+  return as_square(sample_moment(rows, [](const Matrix<double>& x) { return x; }, rows.cols(), 2));
+}
+
+/// Turns a fourth central moment into the cumulant, which independent Gaussian noise does not change.
+inline void subtract_gaussian_part(const Matrix<double>& covariance, Tensor<double>& t) {
+  const Index d = covariance.rows();
+  auto flat = Matrix<double>::Map(t.data(), d * d, d * d);
+  for (Index i = 0; i < d; ++i) {
+    for (Index j = 0; j < d; ++j) {
+      for (Index l = 0; l < d; ++l) {
+        flat.row(i * d + j).segment(l * d, d) -= covariance(i, j) * covariance.row(l) +
+                                                 covariance(i, l) * covariance.row(j) +
+                                                 covariance(j, l) * covariance.row(i);
+      }
+    }
+  }
+}
+
+/// The top k eigenpairs of the second moment, roughly where d is so large that the matrix is not formed.
+inline Eigenpairs<double> principal_axes(const RowPasses& rows, Index k) {
+  if (rows.cols() <= 8 * k + 100) {
+    const Eigenpairs<double> all = symmetric_eigen(second_moment(rows));
+    return {all.values.head(k), all.vectors.leftCols(k)};
+  }
+  const auto apply = [&](const Matrix<double>& u) {
+    return rows.mean(u.rows(), u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
+      add_product(sum, 1, block.x, weighted(multiply(u.transpose(), block.x), block.weights).transpose());
+    });
+  };
+  const Run& run = rows.workers().run();
+  return top_eigenpairs<double>({rows.cols(), apply}, k,
+                                {.tolerance = 1e-2, .max_passes = 12, .run = {run.seed, run.threads}});
+}
+
+/// W (d x rank) with W' M W = I, and B with B' W = I, on all the directions in which a second moment is not zero. Each
+/// coordinate is scaled first, so that their units do not decide what counts as zero.
+struct Sphering {
+  Matrix<double> map = {};
+  Matrix<double> inverse = {};
+
+  [[nodiscard]] Index rank() const { return map.cols(); }
+  Matrix<double> operator()(const Matrix<double>& columns) const { return multiply(map.transpose(), columns); }
+};
+
+inline Sphering sphering_of(const Matrix<double>& moment, const RowVector<double>& variances, double rounding = 1e-12) {
+  const Vector<double> deviations = variances.cwiseSqrt();
+  const Vector<double> scales = (deviations.array() > 0).select(deviations.cwiseInverse(), 0);
+  const Eigenpairs<double> pairs = symmetric_eigen(scales.asDiagonal() * moment * scales.asDiagonal());
+  const Index rank = (pairs.values.array() > rounding * pairs.values[0]).count();
+  const Vector<double> roots = pairs.values.head(rank).cwiseSqrt();
+  return {scales.asDiagonal() * pairs.vectors.leftCols(rank) * roots.cwiseInverse().asDiagonal(),
+          deviations.asDiagonal() * pairs.vectors.leftCols(rank) * roots.asDiagonal()};
+}
+
+}  // namespace latent::detail

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <latent/core/row_passes.hpp>
+#include <latent/moments/sample_moments.hpp>
+#include <latent/tensor/decompose_moments.hpp>
+#include <latent/tensor/fit_cp.hpp>
+#include <numeric>
+
+/// Mixtures seen through three views that are independent given the component (Anandkumar, Hsu, Kakade 2012).
+namespace latent::detail {
+
+struct ViewFit {
+  /// They sum to 1.
+  Vector<double> weights = {};
+  /// For each view, a column for each component: its mean there.
+  Factors means = {};
+  Report report = {};
+};
+
+/// From the cross moment E[y_0 y_1 y_2] = sum_j w_j a_0j a_1j a_2j of whitened views.
+///
+/// CP leaves the columns' scales open. Each view holds a constant, `units[v] . y_v` = 1, and that settles them.
+inline ViewFit decompose_views(const CpTarget& moment, const std::array<Vector<double>, 3>& units, Index k,
+                               bool nonnegative) {
+  Cp model = fit_cp(moment, k, {.nonnegative = nonnegative, .max_iterations = 200, .tolerance = 1e-6});
+  for (Index v = 0; v < 3; ++v) {
+    const Vector<double> scales = multiply(units[v].transpose(), model.factors[v]).transpose();
+    model.factors[v] *= Vector<double>((scales.array().abs() > 1e-9).select(scales.cwiseInverse(), 0)).asDiagonal();
+    model.weights.array() *= scales.array();
+  }
+  ViewFit fit{model.weights.cwiseMax(1e-6 / static_cast<double>(k)), std::move(model.factors)};
+  fit.weights /= fit.weights.sum();
+  fit.report.residual = model.report.residual;
+  if (model.report.status == Status::assumption_violated || model.weights.minCoeff() <= 0) {
+    fit.report.flag(Status::assumption_violated,
+                    concat("the views' third moment does not show ", k, " clear components; use fewer, or more data"));
+  }
+  fit.report.flag(model.report.status, model.report.message);
+  return fit;
+}
+
+/// Three views of a block, one under another. Each has a constant among its features.
+struct Views {
+  Features stacked = {};
+  std::array<Range, 3> ranges = {};
+  /// The view that each column of the data went into.
+  std::vector<Index> of_column = {};
+};
+
+/// For each view, the map to the k combinations of its features that are white, and the most correlated with the
+/// others.
+inline std::array<Matrix<double>, 3> canonical_maps(const Matrix<double>& second, const Views& views, Index k) {
+  const auto cross = [&](Index v, Index u) {
+    return rows_in(second, views.ranges[v]).middleCols(views.ranges[u].begin, views.ranges[u].size());
+  };
+  std::array<Matrix<double>, 3> white;
+  for (Index v = 0; v < 3; ++v) white[v] = sphering_of(cross(v, v), cross(v, v).diagonal().transpose(), 1e-10).map;
+  std::array<Matrix<double>, 3> maps;
+  for (Index v = 0; v < 3; ++v) {
+    Matrix<double> shared = Matrix<double>::Zero(white[v].cols(), white[v].cols());
+    for (const Index u : {(v + 1) % 3, (v + 2) % 3}) {
+      const Matrix<double> correlations = multiply(white[v].transpose(), multiply(cross(v, u), white[u]));
+      add_product(shared, 1, correlations, correlations.transpose());
+    }
+    maps[v] = multiply(white[v], symmetric_eigen(shared).vectors.leftCols(std::min(k, shared.rows()))).transpose();
+  }
+  return maps;
+}
+
+/// Each component's weight, and the mean and variance of each column of the data, about the rows' origin.
+struct ViewMixture {
+  Vector<double> weights = {};
+  Matrix<double> means = {};
+  Matrix<double> variances = {};
+  Report report = {};
+};
+
+/// Takes three passes. The dual basis of a view's means turns its features into memberships that are right on average,
+/// and independent of the other views; so weighting by them gives any moment of another view's columns.
+inline ViewMixture fit_views(const RowPasses& rows, const Views& views, Index k) {
+  const Matrix<double> second = as_square(sample_moment(rows, views.stacked, views.ranges[2].end, 2));
+  const std::array<Matrix<double>, 3> maps = canonical_maps(second, views, k);
+  const auto project = [&](const std::array<Matrix<double>, 3>& by, const Matrix<double>& x) {
+    const Matrix<double> features = views.stacked(x);
+    std::array<Matrix<double>, 3> y;
+    for (Index v = 0; v < 3; ++v) y[v] = multiply(by[v], rows_in(features, views.ranges[v]));
+    return y;
+  };
+  const Shape shape{maps[0].rows(), maps[1].rows(), maps[2].rows()};
+  Matrix<double> third = rows.mean(shape[0] * shape[1], shape[2], [&](const RowBlock& block, Matrix<double>& sum) {
+    const auto y = project(maps, block.x);
+    add_outer_products(y[0], y[1], weighted(y[2], block.weights), sum);
+  });
+  std::array<Vector<double>, 3> units;  // of white features, their mean
+  for (Index v = 0; v < 3; ++v) units[v] = multiply(maps[v], rows_in(second, views.ranges[v]).leftCols(1));
+  const ViewFit fit =
+      decompose_views(DenseTarget<double>(rows.workers(), Tensor<double>(shape, std::move(third))), units, k, false);
+
+  // The shorter a dual vector, the less noisy its membership. A view of under k features has none.
+  std::array<Matrix<double>, 3> duals;
+  Matrix<double> trust = Matrix<double>::Zero(3, k);
+  for (Index v = 0; v < 3; ++v) {
+    const Matrix<double> dual = divide_by_gram(fit.means[v], multiply(fit.means[v].transpose(), fit.means[v]));
+    duals[v] = multiply(dual.transpose(), maps[v]);
+    if (shape[v] == k) trust.row(v) = column_dots(dual, dual).cwiseMax(1e-12).cwiseInverse();
+  }
+  const Index d = rows.cols();
+  const Matrix<double> sums = rows.mean(2 * d + 1, 3 * k, [&](const RowBlock& block, Matrix<double>& sum) {
+    Matrix<double> powers(2 * d + 1, block.x.cols());
+    powers << block.x, block.x.cwiseAbs2(), RowVector<double>::Ones(block.x.cols());
+    const auto memberships = project(duals, block.x);
+    for (Index v = 0; v < 3; ++v)
+      add_product(sum.middleCols(v * k, k), 1, powers, weighted(memberships[v], block.weights).transpose());
+  });
+  ViewMixture mixture{fit.weights, Matrix<double>(k, d), Matrix<double>(k, d), fit.report};
+  for (Index column = 0; column < d; ++column) {
+    const auto through_other_views = [&](Index row) {
+      Eigen::ArrayXd total = Eigen::ArrayXd::Zero(k);
+      for (Index v = 0; v < 3; ++v) {
+        if (v != views.of_column[column])
+          total += trust.row(v).cwiseProduct(sums.row(row).segment(v * k, k)).transpose().array();
+      }
+      return total;
+    };
+    const Eigen::ArrayXd mass = through_other_views(2 * d);
+    mixture.means.col(column) = (mass > 0).select(through_other_views(column) / mass, 0);
+    mixture.variances.col(column) =
+        (mass > 0).select(through_other_views(d + column) / mass - mixture.means.col(column).array().square(), 0);
+  }
+  if (std::ranges::count(shape, k) < 2) {
+    mixture.report = {Status::assumption_violated, concat("two of the three groups of views must vary in ", k - 1,
+                                                          " directions or more; use fewer components, or more views")};
+  }
+  return mixture;
+}
+
+}  // namespace latent::detail

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/core/row_source.hpp>
+#include <latent/tensor/decompose_moments.hpp>
+#include <latent/topics/embed_words.hpp>
+#include <latent/topics/polish_topics.hpp>
+
+namespace latent {
+
+struct MomentTopicOptions {
+  /// The Dirichlet concentration of a document's proportions, summed over topics. With 0 each document has one topic.
+  double alpha0 = 1;
+  /// Without it, the result is the estimate that the guarantee covers.
+  bool polish = true;
+  double beta = TopicPriors{}.beta;
+  Index max_passes = TopicPolishOptions{}.max_passes;
+  double tolerance = TopicPolishOptions{}.tolerance;
+  Run run = {};
+};
+
+namespace detail {
+
+inline constexpr Index max_moment_topics = 250;
+
+/// The sum over rows i of a_i (x) a_i (x) b_i, as `add_rotations` takes it.
+inline Matrix<double> sum_of_outer_products(const Workers& workers, const Matrix<double>& a, const Matrix<double>& b) {
+  constexpr Index block = 256;
+  const Index k = a.cols();
+  Matrix<double> sum = Matrix<double>::Zero(k * k, k);
+  workers.for_blocks(k, 4, [&](Range slices) {
+    Matrix<double> part = Matrix<double>::Zero(slices.size() * k, k);
+    for (Index first = 0; first < a.rows(); first += block) {
+      const Range rows{first, std::min(first + block, a.rows())};
+      const Matrix<double> columns = rows_in(a, rows).transpose();
+      add_outer_products(rows_in(columns, slices), columns, rows_in(b, rows).transpose(), part);
+    }
+    sum.middleRows(slices.begin * k, part.rows()) = part;
+  });
+  return sum;
+}
+
+/// E[x (x) x (x) x] over triples of different tokens of a document, with each word x mapped to its row of W. One pass.
+///
+/// A document with counts h, and y = W' h, has y^3 for all its triples. Those that use a token twice are taken off.
+template <SparseRowSource Source>
+Tensor<double> triple_moment(const Workers& workers, const Source& counts, const CorpusSummary& corpus,
+                             const Matrix<double>& w) {
+  const Index k = w.cols();
+  Matrix<double> cubes = Matrix<double>::Zero(k * k, k);
+  Matrix<double> by_word =
+      Matrix<double>::Zero(w.rows(), k + 1);  // each word's weighted sum of y, and its weighted count
+  Vector<double> tokens = Vector<double>::Zero(1);
+  counts.for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
+    const Matrix<double> y = product(workers, chunk, w);
+    Matrix<double> counted(y.rows(), k + 1);
+    for (Index i = 0; i < y.rows(); ++i) {
+      const double length = corpus.lengths[first + i];
+      const double weight = length > 2 ? pair_weight(length) * pair_weight(length - 1) : 0;
+      counted.row(i) << weight * y.row(i), weight;
+      tokens[0] += weight * length * (length - 1) * (length - 2);
+    }
+    cubes += sum_of_outer_products(workers, y, counted.leftCols(k));
+    by_word += transposed_product(workers, chunk, counted);
+  });
+  reduce(counts, cubes);
+  reduce(counts, by_word);
+  reduce(counts, tokens);
+  require(tokens[0] > 0, "no document has three tokens, but third moments need some that do");
+  const Matrix<double> repeats =
+      sum_of_outer_products(workers, w, by_word.leftCols(k) - 2.0 / 3 * by_word.col(k).asDiagonal() * w);
+  Tensor<double> moment({k, k, k});
+  add_rotations(1 / tokens[0], cubes / 3 - repeats, moment);
+  return moment;
+}
+
+/// Under a Dirichlet prior, (alpha0 + 1) E[x x] - alpha0 m m = sum_j w_j a_j a_j' for the mean m, topics a_j and their
+/// shares w_j; and the like correction of the third moment gives sum_j w_j a_j^3.
+template <SparseRowSource Source>
+TopicModel<typename Source::Scalar> topics_from_moments(const Workers& workers, const Source& counts,
+                                                        const CorpusSummary& corpus, Index k, double alpha0) {
+  const double pairs = corpus.word_pairs.sum();
+  require(pairs > 0, "no document has three tokens, but third moments need some that do");
+  const Vector<double> scales = word_scales(corpus);
+  const Matrix<float> mean = (scales.cwiseProduct(corpus.word_pairs) / std::sqrt(pairs)).cast<float>();
+  const SymmetricOperator<float> c = cooccurrence(workers, counts, corpus, scales);
+  const auto apply = [&](const Matrix<float>& block) {
+    Matrix<float> image = c.apply(block);
+    add_product(image, -alpha0 / (alpha0 + 1), mean, transposed_product(workers, mean, block));
+    return image;
+  };
+  const Eigenpairs<float> top =
+      top_eigenpairs<float>({c.size, apply}, k, {.tolerance = 0.02, .max_passes = 30, .run = workers.run()});
+  Whitening<double> whitening =
+      whitening_from<double>({(alpha0 + 1) / pairs * top.values, top.vectors.cast<double>(), top.report}, 1e-6);
+  whitening.map = scales.asDiagonal() * whitening.map;
+  whitening.inverse = scales.cwiseInverse().asDiagonal() * whitening.inverse;
+
+  Tensor<double> third = triple_moment(workers, counts, corpus, whitening.map);
+  third.values() *= (alpha0 + 1) * (alpha0 + 2) / 2;
+  const RowVector<double> m = multiply(corpus.word_pairs.transpose(), whitening.map) / pairs;
+  add_rotations(-alpha0 / 2, outer_product(Matrix<double>::Identity(k, k) + alpha0 / 3 * multiply(m.transpose(), m), m),
+                third);
+  const MomentFit fit = decompose_whitened(workers, whitening, third);
+
+  TopicModel<typename Source::Scalar> model{
+      .report = {{.passes = 2}, Vector<double>(k + 1), noise_floor(corpus, scales)}};
+  model.report.eigenvalues << top.values, top.report.next_value;
+  model.report = report_for_rank(model.report, k);
+  model.report.absorb(fit.report);
+  Matrix<double> word_topic = fit.components.transpose().cwiseMax(0);
+  for (Index j = 0; j < k; ++j) word_topic.col(j) *= fit.weights[j] / std::max(word_topic.col(j).sum(), 1e-300);
+  if (word_topic.isZero(0)) word_topic = corpus.word_counts.replicate(1, k);
+  set_topics(workers, word_topic, corpus.word_counts, model);
+  return model;
+}
+
+}  // namespace detail
+
+/// Finds k topics by third moments, with no need for anchor words: LDA, or with `alpha0` = 0 a mixture of single
+/// topics.
+///
+/// If the documents follow that model with this `alpha0` and the topics are linearly independent, the estimate
+/// converges as 1 / sqrt(documents) (Anandkumar, Foster, Hsu, Kakade, Liu 2012). `polish_topics` follows, under alpha =
+/// alpha0 / k. The model has no `anchors`. Beside the passes of `fit_topics`, it costs 2 k^3 operations for each
+/// document and word.
+template <SparseData Counts>
+TopicModel<ScalarOf<Counts>> fit_moment_topics(const Counts& counts, Index k, const MomentTopicOptions& options = {}) {
+  const Workers workers(options.run);
+  const auto& source = sparse_rows_of(counts);
+  detail::check_topic_count(source, k);
+  detail::check_between("k", k, 1, detail::max_moment_topics, "the limit for third moments");
+  detail::check_at_least("alpha0", options.alpha0, 0.0);
+  const TopicPriors priors{std::max(options.alpha0 / static_cast<double>(k), 1e-3), options.beta};
+  const TopicPolishOptions polish{options.max_passes, options.tolerance};
+  detail::check_priors(priors);
+  detail::check_options(polish);
+  const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
+  auto model = detail::topics_from_moments(workers, source, corpus, k, options.alpha0);
+  model.priors = priors;
+  if (options.polish && model.report.status != Status::cancelled)
+    detail::polish_topics(workers, source, corpus, model, polish);
+  return model;
+}
+
+}  // namespace latent

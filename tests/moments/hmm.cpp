@@ -1,0 +1,77 @@
+#include <latent/moments.hpp>
+#include <list>
+
+#include "moments/problems.hpp"
+#include "support/testing.hpp"
+
+namespace latent {
+namespace {
+
+TEST_CASE("Likelihood, posteriors and Viterbi agree with a sum over all paths") {
+  const std::vector<int> symbols{2, 0, 1, 1};
+  for (const Index k : {1, 2, 3, 5}) {
+    const Hmm model = planted_hmm(k, 3, k);
+    const Matrix<Index> paths = detail::all_indices(Shape(4, k));
+    Vector<double> chances(paths.rows());
+    Matrix<double> posteriors = Matrix<double>::Zero(4, k);
+    for (Index p = 0; p < paths.rows(); ++p) {
+      chances[p] = model.initial[paths(p, 0)];
+      for (Index t = 0; t < 4; ++t)
+        chances[p] *=
+            model.emissions(paths(p, t), symbols[t]) * (t > 0 ? model.transitions(paths(p, t - 1), paths(p, t)) : 1);
+      for (Index t = 0; t < 4; ++t) posteriors(t, paths(p, t)) += chances[p];
+    }
+    CHECK(std::abs(log_likelihood(model, symbols) - std::log(chances.sum())) < 1e-12);
+    CHECK(max_difference(state_posteriors(model, symbols), posteriors / chances.sum()) < 1e-12);
+    const std::vector<Index> best = viterbi(model, symbols);
+    CHECK(std::ranges::equal(best, paths.row(std::ranges::max_element(chances) - chances.begin())));
+
+    const std::list<std::vector<int>> several{symbols, {}, symbols};
+    CHECK(std::abs(log_likelihood(model, several) - 2 * std::log(chances.sum())) < 1e-12);
+    CHECK(viterbi(model, several) == std::vector<std::vector<Index>>{best, {}, best});
+  }
+}
+
+TEST_CASE("An HMM is learned from one sequence or many, with unused symbols among them") {
+  const Hmm truth{Vector<double>{{1, 0}}, Matrix<double>{{0.9, 0.1}, {0.3, 0.7}},
+                  Matrix<double>{{0.8, 0, 0.2, 0, 0}, {0, 0, 0.1, 0.9, 0}}};
+  std::vector<std::vector<Index>> many;
+  for (int i = 0; i < 60; ++i) many.push_back(sample(truth, 20, {.seed = i}).symbols);
+  const std::vector<Index> one = sample(truth, 1200).symbols;
+  const Hmm from_many = fit_hmm(many, 2, {.alphabet = 5});
+  for (const Hmm& model : {fit_hmm(one, 2, {.alphabet = 5}), from_many, polish_hmm(one, from_many)}) {
+    CHECK(model.report.status == Status::converged);
+    CHECK(max_difference(model.emissions, truth.emissions) < 0.06);
+    CHECK(max_difference(model.transitions, truth.transitions) < 0.07);
+    CHECK(model.emissions.col(1).maxCoeff() < 1e-7);
+    CHECK(std::isfinite(log_likelihood(model, std::vector{4, 1})));
+  }
+  CHECK(from_many.initial[0] > 0.95);
+  CHECK(std::abs(1200 * from_many.report.log_likelihood - log_likelihood(from_many, many)) < 1e-8);
+
+  CHECK(std::isinf(log_likelihood(truth, std::vector{3})));
+  CHECK_REJECTS("probability 0", viterbi(truth, std::vector{3}));
+  CHECK_REJECTS("symbol 1 of sequence 0 is 5, but must be between 0 and 4", log_likelihood(truth, std::vector{0, 5}));
+}
+
+TEST_CASE("Sequences without structure are reported, and bad ones refused") {
+  const std::vector<Index> coin =
+      sample(Hmm{Vector<double>{{1}}, Matrix<double>{{1}}, Matrix<double>{{0.4, 0.6}}}, 100).symbols;
+  for (const std::vector<Index>& symbols : {coin, std::vector<Index>(30, 2), std::vector<Index>{0, 1}}) {
+    const Hmm model = fit_hmm(symbols, 2, {.max_iterations = 20});
+    CHECK(model.report.status == Status::assumption_violated);
+    CHECK(std::isfinite(log_likelihood(model, symbols)));
+  }
+  CHECK(fit_hmm(coin, 1).report.status == Status::converged);
+  CHECK(fit_hmm(coin, 2, {.run = {.progress = [](const Progress&) { return false; }}}).report.status ==
+        Status::cancelled);
+  CHECK_REJECTS("symbol 2 of sequence 0 is -1", fit_hmm(std::vector{0, 1, -1}, 2));
+  CHECK_REJECTS("is 2000000000, but must be between", fit_hmm(std::vector{0, 2000000000}, 1));
+  CHECK_REJECTS("there are no symbols", fit_hmm(std::vector<int>{}, 1));
+  CHECK_REJECTS("k is 3", fit_hmm(std::vector{0, 1}, 3));
+  CHECK_REJECTS("row 0 of transitions sums to 2",
+                sample(Hmm{Vector<double>{{1}}, Matrix<double>{{2}}, Matrix<double>{{1}}}, 1));
+}
+
+}  // namespace
+}  // namespace latent

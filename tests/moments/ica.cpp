@@ -1,0 +1,47 @@
+#include <latent/moments.hpp>
+#include <latent/synthetic/planted_sources.hpp>
+
+#include "moments/problems.hpp"
+#include "support/testing.hpp"
+
+namespace latent {
+namespace {
+
+TEST_CASE("Sources without noise are unmixed, in any units and with redundant channels") {
+  const auto planted = planted_sources({.rows = 3000, .dimension = 3, .laplace_sources = 1, .uniform_sources = 2});
+  const auto model = fit_ica(planted.data, 3);
+  CHECK(model.report.status == Status::converged);
+  CHECK(!model.report.noisy);
+  CHECK(direction_error(planted.components, model.components) < 0.05);
+  const Matrix<double> rebuilt =
+      detail::multiply(infer_sources(model, planted.data), model.components).rowwise() + model.mean;
+  CHECK(max_difference(rebuilt, planted.data) < 1e-9);
+  CHECK(direction_error(model.components, fit_ica(1e-6 * planted.data.array() + 1, 3).components) < 1e-3);
+  CHECK(direction_error(model.components, fit_ica(planted.data.cast<float>(), 3).components.cast<double>()) < 1e-3);
+
+  Matrix<double> wider(3000, 5);
+  wider << planted.data, planted.data.col(0) - planted.data.col(1), Vector<double>::Constant(3000, 0.1);
+  CHECK(direction_error(model.components, fit_ica(wider, 3).components.leftCols(3)) < 1e-3);
+  const auto too_many = fit_ica(wider, 5);
+  CHECK(too_many.report.status == Status::assumption_violated);
+  CHECK(infer_sources(too_many, wider).allFinite());
+}
+
+TEST_CASE("Gaussian rows have no independent components, and bad input is refused") {
+  for (const auto& [n, d] : {std::pair<Index, Index>{50, 1}, {200, 4}, {2000, 2}}) {
+    const auto model = fit_ica(Random(n).normal_matrix(n, d), d, {.max_iterations = 20});
+    CHECK(model.report.status == Status::assumption_violated);
+    CHECK(model.unmixing.allFinite());
+  }
+  Matrix<double> x = Matrix<double>::Ones(10, 4);
+  CHECK(fit_ica(x, 2).report.status == Status::assumption_violated);
+  CHECK_REJECTS("k is 7, but must be between 1 and 6", fit_ica(x, 7));
+  CHECK_REJECTS("(the number of rows)", fit_ica(x.topRows(2), 3));
+  x(3, 1) = not_a_number;
+  CHECK_REJECTS("X(3, 1) is nan", fit_ica(x, 2));
+  CHECK(fit_ica(planted_sources({.rows = 200}).data, 4, {.run = {.progress = [](const Progress&) { return false; }}})
+            .report.status == Status::cancelled);
+}
+
+}  // namespace
+}  // namespace latent
