@@ -16,8 +16,17 @@ foreach(module linalg tensor topics)
   endif()
 endforeach()
 
+# Armadillo's Gaussian mixtures, as a peer.
+find_package(Armadillo QUIET)
+if(ARMADILLO_FOUND)
+  add_executable(armadillo_mixture EXCLUDE_FROM_ALL peers/armadillo_mixture.cpp)
+  target_link_libraries(armadillo_mixture PRIVATE latent_program ${ARMADILLO_LIBRARIES})
+  target_include_directories(armadillo_mixture SYSTEM PRIVATE ${ARMADILLO_INCLUDE_DIRS})
+  set_target_properties(armadillo_mixture PROPERTIES UNITY_BUILD ON)
+endif()
+
 if(LATENT_BUILD_EXAMPLES)
-  foreach(module tensor topics)
+  foreach(module moments tensor topics)
     latent_add_program(${module}_driver peers/${module}_driver.cpp)
     target_link_libraries(${module}_driver PRIVATE example_support)
   endforeach()

@@ -16,8 +16,10 @@
 #include <latent/moments/mean_starts.hpp>
 #include <latent/moments/mixture_em.hpp>
 #include <latent/moments/mixture_search.hpp>
+#include <latent/moments/mixture_starts.hpp>
 #include <latent/moments/orthogonal_ica.hpp>
 #include <latent/moments/pearson.hpp>
+#include <latent/moments/polish_gaussian_mixture.hpp>
 #include <latent/moments/projection_start.hpp>
 #include <latent/moments/sample_moments.hpp>
 #include <latent/moments/three_views.hpp>

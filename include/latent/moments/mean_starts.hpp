@@ -18,7 +18,7 @@ inline Mixture spherical_start(const RowPasses& rows, double total_variance, Ind
   const Eigenpairs<double> axes = principal_axes(rows, k - 1);
   const auto outside = static_cast<double>(rows.cols() - k + 1);
   const double noise = std::max(total_variance - axes.values.sum(), 0.0) / outside;
-  const double unit = std::sqrt(axes.values[0]);
+  const double unit = std::sqrt(total_variance);
   const Matrix<double> to_axes = axes.vectors.transpose() / unit;
   const auto z_and_q = [&](const Matrix<double>& x) {
     const Matrix<double> y = multiply(to_axes, x);

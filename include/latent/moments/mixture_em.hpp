@@ -96,6 +96,12 @@ inline Expectation expect(const RowPasses& rows, const MixtureRules& rules, cons
   return expect(rows, rules, k, [&](const RowBlock& block) { return densities.log_joints_at(block.x); });
 }
 
+/// With its log-likelihood in the report.
+inline Mixture scored(const RowPasses& rows, const MixtureRules& rules, Mixture mixture) {
+  mixture.report.log_likelihood = expect(rows, rules, Densities(mixture), mixture.weights.size()).log_likelihood;
+  return mixture;
+}
+
 /// KL(next | current) of the joint of component and row: what an EM step to `next` gains at least, for each row.
 inline double divergence(const Mixture& next, const Mixture& current, const Densities& densities) {
   const Index d = next.means.cols();

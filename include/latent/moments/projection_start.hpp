@@ -6,6 +6,7 @@
 #include <latent/moments/pearson.hpp>
 #include <latent/moments/sample_moments.hpp>
 #include <optional>
+#include <vector>
 
 /// Kalai, Moitra and Valiant's (2010) reduction of two Gaussians in d dimensions to Pearson's problem.
 ///
@@ -14,6 +15,7 @@
 namespace latent::detail {
 
 inline constexpr Index max_projection_dimension = 60;
+inline constexpr double projection_step = 1e-3;
 
 /// The white direction along which the rows look least Gaussian, by a random search that narrows. The paper takes any
 /// random one, along which the components may barely differ.
@@ -50,21 +52,15 @@ inline std::optional<PearsonRoot> continued_root(const Cumulants& cumulants, dou
   return root;
 }
 
-/// For centred rows. There is none if Pearson's problem has no root there. A covariance may come out indefinite.
-inline std::optional<Mixture> projection_start(const RowPasses& rows, const Sphering& sphering, Random& random) {
-  constexpr double step = 1e-3;
+/// The mixture that continues one root of the base direction, if it can be followed to all the directions around.
+inline std::optional<Mixture> mixture_through(const PearsonRoot& base,
+                                              const std::vector<std::pair<Cumulants, double>>& cumulants,
+                                              const Sphering& sphering) {
+  constexpr double step = projection_step;
   const Index d = sphering.rank();
-  // Row pair_place(i, j) steps along axes i - 1 and j - 1, where -1 is no step.
-  Matrix<double> directions = telling_direction(rows, sphering, random).replicate(pair_place(d + 1, 0), 1);
-  for (Index i = 1; i <= d; ++i) {
-    for (Index j = 0; j <= d; ++j) directions(pair_place(i, j), i - 1) += i == j ? 2 * step : step;
-  }
-  const auto cumulants = projected_cumulants(rows, multiply(directions, sphering.map.transpose()));
-  const std::vector<PearsonRoot> candidates = pearson_roots(cumulants[0].first, rows.sample_size());
-  if (candidates.empty()) return std::nullopt;
   std::vector<PearsonRoot> roots;
   for (const auto& [own, variance] : cumulants) {
-    const std::optional<PearsonRoot> root = continued_root(own, variance, candidates[0]);
+    const std::optional<PearsonRoot> root = continued_root(own, variance, base);
     if (!root) return std::nullopt;
     roots.push_back(*root);
   }
@@ -85,6 +81,29 @@ inline std::optional<Mixture> projection_start(const RowPasses& rows, const Sphe
   }
   mixture.means = multiply(mixture.means, sphering.inverse.transpose());
   return mixture;
+}
+
+/// Estimates for centred rows, from each root along the most telling direction and some near it: where two roots almost
+/// meet, both are very noisy. There may be none, and a covariance may come out indefinite.
+inline std::vector<Mixture> projection_starts(const RowPasses& rows, const Sphering& sphering) {
+  const Index d = sphering.rank();
+  std::vector<Mixture> starts;
+  if (d == 0) return starts;
+  Random random(rows.workers().run().seed);
+  const RowVector<double> telling = telling_direction(rows, sphering, random);
+  for (int turn = 0; turn < (d == 1 ? 1 : 6); ++turn) {
+    const RowVector<double> base = telling + 0.12 * turn * random.normal_matrix(1, d).normalized();
+    // Row pair_place(i, j) steps along axes i - 1 and j - 1, where -1 is no step.
+    Matrix<double> directions = base.normalized().replicate(pair_place(d + 1, 0), 1);
+    for (Index i = 1; i <= d; ++i) {
+      for (Index j = 0; j <= d; ++j) directions(pair_place(i, j), i - 1) += (i == j ? 2 : 1) * projection_step;
+    }
+    const auto cumulants = projected_cumulants(rows, multiply(directions, sphering.map.transpose()));
+    for (const PearsonRoot& root : pearson_roots(cumulants[0].first, rows.sample_size())) {
+      if (auto start = mixture_through(root, cumulants, sphering)) starts.push_back(std::move(*start));
+    }
+  }
+  return starts;
 }
 
 }  // namespace latent::detail

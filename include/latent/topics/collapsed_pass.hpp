@@ -115,10 +115,13 @@ class TokenAssigner {
 /// The iteration converges slowly along a few directions, so each update goes on by this share of its step.
 inline constexpr float overshoot = 0.7F;
 
+inline Lanes<float> overshot(const float* from, const float* to) {
+  return (lanes(to) + overshoot * (lanes(to) - lanes(from))).max(0);
+}
+
+/// Moves a row of counts to `target`, and on by the overshoot.
 LATENT_KERNEL inline void move_past(const float* target, float* counts, Index width) {
-  for (Index j = 0; j < width; j += lane_count) {
-    lanes(counts + j) = (lanes(target + j) + overshoot * (lanes(target + j) - lanes(counts + j))).max(0);
-  }
+  for (Index j = 0; j < width; j += lane_count) lanes(counts + j) = overshot(counts + j, target + j);
 }
 
 /// Reassigns every token once. Updates `by_document`, and returns the words' new counts (V x padded k).

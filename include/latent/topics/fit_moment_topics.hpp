@@ -6,6 +6,7 @@
 #include <latent/tensor/decompose_moments.hpp>
 #include <latent/topics/embed_words.hpp>
 #include <latent/topics/polish_topics.hpp>
+#include <numbers>
 
 namespace latent {
 
@@ -109,11 +110,30 @@ TopicModel<typename Source::Scalar> topics_from_moments(const Workers& workers, 
   model.report.eigenvalues << top.values, top.report.next_value;
   model.report = report_for_rank(model.report, k);
   model.report.absorb(fit.report);
+  model.report.residual = fit.report.residual;
   Matrix<double> word_topic = fit.components.transpose().cwiseMax(0);
   for (Index j = 0; j < k; ++j) word_topic.col(j) *= fit.weights[j] / std::max(word_topic.col(j).sum(), 1e-300);
   if (word_topic.isZero(0)) word_topic = corpus.word_counts.replicate(1, k);
   set_topics(workers, word_topic, corpus.word_counts, model);
   return model;
+}
+
+/// The polish is biased where topics overlap. So if the corpus follows the model, as far as its moments show, a polish
+/// that moved some topic by more than the estimate's sampling error has only added that bias.
+template <Real S>
+bool polish_overrode_evidence(const CorpusSummary& corpus, double alpha0, const TopicModel<S>& estimate,
+                              const TopicModel<S>& polished) {
+  const Index k = estimate.topics.rows();
+  const TopicReport& report = estimate.report;
+  if (report.status != Status::converged || report.eigenvalues[k] > 1.5 * report.noise_floor || report.residual > 0.15)
+    return false;
+  // The total variation of multinomial noise, which documents that mix their topics raise by sqrt(1 + alpha0).
+  const Eigen::ArrayXd errors =
+      corpus.word_counts.cwiseSqrt().sum() / corpus.tokens *
+      ((1 + alpha0) / (2 * std::numbers::pi * estimate.weights.template cast<double>().array())).sqrt();
+  const Eigen::ArrayXd moves =
+      (polished.topics - estimate.topics).cwiseAbs().rowwise().sum().template cast<double>() / 2;
+  return (moves > errors).any();
 }
 
 }  // namespace detail
@@ -122,9 +142,9 @@ TopicModel<typename Source::Scalar> topics_from_moments(const Workers& workers, 
 /// topics.
 ///
 /// If the documents follow that model with this `alpha0` and the topics are linearly independent, the estimate
-/// converges as 1 / sqrt(documents) (Anandkumar, Foster, Hsu, Kakade, Liu 2012). `polish_topics` follows, under alpha =
-/// alpha0 / k. The model has no `anchors`. Beside the passes of `fit_topics`, it costs 2 k^3 operations for each
-/// document and word.
+/// converges as 1 / sqrt(documents) (Anandkumar, Foster, Hsu, Kakade, Liu 2012). `polish_topics` follows, under
+/// alpha = alpha0 / k, and is undone if it contradicts moments that fit the model well. The model has no `anchors`.
+/// Beside the passes of `fit_topics`, it costs 2 k^3 operations for each document and word.
 template <SparseData Counts>
 TopicModel<ScalarOf<Counts>> fit_moment_topics(const Counts& counts, Index k, const MomentTopicOptions& options = {}) {
   const Workers workers(options.run);
@@ -139,9 +159,14 @@ TopicModel<ScalarOf<Counts>> fit_moment_topics(const Counts& counts, Index k, co
   const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
   auto model = detail::topics_from_moments(workers, source, corpus, k, options.alpha0);
   model.priors = priors;
-  if (options.polish && model.report.status != Status::cancelled)
-    detail::polish_topics(workers, source, corpus, model, polish);
-  return model;
+  if (!options.polish || model.report.status == Status::cancelled) return model;
+  auto polished = model;
+  detail::polish_topics(workers, source, corpus, polished, polish);
+  model.report.passes = polished.report.passes;
+  return polished.report.status != Status::cancelled &&
+                 detail::polish_overrode_evidence(corpus, options.alpha0, model, polished)
+             ? model
+             : polished;
 }
 
 }  // namespace latent

@@ -71,7 +71,7 @@ LATENT_KERNEL inline RowVector<float> update_rows(Range words, const Matrix<floa
   for (Index w = words.begin; w < words.end; ++w) {
     for (Index j = 0; j < width; j += lane_count) {
       const Lanes<float> step = lanes(&latest(w, j)) - lanes(&previous(w, j));
-      const Lanes<float> ahead = (lanes(&latest(w, j)) + overshoot * step).max(0);
+      const Lanes<float> ahead = overshot(&previous(w, j), &latest(w, j));
       lanes(&by_word(w, j)) = ahead + beta;
       lanes(&sums[j]) += ahead;
       lanes(&sums[width + j]) += step.abs();
