@@ -61,7 +61,7 @@ void separate(const Settings& settings) {
   for (Index j = 0; j < model.components.rows(); ++j) {
     const double kurtosis = model.report.kurtoses[j];
     std::cout << "source " << j << ": excess kurtosis " << std::setprecision(3) << kurtosis
-              << (std::abs(kurtosis) > model.report.kurtosis_floor ? "\n" : " (could be Gaussian)\n");
+              << (model.report.could_be_gaussian(j) ? " (could be Gaussian)\n" : "\n");
   }
   save(model, latent::infer_sources(model, table.values), settings.output);
 }

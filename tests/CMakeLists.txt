@@ -49,9 +49,6 @@ else()
   set_tests_properties(topics.data PROPERTIES DISABLED ON)
 endif()
 
-# Listed for the linter; .ci/run builds it as a project of its own.
-latent_add_program(consumer EXCLUDE_FROM_ALL consumer/main.cpp consumer/second_unit.cpp)
-
 if(LATENT_BUILD_EXAMPLES)
   foreach(example decompose hmm mixture separate topics unmix)
     add_test(NAME example.${example} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/examples/${example}.sh" $<TARGET_FILE:${example}>)

@@ -72,7 +72,8 @@ def separated(kind: str, shape: tuple[int, int, int], bench: Bench, seed: int) -
         return worst_matched(cdist(means, found)) / worst_matched(cdist(means, best.means_))
 
     yield "latent", bench.fit(kind, x, len(weights), seed)["seconds"], error(bench.result("means"))
-    for label, options in {"": {}, ", no k-means": {"init_params": "k-means++"}, ", 10 starts": {"n_init": 10}}.items():
+    settings: dict[str, dict] = {"": {}, ", no k-means": {"init_params": "k-means++"}, ", 10 starts": {"n_init": 10}}
+    for label, options in settings.items():
         seconds, model = timed(partial(mixture(**options).fit, x))
         yield f"scikit-learn{label}", seconds, error(model.means_)
     armadillo = bench.driver.with_name("armadillo_mixture")

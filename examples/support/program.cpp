@@ -39,7 +39,7 @@ void add_run_options(CLI::App& app, latent::Run& run) {
 }
 
 int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& declare,
-                const std::function<void()>& work) {
+                const std::function<void()>& work) try {
   CLI::App app;
   try {
     declare(app);
@@ -55,6 +55,8 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& dec
   } catch (const std::exception& error) {
     return fail(app, error.what());
   }
+} catch (...) {
+  return 1;  // even the message failed
 }
 
 void FitTimer::finish(const latent::Report& report) const {

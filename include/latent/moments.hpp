@@ -10,6 +10,7 @@
 #include <latent/moments/forward_backward.hpp>
 #include <latent/moments/gaussian_mixture.hpp>
 #include <latent/moments/hmm.hpp>
+#include <latent/moments/hmm_search.hpp>
 #include <latent/moments/hmm_start.hpp>
 #include <latent/moments/implicit_moment.hpp>
 #include <latent/moments/k_means.hpp>
@@ -22,6 +23,7 @@
 #include <latent/moments/polish_gaussian_mixture.hpp>
 #include <latent/moments/projection_start.hpp>
 #include <latent/moments/sample_moments.hpp>
+#include <latent/moments/subsample.hpp>
 #include <latent/moments/three_views.hpp>
 #include <latent/moments/use_hmm.hpp>
 #include <latent/moments/use_mixture.hpp>

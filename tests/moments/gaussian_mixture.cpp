@@ -82,7 +82,7 @@ TEST_CASE("A row's weight counts as that many copies of it") {
 
 TEST_CASE("More components than dimensions are found, however narrow they are") {
   GaussianMixture<double> truth{
-      Vector<double>::Constant(4, 0.25), Matrix<double>{{0}, {1e4}, {2e4}, {5e4}}, {4, Matrix<double>{{1}}}};
+      Vector<double>::Constant(4, 0.25), Matrix<double>{{0}, {10}, {5e4}, {5e4 + 10}}, {4, Matrix<double>{{1}}}};
   const auto model = fit_gaussian_mixture(sample(truth, 400).rows, 4);
   CHECK(model.report.status == Status::converged);
   CHECK(model.report.start == MixtureStart::k_means);

@@ -35,8 +35,8 @@ TEST_CASE("Likelihood, posteriors and Viterbi agree with a sum over all paths") 
 TEST_CASE("An HMM is learned from one sequence or many, with unused symbols among them") {
   const Hmm truth{Vector<double>{{1, 0}}, Matrix<double>{{0.9, 0.1}, {0.3, 0.7}},
                   Matrix<double>{{0.8, 0, 0.2, 0, 0}, {0, 0, 0.1, 0.9, 0}}};
-  std::vector<std::vector<Index>> many;
-  for (int i = 0; i < 60; ++i) many.push_back(sample(truth, 20, {.seed = i}).symbols);
+  std::vector<std::vector<Index>> many(60);
+  for (int i = 0; i < 60; ++i) many[i] = sample(truth, 20, {.seed = i}).symbols;
   const std::vector<Index> one = sample(truth, 1200).symbols;
   const Hmm from_many = fit_hmm(many, 2, {.alphabet = 5});
   for (const Hmm& model : {fit_hmm(one, 2, {.alphabet = 5}), from_many, polish_hmm(one, from_many)}) {

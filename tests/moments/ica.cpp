@@ -27,6 +27,11 @@ TEST_CASE("Sources without noise are unmixed, in any units and with redundant ch
   CHECK(infer_sources(too_many, wider).allFinite());
 }
 
+TEST_CASE("A thousand rows show that uniform sources are not Gaussian") {
+  CHECK(fit_ica(planted_sources({.rows = 1000, .laplace_sources = 0, .uniform_sources = 4}).data, 4).report.status ==
+        Status::converged);
+}
+
 TEST_CASE("Gaussian rows have no independent components, and bad input is refused") {
   for (const auto& [n, d] : {std::pair<Index, Index>{50, 1}, {200, 4}, {2000, 2}}) {
     const auto model = fit_ica(Random(n).normal_matrix(n, d), d, {.max_iterations = 20});

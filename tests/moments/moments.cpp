@@ -118,15 +118,17 @@ TEST_CASE("Views give a mixture exactly from its exact moments, also with more c
       for (Index j = 0; j < k; ++j)
         chances[i] += shares[j] * (1 - (outcomes.row(i) - heads.row(j)).array().abs()).prod();
     }
-    const auto model = fit_multiview_mixture(outcomes, std::vector<Index>(views, 1), k, {.weights = chances});
+    const auto model = fit_multiview_mixture(outcomes, std::vector<Index>(views, 1), k, {.weights = 1e6 * chances});
     CHECK(model.report.status == Status::converged);
     CHECK(mean_error(heads, model.means) < 1e-6);
     CHECK(mean_error(shares, model.weights) < 1e-6);
     CHECK(mean_error(heads.array() * (1 - heads.array()), model.variances) < 1e-6);
     if (views == 3)
-      CHECK(fit_multiview_mixture(outcomes, {1, 1, 1}, 3, {.weights = chances}).report.status ==
+      CHECK(fit_multiview_mixture(outcomes, {1, 1, 1}, 3, {.weights = 1e6 * chances}).report.status ==
             Status::assumption_violated);
   }
+  CHECK(fit_multiview_mixture(Random(1).normal_matrix(500, 6), {2, 2, 2}, 2).report.status ==
+        Status::assumption_violated);
   CHECK_REJECTS("there are 2 views", fit_multiview_mixture(Matrix<double>::Ones(9, 2), {1, 1}, 2));
   CHECK_REJECTS("X has 4 columns, but must have 3", fit_multiview_mixture(Matrix<double>::Ones(9, 4), {1, 1, 1}, 2));
 }

@@ -35,6 +35,7 @@ TEST_CASE("Real clusters are at least as likely as scikit-learn's median, and as
     const bool named = !table.row_names.empty();
     Matrix<double> x = table.values.leftCols(table.values.cols() - (named ? 0 : 1));
     std::vector<Index> labels;
+    labels.reserve(x.rows());
     for (Index i = 0; i < x.rows(); ++i)
       labels.push_back(named ? table.row_names[i][0] : static_cast<Index>(table.values(i, x.cols())));
     if (known.name != "digits") {

@@ -8,8 +8,8 @@ namespace latent {
 namespace {
 
 double median_over_seeds(int seeds, const std::function<double(std::int64_t)>& error) {
-  std::vector<double> errors;
-  for (std::int64_t seed = 0; seed < seeds; ++seed) errors.push_back(error(seed));
+  std::vector<double> errors(seeds);
+  for (std::int64_t seed = 0; seed < seeds; ++seed) errors[seed] = error(seed);
   std::ranges::sort(errors);
   return errors[seeds / 2];
 }
@@ -42,6 +42,29 @@ TEST_CASE("Many components in few dimensions, and few in very many, are found", 
     const Matrix<double> x = sample(truth, 4000).rows;
     CHECK(fit_gaussian_mixture(x, k, {.covariance = Covariance::spherical}).report.log_likelihood >=
           polish_gaussian_mixture(x, truth).report.log_likelihood - 1e-4);
+  }
+}
+
+TEST_CASE("A few far rows get a component of their own, and leave the others alone", "[.large]") {
+  const GaussianMixture<double> truth{
+      Vector<double>::Ones(3), Matrix<double>{{0, 0}, {10, 0}, {0, 10}}, {3, Matrix<double>{{1}}}};
+  for (const auto& [count, shift] : {std::pair{30, 40.0}, {3000, -99999.0}}) {
+    Matrix<double> x = sample(truth, 100000).rows;
+    x.topRows(count) = Random(1).normal_matrix(count, 2).array() + shift;
+    const auto model = fit_gaussian_mixture(x, 4);
+    CHECK(model.report.status == Status::converged);
+    CHECK(std::abs(model.weights[3] * 100000 - count) < 1);
+    CHECK(max_difference(model.covariances[0], Matrix<double>::Identity(2, 2)) < 0.05);
+  }
+}
+
+TEST_CASE("States that last for hundreds of steps are found", "[.large]") {
+  for (std::int64_t seed = 0; seed < 8; ++seed) {
+    Hmm truth = planted_hmm(4, 6, seed);
+    truth.transitions = 0.998 * Matrix<double>::Identity(4, 4).array() + 0.0005;
+    truth.emissions = 0.6 * truth.emissions.array() + 0.4 / 6;
+    const std::vector<Index> symbols = sample(truth, 30000).symbols;
+    CHECK(30000 * fit_hmm(symbols, 4).report.log_likelihood > log_likelihood(truth, symbols));
   }
 }
 
@@ -137,8 +160,8 @@ TEST_CASE("Without the polish, errors fall as one over the root of the rows", "[
 TEST_CASE("Moment fits give the same bits at any thread count", "[.large]") {
   const Matrix<double> x = sample(separated_mixture(Covariance::diagonal, 3, 5, 0), 40000).rows;
   const Matrix<double> mixed = planted_sources({.rows = 40000}).data;
-  std::vector<std::vector<Index>> sequences;
-  for (int i = 0; i < 30; ++i) sequences.push_back(sample(planted_hmm(3, 5, 0), 500, {.seed = i}).symbols);
+  std::vector<std::vector<Index>> sequences(30);
+  for (int i = 0; i < 30; ++i) sequences[i] = sample(planted_hmm(3, 5, 0), 500, {.seed = i}).symbols;
   const Run one{.threads = 1};
   const Run three{.threads = 3};
   CHECK(fit_gaussian_mixture(x, 5, {.run = one}).covariances ==

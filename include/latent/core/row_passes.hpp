@@ -65,8 +65,8 @@ class RowPasses {
   /// Those of positive weight.
   [[nodiscard]] Index used_rows() const { return used_rows_; }
   [[nodiscard]] double total_weight() const { return total_weight_; }
-  /// How many independent observations the rows stand for: weights are counts, within reason.
-  [[nodiscard]] double sample_size() const { return std::clamp<double>(total_weight_, used_rows_, 1e3 * used_rows_); }
+  /// How many independent observations the rows stand for: weights are counts, unless they are too small for that.
+  [[nodiscard]] double sample_size() const { return std::max(total_weight_, static_cast<double>(used_rows_)); }
   [[nodiscard]] Index passes() const { return shared_->passes; }
   [[nodiscard]] const RowVector<double>& origin() const { return origin_; }
 
@@ -168,7 +168,7 @@ class RowPasses {
   }
 
   template <DenseRowSource Source>
-  void attach(std::shared_ptr<const Source> source) {
+  void attach(const std::shared_ptr<const Source>& source) {
     shared_->reduce = [source](Matrix<double>& sums) { detail::reduce(*source, sums); };
     shared_->for_each_chunk = [source](const VisitChunk& visit) {
       source->for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {

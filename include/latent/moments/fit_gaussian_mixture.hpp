@@ -82,7 +82,7 @@ GaussianMixture<ScalarOf<Data>> fit_gaussian_mixture(const Data& x, Index k, con
 /// Two Gaussians of any means and covariances, from Pearson's problem along d^2 / 2 directions (Kalai, Moitra, Valiant
 /// 2010), and then EM. It converges as 1 / sqrt(n) if they differ at all. d is at most 60.
 ///
-/// If no two Gaussians have the sample's moments, it is `fit_gaussian_mixture`'s result, and the report names its
+/// If that gives no sound mixture, it is `fit_gaussian_mixture`'s result, and the report names its
 /// start.
 template <DenseData Data>
 GaussianMixture<ScalarOf<Data>> fit_two_gaussians(const Data& x, const MixtureOptions& options = {}) {
@@ -92,8 +92,11 @@ GaussianMixture<ScalarOf<Data>> fit_two_gaussians(const Data& x, const MixtureOp
   const detail::MixtureRules rules = detail::mixture_rules(rows, 2, options);
   const detail::Sphering sphering = detail::sphering_of(detail::second_moment(rows), rules.variances);
   const auto start = detail::projection_start(rows, rules, sphering);
-  return detail::cast_mixture<ScalarOf<Data>>(start ? detail::complete_mixture(rows, rules, *start, options)
-                                                    : detail::fit_gaussian_mixture(rows, 2, options));
+  std::optional<detail::Mixture> mixture;
+  if (start) mixture = detail::complete_mixture(rows, rules, *start, options);
+  if (!mixture || mixture->report.status == Status::assumption_violated)
+    mixture = detail::fit_gaussian_mixture(rows, 2, options);
+  return detail::cast_mixture<ScalarOf<Data>>(*mixture);
 }
 
 }  // namespace latent

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <latent/core/random.hpp>
+
 #include <latent/core/top_indices.hpp>
 #include <latent/moments/baum_welch.hpp>
+#include <latent/moments/hmm_search.hpp>
 #include <latent/moments/hmm_start.hpp>
 #include <latent/moments/use_hmm.hpp>
 #include <vector>
@@ -24,31 +25,7 @@ struct HmmOptions {
 
 namespace detail {
 
-/// Mixes each distribution with a flat or the overall one, since Baum-Welch never revives a probability of 0.
-inline Hmm softened(Hmm model, const RowVector<double>& frequencies, double share) {
-  const double flat = share / static_cast<double>(model.initial.size());
-  model.initial = (1 - share) * model.initial.array() + flat;
-  model.transitions = (1 - share) * model.transitions.array() + flat;
-  model.emissions = ((1 - share) * model.emissions).rowwise() + share * frequencies;
-  return model;
-}
-
-/// Every second one has states that persist, which no other start would find where the symbols alone say little.
-inline Hmm random_hmm(Index k, const RowVector<double>& frequencies, bool sticky, Random& random) {
-  Hmm model{Vector<double>::Constant(k, 1 / static_cast<double>(k)),
-            Matrix<double>(k, k),
-            Matrix<double>(k, frequencies.size()),
-            {{}, HmmStart::random}};
-  for (Index j = 0; j < k; ++j) {
-    model.transitions.row(j) = random.dirichlet(k, 1) + RowVector<double>::Unit(k, j) * (sticky ? 5 : 0);
-    model.emissions.row(j) = random.dirichlet(frequencies.size(), 1).cwiseProduct(frequencies);
-  }
-  normalize_rows(model.transitions);
-  normalize_rows(model.emissions);
-  return model;
-}
-
-/// Whether the polish moved every state's distributions less than half of the way to its nearest neighbour's.
+/// Whether the polish moved every state's distributions under a quarter of the way to its nearest neighbour's.
 inline bool polish_agrees(const Hmm& start, const Hmm& polished) {
   const Index k = start.initial.size();
   const Matrix<double> from = hmm_table(start).rightCols(k + start.emissions.cols());
@@ -60,45 +37,6 @@ inline bool polish_agrees(const Hmm& start, const Hmm& polished) {
     }
   }
   return start.report.status == Status::converged;
-}
-
-/// Up to about `length` symbols, in stretches from all over the data.
-inline Sequences excerpts(const Sequences& sequences, Index length) {
-  if (sequences.length() <= length) return sequences;
-  const Index stretch = length / 16;
-  const Index period = sequences.length() / 16;
-  Sequences some;
-  for (Index i = 0; i < sequences.count(); ++i) {
-    const Index first = sequences.start(i);
-    const Index end = first + std::ssize(sequences[i]);
-    for (Index from = first / period * period; from < end; from += period) {
-      const Index begin = std::max(from, first);
-      some.append(sequences[i].subspan(begin - first, std::max<Index>(std::min(from + stretch, end) - begin, 0)),
-                  max_alphabet);
-    }
-  }
-  return some;
-}
-
-/// Runs all starts briefly on excerpts, and the better half for longer, until one is left.
-inline Hmm best_start(const Workers& workers, const Sequences& sequences, std::vector<Hmm> starts) {
-  const Index k = starts[0].initial.size();
-  const Sequences some = excerpts(sequences, std::max<Index>(50000, 100 * k * (k + starts[0].emissions.cols())));
-  for (Index steps = 20; starts.size() > 1; steps += steps / 2) {
-    for (Hmm& start : starts) {
-      start = baum_welch(workers, some, std::move(start), steps, 0.05, "search");
-      if (start.report.status == Status::cancelled) return start;
-    }
-    // A tie goes to the estimate from moments.
-    const auto score = [&](const Hmm& model) {
-      return model.report.log_likelihood * static_cast<double>(some.length()) +
-             (model.report.start == HmmStart::moments ? 1 : 0);
-    };
-    std::ranges::stable_sort(starts, std::greater<>(), score);
-    starts.resize(starts.size() / 2);
-  }
-  starts[0].report.passes = 0;
-  return starts[0];
 }
 
 /// For sequences in which every symbol below `alphabet` occurs.
@@ -115,20 +53,20 @@ inline Hmm fit_used_symbols(const Workers& workers, const Sequences& sequences, 
 
   std::vector<Hmm> starts;
   if (const auto counts = count_windows(sequences, alphabet, k)) {
-    const Hmm estimate = hmm_from_windows(workers, *counts, k, 1);
+    const Hmm estimate = hmm_from_windows(workers, *counts, k, true);
     if (!options.polish || estimate.report.status == Status::cancelled) return estimate;
-    starts.push_back(polish(softened(estimate, frequencies, 0.02), std::min<Index>(10, options.max_iterations)));
-    if (starts[0].report.status == Status::cancelled) return starts[0];
+    Hmm polished = polish(softened(estimate, frequencies, 0.02), std::min<Index>(10, options.max_iterations));
     // On a little data the search costs nothing, and moments are at their worst.
-    if (sequences.length() >= 20000 && polish_agrees(estimate, starts[0]))
-      return starts[0].report.status == Status::converged ? starts[0] : polish(starts[0], options.max_iterations);
-    starts.push_back(softened(hmm_from_windows(workers, *counts, k, !1), frequencies, 0.2));
+    const auto proved = [&] { return sequences.length() >= 20000 && polish_agrees(estimate, polished); };
+    if (proved() && polished.report.status == Status::iteration_limit)
+      polished = polish(polished, options.max_iterations);
+    if (proved() || polished.report.status == Status::cancelled) return polished;
+    starts.push_back(polished);
+    starts.push_back(softened(hmm_from_windows(workers, *counts, k, false), frequencies, 0.2));
     if (starts[1].report.status == Status::cancelled) return starts[1];
   }
   const Index window = starts.empty() ? 0 : starts[0].report.window;
-  Random random(workers.run().seed);
-  while (starts.size() < 8) starts.push_back(random_hmm(k, frequencies, starts.size() % 2 == 0, random));
-  Hmm model = polish(best_start(workers, sequences, std::move(starts)), options.max_iterations);
+  Hmm model = polish(search_hmm(workers, sequences, k, frequencies, std::move(starts)), options.max_iterations);
   model.report.window = window;
   return model;
 }

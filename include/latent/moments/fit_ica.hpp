@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <latent/core/random.hpp>
@@ -31,8 +32,12 @@ struct IcaReport : Report {
   bool noisy = false;
   /// The excess kurtosis that each component adds to the white rows along its direction.
   Vector<double> kurtoses = {};
-  /// About the largest that Gaussian rows would show.
-  double kurtosis_floor = 0;
+  /// About the least and the greatest that Gaussian rows would show.
+  std::array<double, 2> gaussian_kurtoses = {};
+
+  [[nodiscard]] bool could_be_gaussian(Index j) const {
+    return gaussian_kurtoses[0] <= kurtoses[j] && kurtoses[j] <= gaussian_kurtoses[1];
+  }
 };
 
 /// x = mean + sources x components + noise.
@@ -85,12 +90,13 @@ class WhiteCumulant {
   std::optional<DenseTarget<double>> formed_;
 };
 
-/// The largest excess kurtosis along any direction of n Gaussian rows: their sampling error, and the farthest row's
+/// The range of excess kurtosis over all directions of n Gaussian rows: sampling error, and upwards the farthest row's
 /// share.
-inline double kurtosis_floor(double n, Index dimension) {
+inline std::array<double, 2> gaussian_kurtoses(double n, Index dimension) {
   const auto d = static_cast<double>(dimension);
+  const double error = std::sqrt(24 / n) * (2 * std::sqrt(d) + 2);
   const double farthest = d + 2 * std::sqrt(d * std::log(n)) + 2 * std::log(n);
-  return std::sqrt(24 / n) * (2 * std::sqrt(d) + 2) + 1 * farthest * farthest / n;
+  return {-error, error + farthest * farthest / n};
 }
 
 /// The k directions of the greatest kurtosis among orthogonal ones. A few more are turned, so that none is missed.
@@ -99,6 +105,41 @@ inline Cp cumulant_rotation(const Workers& workers, const WhiteCumulant& cumulan
   const Cp all = rotate_to_fixed_point(workers, std::cref(cumulant), start,
                                        {.max_iterations = 100, .tolerance = 1e-4, .stage = "rotation"}, floor / 2);
   return with_components(all, top_indices(all.weights.cwiseAbs(), k));
+}
+
+struct WhiteDirections {
+  /// The directions as columns, with their kurtoses as weights.
+  Cp fit = {};
+  bool noisy = false;
+};
+
+inline WhiteDirections white_directions(const RowPasses& rows, const Sphering& sphering, Index k,
+                                        const IcaOptions& options) {
+  const Index d = sphering.rank();
+  const WhiteCumulant cumulant(rows, sphering, d <= most_explicit_dimensions || k > d);
+  if (k > d) return {cumulant.decompose(k, {}, options.max_iterations), true};
+  Cp fit = cumulant_rotation(rows.workers(), cumulant, d, k, -gaussian_kurtoses(rows.sample_size(), d)[0]);
+  if (fit.report.status == Status::cancelled) return {fit};
+
+  // Past about 3, the bias of taking them as orthogonal outweighs the extra variance of not doing so. Few pairs need
+  // more.
+  const double tolerated = 2.5 + 16 / static_cast<double>(std::max<Index>(2, k * (k - 1)));
+  if (options.noise == Noise::gaussian ||
+      (options.noise == Noise::detect && obliqueness(rows, sphering, fit) > tolerated)) {
+    const Cp oblique = cumulant.decompose(k, fit, options.max_iterations);
+    // Dependent sources look oblique too. Oblique components may then diverge.
+    if (options.noise == Noise::gaussian || oblique.report.diverging.empty() ||
+        oblique.report.status == Status::cancelled)
+      return {oblique, true};
+  }
+  if (options.polish) {
+    const auto step = [&](const Matrix<double>& u) { return tanh_step(rows, sphering, u); };
+    fit = rotate_to_fixed_point(rows.workers(), step, fit.factors[0],
+                                {.max_iterations = options.max_iterations, .tolerance = options.tolerance},
+                                1 / std::sqrt(rows.sample_size()));
+    fit.weights = column_dots(cumulant(fit.factors[0]), fit.factors[0]);
+  }
+  return {fit};
 }
 
 /// Takes white directions back to the rows' own coordinates.
@@ -122,8 +163,26 @@ inline IcaModel<double> ica_model(const RowPasses& rows, const Sphering& spherin
   return model;
 }
 
+/// Says in ICA's own terms whether the rows, which vary in d directions, support the components.
+inline void judge_sources(Index d, bool overcomplete, IcaReport& report) {
+  const Index k = report.kurtoses.size();
+  const bool unclear_tensor = report.status == Status::assumption_violated;
+  if (unclear_tensor) report.status = Status::converged;
+  const auto violated = [&](const auto&... reason) { report.flag(Status::assumption_violated, concat(reason...)); };
+  if (k > d && !overcomplete) violated("X varies in only ", d, " directions, too few for ", k, " components");
+  Index clear = 0;
+  for (Index j = 0; j < k; ++j) clear += report.could_be_gaussian(j) ? 0 : 1;
+  // In a rotation the last direction follows from the others, so one source may be Gaussian.
+  if (clear < (!report.noisy && k == d && k > 1 ? k - 1 : k)) {
+    violated("only ", clear, " of the ", k,
+             " sources can be told from Gaussian noise; the others' directions are arbitrary");
+  }
+  if (unclear_tensor)
+    violated("the fourth cumulant does not show ", k,
+             " distinct sources; use fewer, or more rows, or remove outlying ones");
+}
+
 inline IcaModel<double> fit_ica(RowPasses& rows, Index k, const IcaOptions& options, double epsilon) {
-  const Workers& workers = rows.workers();
   check_not_empty("X", rows);
   check_between("X's number of columns", rows.cols(), 1, 4000, "the limit");
   const Index most = rows.cols() <= max_overcomplete_dimension
@@ -136,52 +195,16 @@ inline IcaModel<double> fit_ica(RowPasses& rows, Index k, const IcaOptions& opti
   const RowVector<double> variances = rows.centre();
   const Sphering sphering = sphering_of(second_moment(rows), variances, std::max(1e-12, std::pow(30 * epsilon, 2)));
   const Index d = sphering.rank();
-  const double floor = kurtosis_floor(rows.sample_size(), d);
+
   const bool overcomplete = k > d && k <= d * (d - 1) / 2 && d <= max_overcomplete_dimension;
 
-  Cp fit{{}, {Matrix<double>(d, 0)}};
-  bool noisy = overcomplete;
-  if (d > 0) {
-    const WhiteCumulant cumulant(rows, sphering, d <= most_explicit_dimensions || overcomplete);
-    if (!overcomplete) {
-      fit = cumulant_rotation(workers, cumulant, d, std::min(k, d), floor);
-      // Past about 3, the bias of taking them as orthogonal outweighs the extra variance of not doing so.
-      const double pairs = std::max(1.0, static_cast<double>(k * (k - 1)) / 2);
-      const double oblique = options.noise == Noise::detect ? obliqueness(rows, sphering, fit) : 0;
-      noisy = options.noise == Noise::gaussian || oblique > 2.5 + 8 / pairs;
-    }
-    if (noisy && fit.report.status != Status::cancelled) {
-      Cp oblique = cumulant.decompose(overcomplete ? k : std::min(k, d), fit, options.max_iterations);
-      // Dependent sources look oblique too. Oblique components may then diverge.
-      noisy = overcomplete || options.noise == Noise::gaussian || oblique.report.diverging.empty() ||
-              oblique.report.status == Status::cancelled;
-      if (noisy) fit = std::move(oblique);
-    }
-    if (!noisy && options.polish && fit.report.status != Status::cancelled) {
-      const auto step = [&](const Matrix<double>& u) { return tanh_step(rows, sphering, u); };
-      fit = rotate_to_fixed_point(workers, step, fit.factors[0],
-                                  {.max_iterations = options.max_iterations, .tolerance = options.tolerance},
-                                  1 / std::sqrt(rows.sample_size()));
-      fit.weights = column_dots(cumulant(fit.factors[0]), fit.factors[0]);
-    }
-  }
-
+  const auto [fit, noisy] = d == 0 ? WhiteDirections{{{}, {Matrix<double>(0, 0)}}}
+                                   : white_directions(rows, sphering, overcomplete ? k : std::min(k, d), options);
   IcaModel<double> model = ica_model(rows, sphering, fit, k);
-  IcaReport& report = model.report;
-  report.noisy = noisy;
-  report.kurtosis_floor = floor;
-  report.passes = rows.passes();
-  if (k > d && !overcomplete)
-    report.flag(Status::assumption_violated,
-                concat("X varies in only ", d, " directions, too few for ", k, " components"));
-  // In a rotation the last direction follows from the others, so one source may be Gaussian.
-  const Index clear = (report.kurtoses.array().abs() > floor).count();
-  if (clear < (!noisy && k == d && k > 1 ? k - 1 : k)) {
-    if (report.status == Status::assumption_violated && k <= d) report.status = Status::converged;
-    report.flag(Status::assumption_violated,
-                concat("only ", clear, " of the ", k,
-                       " sources can be told from Gaussian noise; the others' directions are arbitrary"));
-  }
+  model.report.noisy = noisy;
+  model.report.gaussian_kurtoses = gaussian_kurtoses(rows.sample_size(), d);
+  model.report.passes = rows.passes();
+  judge_sources(d, overcomplete, model.report);
   return model;
 }
 

@@ -36,7 +36,7 @@ inline std::array<std::vector<Range>, 3> deal_views(const std::vector<Index>& si
     const Index begin = views.empty() ? 0 : views.back().end;
     views.push_back({begin, begin + size});
   }
-  std::ranges::stable_sort(views, std::greater<>(), &Range::size);
+  std::ranges::sort(views, {}, [](const Range& view) { return std::pair(-view.size(), view.begin); });
   std::array<std::vector<Range>, 3> groups;
   std::array<Index, 3> lengths{};
   for (const Range& view : views) {
@@ -127,9 +127,14 @@ MultiviewMixture<ScalarOf<Data>> fit_multiview_mixture(const Data& x, const std:
                         std::accumulate(view_sizes.begin(), view_sizes.end(), Index{0}));
   detail::check_between("k", k, 1, std::min<Index>(rows.used_rows(), 250), "the number of rows, or 250");
   const detail::Views views = detail::flatten_views(view_sizes, rows.cols(), k);
-  rows.centre();
+  const RowVector<double> variances = rows.centre();
   detail::ViewMixture fit = detail::fit_views(rows, views, k);
   fit.report.passes = rows.passes();
+  if ((fit.variances.colwise().minCoeff().array() < -0.2 * variances.array() - 1e-20).any()) {
+    fit.report.flag(Status::assumption_violated,
+                    "a variance came out well below zero, so the estimate is too noisy to trust; use fewer components, "
+                    "or more rows");
+  }
   return {fit.weights.cast<S>(), (fit.means.rowwise() + rows.origin()).cast<S>(), fit.variances.cwiseMax(0).cast<S>(),
           fit.report};
 }

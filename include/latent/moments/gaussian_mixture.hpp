@@ -143,6 +143,12 @@ class Densities {
     for (Index j = 0; j < means_.rows(); ++j) distances.row(j) = precisions_(j, 0) * lengths.array() + offsets_[j];
     if (type_ == Covariance::diagonal) add_product(distances, 1, precisions_, Matrix<double>(x.cwiseAbs2()));
     add_product(distances, -2, pulls_, x);
+    for (Index j = 0; j < means_.rows(); ++j) {
+      // For a narrow component far from the origin, the expanded square has lost its digits.
+      if (offsets_[j] > 1e6)
+        distances.row(j) =
+            multiply(precisions_.row(j), Matrix<double>((x.colwise() - means_.row(j).transpose()).cwiseAbs2()));
+    }
     return distances;
   }
 

@@ -16,6 +16,8 @@ struct MixtureRules {
   RowVector<double> variances = {};
   /// Added to each component's variances.
   RowVector<double> floor = {};
+  /// And this share of themselves, which bounds the condition of a full covariance.
+  double own_share = 0;
 
   [[nodiscard]] Index dimension() const { return floor.size(); }
 
@@ -60,7 +62,9 @@ inline Mixture maximize(const MixtureRules& rules, const Matrix<double>& sums) {
       Matrix<double> covariance = Matrix<double>::Map(squares.data(), d, d).selfadjointView<Eigen::Lower>();
       add_product(covariance, -1, mean.transpose(), mean);
 
-      covariance.diagonal() += padding;
+      // The last term outweighs the rounding errors of the subtraction.
+      covariance.diagonal() += padding.transpose() + rules.own_share * covariance.diagonal() +
+                               1e-14 * Matrix<double>::Map(squares.data(), d, d).diagonal();
       mixture.covariances.push_back(std::move(covariance));
     } else {
       const RowVector<double> own = squares - as_type(rules.type, mean.cwiseAbs2(), d);

@@ -6,39 +6,12 @@
 #include <latent/moments/k_means.hpp>
 #include <latent/moments/mixture_em.hpp>
 #include <latent/moments/sample_moments.hpp>
+#include <latent/moments/subsample.hpp>
 #include <limits>
-#include <optional>
 #include <vector>
 
 /// A heuristic search among starts, on a subsample, for data on which no moment estimate proved itself.
 namespace latent::detail {
-
-struct Subsample {
-  Matrix<double> rows = {};
-  Vector<double> weights = {};
-};
-
-/// About `count` of the rows of positive weight, each chosen by its own random stream. Their weights have mean 1 or
-/// more.
-inline Subsample subsample(const RowPasses& rows, Index count) {
-  const double share = static_cast<double>(count) / static_cast<double>(rows.used_rows());
-  const auto chosen = [&](Index row) { return Random(rows.workers().run().seed, -1 - row).uniform() < share; };
-  std::vector<Index> places(rows.rows() + 1);
-  rows.for_each([&](const RowBlock& block) {
-    for (Index i = 0; i < block.x.cols(); ++i)
-      places[block.first + i + 1] = static_cast<Index>(block.weights[i] > 0 && chosen(block.first + i));
-  });
-  std::partial_sum(places.begin(), places.end(), places.begin());
-  Subsample sample{Matrix<double>(places.back(), rows.cols()), Vector<double>(places.back())};
-  rows.for_each([&](const RowBlock& block) {
-    for (Index i = 0, row = block.first; i < block.x.cols(); ++i, ++row) {
-      if (places[row + 1] == places[row]) continue;
-      sample.rows.row(places[row]) = block.x.col(i);
-      sample.weights[places[row]] = block.weights[i] * rows.sample_size() / rows.total_weight();
-    }
-  });
-  return sample;
-}
 
 /// Each column's E[x^4] / E[x^2]: the square of its typical nonzero size. Unlike the variance, it does not shrink for a
 /// column that is seldom used.
@@ -56,7 +29,7 @@ inline RowVector<double> typical_squares(const RowPasses& rows,
 class MixtureSearch {
  public:
   MixtureSearch(const RowPasses& all_rows, MixtureRules rules, Index k)
-      : sample_(subsample(all_rows, sample_size(all_rows, rules, k))),
+      : sample_(subsample(all_rows, rules.variances, sample_size(all_rows, rules, k))),
         rows_(all_rows.workers(), sample_.rows, sample_.weights),
         rules_(std::move(rules)),
         k_(k),
@@ -72,25 +45,26 @@ class MixtureSearch {
     const RowVector<double> true_floor = rules_.floor;
     for (const Matrix<double>& points : k_means_spaces()) {
       if (cancelled_) break;
-      const std::vector<Index> labels = KMeans(rows_.workers(), points, sample_.weights).best_labels(k_, 5, random_);
+      const std::vector<Index> labels =
+          KMeans(rows_.workers(), points, sample_.weights).best_labels(k_, /*runs=*/5, random_);
       Matrix<double> shares = Matrix<double>::Zero(k_, rows_.rows());
       for (Index i = 0; i < rows_.rows(); ++i) shares(labels[i], i) = 1;
-      if (!best_) raise_floor(shares);
+      if (best_.scores.size() == 0) raise_floor(shares);
       consider(refine(std::move(shares), MixtureStart::k_means));
     }
     for (const Mixture& start : starts) {
       if (!cancelled_) consider(refine(evaluate(start).shares, start.report.start));
     }
     for (Index failures = 0, tries = 0; failures < 3 && tries < 30 && !cancelled_; ++tries) {
-      failures = consider(split_and_merge(*best_, divide_up(k_, 1 + failures))) ? 0 : failures + 1;
+      failures = consider(split_and_merge(best_, divide_up(k_, 1 + failures))) ? 0 : failures + 1;
     }
     if (leave_out_ && !cancelled_) {
       // Plain EM will move no row from here, so the raised floor is partly lowered while rows can still move.
       rules_.floor = true_floor + 0.1 * (rules_.floor - true_floor);
-      best_ = refine(std::move(best_->shares), best_->start, 3);
+      best_ = refine(std::move(best_.shares), best_.start, 3);
     }
-    Mixture found = maximize(rules_, sums_under(best_->shares));
-    found.report.start = best_->start;
+    Mixture found = maximize(rules_, sums_under(best_.shares));
+    found.report.start = best_.start;
     if (cancelled_) found.report.flag(Status::cancelled, "cancelled during the search");
     return found;
   }
@@ -197,12 +171,12 @@ class MixtureSearch {
   /// be the luckiest, so there a gain must stand out from its own standard error. A tie goes to an estimate from
   /// moments.
   bool consider(Candidate candidate) {
-    if (!best_) best_ = candidate;
-    const RowVector<double> gains = candidate.scores - best_->scores;
+    if (best_.scores.size() == 0) best_ = candidate;
+    const RowVector<double> gains = candidate.scores - best_.scores;
     const double gain = gains.dot(sample_.weights);
     const double luck = leave_out_ ? 2 * std::sqrt(gains.cwiseAbs2().dot(sample_.weights)) : 0;
     if (gain > luck || (gains.cwiseAbs().dot(sample_.weights) < 0.01 * rows_.total_weight() && gain > -0.5 &&
-                        candidate.start < best_->start))
+                        candidate.start < best_.start))
       best_ = std::move(candidate);
     return gain > luck + 1;
   }
@@ -268,7 +242,7 @@ class MixtureSearch {
   Index k_;
   bool leave_out_;
   Random random_;
-  std::optional<Candidate> best_;
+  Candidate best_;
   bool cancelled_ = false;
 };
 

@@ -141,7 +141,8 @@ inline std::vector<PearsonRoot> unequal_means_roots(const Cumulants& c) {
       if (const auto root = pearson_root(c, p, slope)) roots.push_back(*root);
     }
   }
-  std::ranges::stable_sort(roots, {}, &PearsonRoot::sixth_moment_error);
+  std::ranges::sort(roots, {},
+                    [](const PearsonRoot& root) { return std::pair(root.sixth_moment_error, root.weights); });
   return roots;
 }
 

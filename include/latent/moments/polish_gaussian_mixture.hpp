@@ -13,7 +13,7 @@ struct MixtureOptions {
   Covariance covariance = Covariance::full;
   /// How many times each row counts. If empty, once.
   Vector<double> weights = {};
-  /// Added to every variance. By default a millionth of the column's own, or less if the components are very narrow.
+  /// Added to every variance. By default 1e-12 of the column's, and for full covariances 1e-6 of the component's own.
   std::optional<double> variance_floor = {};
   /// Without it the result is the likeliest estimate from moments, or, where there is none, the search's.
   bool polish = true;
@@ -36,30 +36,11 @@ inline MixtureRules mixture_rules(RowPasses& rows, Index k, const MixtureOptions
   const double least =
       variances.isZero(0) ? 1 : (variances.array() > 0).select(variances, variances.maxCoeff()).minCoeff();
   variances = variances.cwiseMax(least);
-  MixtureRules rules{options.covariance, variances, 1e-6 * variances};
+  MixtureRules rules{options.covariance, variances, 1e-12 * variances, options.variance_floor ? 0 : 1e-6};
   require(static_cast<double>(k) * static_cast<double>(rules.width()) <= 1e8, k, " covariances of this type in ",
           rows.cols(), " dimensions hold over 1e8 numbers, but must not; use diagonal or spherical ones");
-  if (options.variance_floor) rules.floor = (1e-13 * variances).cwiseMax(*options.variance_floor);
+  if (options.variance_floor) rules.floor = rules.floor.cwiseMax(*options.variance_floor);
   return rules;
-}
-
-/// EM to the end. Components far narrower than the data would be widened by the default floor, so it then follows them.
-inline Mixture polish_mixture(const RowPasses& rows, MixtureRules& rules, Mixture mixture,
-                              const MixtureOptions& options) {
-  const Index d = rules.dimension();
-  if (mixture.report.status == Status::cancelled) return scored(rows, rules, std::move(mixture));
-  if (mixture.report.iterations == 0 || mixture.report.status != Status::converged) {
-    mixture = em(rows, rules, std::move(mixture), options.max_iterations, options.tolerance, "polish");
-  }
-  if (options.variance_floor || mixture.report.status == Status::cancelled) return mixture;
-  const RowVector<double> floor = variances_of(as_type(rules.type, rules.floor, d), d);
-  RowVector<double> pooled = -floor;
-  for (Index j = 0; j < mixture.weights.size(); ++j)
-    pooled += mixture.weights[j] * variances_of(mixture.covariances[j], d);
-  const auto narrow = pooled.array() < 1e3 * floor.array() && pooled.array() > 1e-7 * floor.array();
-  if (!narrow.any()) return mixture;
-  rules.floor = narrow.select((1e-4 * pooled).cwiseMax(1e-7 * floor), floor);
-  return em(rows, rules, std::move(mixture), options.max_iterations, options.tolerance, "polish");
 }
 
 /// Sorts the components, moves them back from the rows' origin, and says whether the data supports them.
@@ -88,10 +69,14 @@ inline Mixture finish_mixture(const RowPasses& rows, const MixtureRules& rules, 
   return sorted;
 }
 
-inline Mixture complete_mixture(const RowPasses& rows, MixtureRules rules, Mixture start,
+/// Runs EM, unless it has already converged or is not wanted, and finishes.
+inline Mixture complete_mixture(const RowPasses& rows, const MixtureRules& rules, Mixture mixture,
                                 const MixtureOptions& options) {
-  const Mixture mixture =
-      options.polish ? polish_mixture(rows, rules, std::move(start), options) : scored(rows, rules, std::move(start));
+  if (!options.polish || mixture.report.status == Status::cancelled) {
+    mixture = scored(rows, rules, std::move(mixture));
+  } else if (mixture.report.iterations == 0 || mixture.report.status != Status::converged) {
+    mixture = em(rows, rules, std::move(mixture), options.max_iterations, options.tolerance, "polish");
+  }
   return finish_mixture(rows, rules, mixture);
 }
 

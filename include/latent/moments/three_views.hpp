@@ -49,24 +49,33 @@ struct Views {
   std::vector<Index> of_column = {};
 };
 
-/// For each view, the map to the k combinations of its features that are white, and the most correlated with the
-/// others.
-inline std::array<Matrix<double>, 3> canonical_maps(const Matrix<double>& second, const Views& views, Index k) {
+struct CanonicalMaps {
+  /// For each view, to the k combinations of its features that are white, and the most correlated with the others.
+  std::array<Matrix<double>, 3> maps = {};
+  /// The views whose k-th correlation stands above what chance gives.
+  int clear_views = 0;
+};
+
+inline CanonicalMaps canonical_maps(const Matrix<double>& second, const Views& views, Index k, double sample_size) {
   const auto cross = [&](Index v, Index u) {
     return rows_in(second, views.ranges[v]).middleCols(views.ranges[u].begin, views.ranges[u].size());
   };
   std::array<Matrix<double>, 3> white;
   for (Index v = 0; v < 3; ++v) white[v] = sphering_of(cross(v, v), cross(v, v).diagonal().transpose(), 1e-10).map;
-  std::array<Matrix<double>, 3> maps;
+  CanonicalMaps canonical;
   for (Index v = 0; v < 3; ++v) {
     Matrix<double> shared = Matrix<double>::Zero(white[v].cols(), white[v].cols());
     for (const Index u : {(v + 1) % 3, (v + 2) % 3}) {
       const Matrix<double> correlations = multiply(white[v].transpose(), multiply(cross(v, u), white[u]));
       add_product(shared, 1, correlations, correlations.transpose());
     }
-    maps[v] = multiply(white[v], symmetric_eigen(shared).vectors.leftCols(std::min(k, shared.rows()))).transpose();
+    const Eigenpairs<double> pairs = symmetric_eigen(shared);
+    canonical.maps[v] = multiply(white[v], pairs.vectors.leftCols(std::min(k, shared.rows()))).transpose();
+    const Index others = white[0].cols() + white[1].cols() + white[2].cols() - shared.rows();
+    const double by_chance = 1.3 * std::pow(std::sqrt(shared.rows()) + std::sqrt(others), 2) / sample_size;
+    if (k == 1 || (shared.rows() >= k && pairs.values[k - 1] > by_chance)) ++canonical.clear_views;
   }
-  return maps;
+  return canonical;
 }
 
 /// Each component's weight, and the mean and variance of each column of the data, about the rows' origin.
@@ -81,7 +90,8 @@ struct ViewMixture {
 /// and independent of the other views; so weighting by them gives any moment of another view's columns.
 inline ViewMixture fit_views(const RowPasses& rows, const Views& views, Index k) {
   const Matrix<double> second = as_square(sample_moment(rows, views.stacked, views.ranges[2].end, 2));
-  const std::array<Matrix<double>, 3> maps = canonical_maps(second, views, k);
+  const CanonicalMaps canonical = canonical_maps(second, views, k, rows.sample_size());
+  const std::array<Matrix<double>, 3>& maps = canonical.maps;
   const auto project = [&](const std::array<Matrix<double>, 3>& by, const Matrix<double>& x) {
     const Matrix<double> features = views.stacked(x);
     std::array<Matrix<double>, 3> y;
@@ -129,9 +139,11 @@ inline ViewMixture fit_views(const RowPasses& rows, const Views& views, Index k)
     mixture.variances.col(column) =
         (mass > 0).select(through_other_views(d + column) / mass - mixture.means.col(column).array().square(), 0);
   }
-  if (std::ranges::count(shape, k) < 2) {
-    mixture.report = {Status::assumption_violated, concat("two of the three groups of views must vary in ", k - 1,
-                                                          " directions or more; use fewer components, or more views")};
+  if (canonical.clear_views < 2 && fit.report.status != Status::cancelled) {
+    mixture.report = {
+        Status::assumption_violated,
+        concat("the views share under ", k - 1,
+               " directions of variation that stand above chance; use fewer components, or more rows or views")};
   }
   return mixture;
 }

@@ -89,6 +89,7 @@ MixtureSample<S> sample(const GaussianMixture<S>& model, Index n, const Run& run
   detail::check_at_least("n", n, Index{0});
   const Index d = mixture.means.cols();
   std::vector<Matrix<double>> shapers;  // a row of standard normals times one has the component's covariance
+  shapers.reserve(mixture.covariances.size());
   for (const Matrix<double>& c : mixture.covariances) {
     shapers.push_back(c.rows() > 1 ? detail::multiply(detail::inverse_cholesky(c), c)
                                    : Matrix<double>(detail::variances_of(c, d).cwiseSqrt()));

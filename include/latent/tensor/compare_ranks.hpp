@@ -36,7 +36,7 @@ inline std::optional<double> core_consistency(const CpTarget& target, Cp model) 
   const Vector<double> scales = model.weights.cwiseAbs().array().pow(-1.0 / static_cast<double>(order));
   Factors duals;
   for (const Matrix<double>& factor : model.factors) {
-    duals.push_back(divide_by_gram(factor, multiply(factor.transpose(), factor)) * scales.asDiagonal());
+    duals.emplace_back(divide_by_gram(factor, multiply(factor.transpose(), factor)) * scales.asDiagonal());
   }
   duals[0] *= model.weights.cwiseSign().asDiagonal();
 

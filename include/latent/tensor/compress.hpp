@@ -98,8 +98,8 @@ Compression compress(const Workers& workers, const TensorView<S>& t, Groups grou
   }
   // Short modes are the cheapest to compress, but one that hardly shrinks would copy the tensor if it went first.
   std::array<Index, 3> turns{0, 1, 2};
-  std::ranges::stable_sort(turns, {}, [&](Index g) {
-    return flattened[g] >= 4 * width ? std::pair(0, flattened[g]) : std::pair(1, -flattened[g]);
+  std::ranges::sort(turns, {}, [&](Index g) {
+    return flattened[g] >= 4 * width ? std::tuple(0, flattened[g], g) : std::tuple(1, -flattened[g], g);
   });
 
   TensorView<S> rest(t.data(), flattened);

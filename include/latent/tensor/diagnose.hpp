@@ -61,7 +61,7 @@ inline void flag_parallel_pair(const Vector<double>& worth, double noise, Cp& mo
 /// A slice with fewer observed entries than components does not determine its row of the factor. The other rows stand.
 inline Cp with_slices_checked(const CpTarget& target, Cp model) {
   Factors ones;
-  for (const Index size : target.shape) ones.push_back(Matrix<double>::Ones(size, 1));
+  for (const Index size : target.shape) ones.emplace_back(Matrix<double>::Ones(size, 1));
   for (Index mode = 0; target.has_missing() && mode < std::ssize(ones); ++mode) {
     const Vector<double> counts = target.row_grams(ones, mode);
     const auto fewest = std::ranges::min_element(counts);

@@ -119,7 +119,7 @@ inline void refine_together(const Workers& workers, DeflatedTensor& t, const Pow
     const Eigen::ArrayXd sizes = t.found.weights.cwiseAbs();
     if (sizes.maxCoeff() > 1.5 * before.weights.cwiseAbs().maxCoeff()) {
       // Components that are far from orthogonal overcorrect one another.
-      t.found = {before.weights, before.factors, report};
+      t.found = {before.weights, before.factors, t.found.report};
       return;
     }
     if (((moves - options.tolerance) * sizes <= 100 * t.epsilon * sizes.maxCoeff()).all()) return;
