@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 #include <latent/core/checks.hpp>
 #include <latent/core/row_source.hpp>
@@ -52,6 +53,7 @@ class RowPasses {
             " weights, but must be one for each of the ", rows_, " rows");
     check_entries(workers, "weights", weights, Sign::nonnegative);
     shared_->weights = weights;
+    let_allocator_keep_blocks();
     Matrix<double> totals{{weights.size() == 0 ? static_cast<double>(rows_) : weights.sum(),
                            static_cast<double>(weights.size() == 0 ? rows_ : (weights.array() > 0).count())}};
     shared_->reduce(totals);
@@ -155,16 +157,23 @@ class RowPasses {
   template <class Chunk>
   static void load_block(const Chunk& chunk, Index begin, const RowVector<double>& origin, Matrix<double>& block) {
     // In strips, so that transposing reads only a few rows at a time.
-    constexpr Index strip = Chunk::IsRowMajor ? 8 : 256;
-    for (Index left = 0; left < block.cols(); left += strip) {
-      const Index count = std::min(strip, block.cols() - left);
-      const auto* const from = chunk.data() + (begin + left) * chunk.rowStride();
+    constexpr Index strip = 8;
+    using Strip = Eigen::Array<double, 1, strip>;
+    const Index whole = block.cols() / strip * strip;
+    for (Index left = 0; left < whole; left += strip) {
       for (Index j = 0; j < block.rows(); ++j) {
-        double* const to = &block(j, left);
-        const double shift = origin[j];
-        for (Index i = 0; i < count; ++i) to[i] = from[i * chunk.rowStride() + j * chunk.colStride()] - shift;
+        Strip::Map(&block(j, left)) =
+            chunk.template block<strip, 1>(begin + left, j).transpose().array().template cast<double>() - origin[j];
       }
     }
+    for (Index i = whole; i < block.cols(); ++i) block.col(i) = chunk.row(begin + i).template cast<double>() - origin;
+  }
+
+  /// Until a large allocation has been freed, glibc hands each block's temporaries back to the system and faults them
+  /// in again, which can triple the time of a pass.
+  static void let_allocator_keep_blocks() {
+    void* volatile untouched = std::malloc(std::size_t{1} << 23U);
+    std::free(untouched);
   }
 
   template <DenseRowSource Source>
