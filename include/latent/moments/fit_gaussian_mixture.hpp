@@ -82,8 +82,7 @@ GaussianMixture<ScalarOf<Data>> fit_gaussian_mixture(const Data& x, Index k, con
 /// Two Gaussians of any means and covariances, from Pearson's problem along d^2 / 2 directions (Kalai, Moitra, Valiant
 /// 2010), and then EM. It converges as 1 / sqrt(n) if they differ at all. d is at most 60.
 ///
-/// If that gives no sound mixture, it is `fit_gaussian_mixture`'s result, and the report names its
-/// start.
+/// If that gives no sound mixture, it is `fit_gaussian_mixture`'s result, and the report names its start.
 template <DenseData Data>
 GaussianMixture<ScalarOf<Data>> fit_two_gaussians(const Data& x, const MixtureOptions& options = {}) {
   const Workers workers(options.run);

@@ -113,8 +113,8 @@ inline std::optional<PearsonRoot> pearson_root(const Cumulants& c, double p, dou
   return root;
 }
 
-/// With equal means the five equations say too little. The variances then have variance k4 / 3 and third moment k6
-/// / 15.
+/// With equal means the five equations say too little. The variances then have variance k4 / 3 and third moment k6 /
+/// 15.
 inline std::optional<PearsonRoot> equal_means_root(const Cumulants& c) {
   if (!(c.k4 > 0)) return std::nullopt;
   const PearsonRoot variances = two_points(c.k6 / (5 * c.k4), -c.k4 / 3);

@@ -119,10 +119,10 @@ inline Cp fit_cp(const CpTarget& target, Index k, const CpOptions& options) {
 ///
 /// The modes are flattened into three groups and compressed to about k each. Jennrich's algorithm starts the fit if two
 /// groups have at least k indices, and the subspace power method if one has and k <= (m - 1)(n - 1) for the other two.
-/// Both are exact for a generic tensor without noise, the second once its
-/// restarts have met every component; other ranks start at random. The rest is heuristic: accelerated
-/// ALS on the core, a search for better minima there, and ALS on T. A sweep costs 4 k size(T) operations if T is dense,
-/// k order^2 for each entry if it is sparse, and about k^2 order size(T) if entries are missing.
+/// Both are exact for a generic tensor without noise, the second once its restarts have met every component; other
+/// ranks start at random. The rest is heuristic: accelerated ALS on the core, a search for better minima there, and ALS
+/// on T. A sweep costs 4 k size(T) operations if T is dense, k order^2 for each entry if it is sparse, and about k^2
+/// order size(T) if entries are missing.
 template <TensorInput T>
 CpModel<ScalarOf<T>> fit_cp(const T& tensor, Index k, const CpOptions& options = {}) {
   const Workers workers(options.run);

@@ -155,12 +155,18 @@ inline Cp in_symmetric_form(Cp model, Index k, Index order) {
 /// it returns.
 template <Real S, std::invocable<Index, const Matrix<double>&> Visit>
 double sum_over_entries(const Workers& workers, const Cp& model, const Halves<S>& halves, const Visit& visit) {
-  const Matrix<double> rows = khatri_rao<double>(model.factors, halves.modes(0));
+  // The rows' whole Khatri-Rao product would be a good part of the tensor's size, so its last mode is left out.
+  const Modes row_modes = halves.modes(0);
+  const Matrix<double> outer = khatri_rao<double>(model.factors, row_modes.first(row_modes.size() - 1));
+  const Matrix<double>& inner = model.factors[row_modes.back()];
+  const Index count = outer.rows() * inner.rows();
   Matrix<double> columns = khatri_rao<double>(model.factors, halves.modes(1));
   for (auto row : columns.rowwise()) row.array() *= model.weights.transpose().array();
-  const Index height = std::clamp(divide_up(Index{1} << 15, columns.rows()), divide_up(rows.rows(), 512), rows.rows());
-  return workers.sum_blocks(rows.rows(), height, [&](Range block) {
-    return visit(block.begin * columns.rows(), multiply(rows_in(rows, block), columns.transpose()));
+  return workers.sum_blocks(count, divide_up(Index{1} << 15, columns.rows()), [&](Range block) {
+    Matrix<double> rows(block.size(), columns.cols());
+    for (Index i = block.begin; i < block.end; ++i)
+      rows.row(i - block.begin) = outer.row(i / inner.rows()).cwiseProduct(inner.row(i % inner.rows()));
+    return visit(block.begin * columns.rows(), multiply(rows, columns.transpose()));
   });
 }
 

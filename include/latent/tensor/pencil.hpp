@@ -56,9 +56,9 @@ inline Factors split_mixed_columns(Matrix<double> columns, const Shape& shape, R
 
 /// Jennrich's algorithm on a compressed tensor whose two longest modes have at least k indices.
 ///
-/// Two mixtures of the slices across the shortest mode are A D1 B' and A D2 B', so the eigenvectors of
-/// (A D2 B')^-1 (A D1 B') are the columns of B^-T. Those unmix the tensor into k matrices of rank one. Noise can turn
-/// two close eigenvalues into a complex pair, whose plane is still that of the two components.
+/// Two mixtures of the slices across the shortest mode are A D1 B' and A D2 B', so the eigenvectors of (A D2 B')^-1 (A
+/// D1 B') are the columns of B^-T. Those unmix the tensor into k matrices of rank one. Noise can turn two close
+/// eigenvalues into a complex pair, whose plane is still that of the two components.
 inline Cp pencil_components(const Workers& workers, const Tensor<double>& core, Index k, bool leading_slices,
                             Random& random) {
   const Shape& shape = core.shape();

@@ -142,9 +142,9 @@ bool polish_overrode_evidence(const CorpusSummary& corpus, double alpha0, const 
 /// topics.
 ///
 /// If the documents follow that model with this `alpha0` and the topics are linearly independent, the estimate
-/// converges as 1 / sqrt(documents) (Anandkumar, Foster, Hsu, Kakade, Liu 2012). `polish_topics` follows, under
-/// alpha = alpha0 / k, and is undone if it contradicts moments that fit the model well. The model has no `anchors`.
-/// Beside the passes of `fit_topics`, it costs 2 k^3 operations for each document and word.
+/// converges as 1 / sqrt(documents) (Anandkumar, Foster, Hsu, Kakade, Liu 2012). `polish_topics` follows, under alpha =
+/// alpha0 / k, and is undone if it contradicts moments that fit the model well. The model has no `anchors`. Beside the
+/// passes of `fit_topics`, it costs 2 k^3 operations for each document and word.
 template <SparseData Counts>
 TopicModel<ScalarOf<Counts>> fit_moment_topics(const Counts& counts, Index k, const MomentTopicOptions& options = {}) {
   const Workers workers(options.run);
