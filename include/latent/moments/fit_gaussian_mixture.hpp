@@ -9,7 +9,6 @@
 #include <vector>
 
 namespace latent {
-
 namespace detail {
 
 /// Two unlike methods, moments and likelihood, rarely agree on a wrong answer. They agree if the polish changed each
@@ -48,8 +47,13 @@ inline Mixture fit_gaussian_mixture(RowPasses& rows, Index k, const MixtureOptio
     starts.push_back(*start);
     // On a little data the search costs nothing, and moments are at their worst.
     if (options.polish && start->report.status == Status::converged && rows.used_rows() >= 200 * k) {
-      const Mixture polished = em(rows, rules, *start, 4, options.tolerance, "polish");
-      if (polished.report.status == Status::cancelled || polish_agrees(*start, polished)) return finish(polished);
+      Mixture polished =
+          em(rows, rules, *start, std::min<Index>(4, options.max_iterations), options.tolerance, "polish");
+      if (polish_agrees(*start, polished) && polished.report.status == Status::iteration_limit) {
+        polished = em(rows, rules, polished, options.max_iterations, options.tolerance, "polish");
+      }
+      if (polished.report.status == Status::cancelled || polish_agrees(*start, polished))
+        return finish_mixture(rows, rules, polished);
     }
     if (start->report.start == MixtureStart::view_moments && k <= rows.cols())
       starts.push_back(made_valid(rules, spherical_start(rows, rules.variances.sum(), k)));

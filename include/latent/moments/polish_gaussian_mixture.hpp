@@ -69,12 +69,12 @@ inline Mixture finish_mixture(const RowPasses& rows, const MixtureRules& rules, 
   return sorted;
 }
 
-/// Runs EM, unless it has already converged or is not wanted, and finishes.
+/// Runs EM, if it is wanted, and finishes.
 inline Mixture complete_mixture(const RowPasses& rows, const MixtureRules& rules, Mixture mixture,
                                 const MixtureOptions& options) {
   if (!options.polish || mixture.report.status == Status::cancelled) {
     mixture = scored(rows, rules, std::move(mixture));
-  } else if (mixture.report.iterations == 0 || mixture.report.status != Status::converged) {
+  } else {
     mixture = em(rows, rules, std::move(mixture), options.max_iterations, options.tolerance, "polish");
   }
   return finish_mixture(rows, rules, mixture);
