@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <latent/core/random.hpp>
 #include <latent/core/row_passes.hpp>
+#include <latent/linalg/gemm.hpp>
 #include <numeric>
 #include <vector>
 
