@@ -45,7 +45,7 @@ TEMPLATE_TEST_CASE("The dense product is right for ragged shapes, in either orde
     const Matrix<TestType> b_transposed = b.transpose();
     Matrix<TestType> c = Matrix<TestType>::Ones(m + 2, n + 2);
     Matrix<TestType> expected = c;
-    expected.block(1, 1, m, n) += 3 * a.lazyProduct(b);
+    for (Index q = 0; q < p; ++q) expected.block(1, 1, m, n) += 3 * a.col(q).lazyProduct(b.row(q));
     detail::add_product(c.block(1, 1, m, n), 1, a, b);
     detail::add_product(c.block(1, 1, m, n), 2, a_transposed.transpose(), b_transposed.transpose());
     CHECK(max_difference(c, expected) < 2000 * std::numeric_limits<TestType>::epsilon());

@@ -96,7 +96,7 @@ class Slices {
     for (Index other = 0; other < t.order(); ++other) {
       if (other != mode) others_.push_back(other);
     }
-    for (const Index i : t.indices().col(mode)) ++starts_[i];
+    for (Index e = 0; e < values_.size(); ++e) ++starts_[t.indices()(e, mode)];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     for (Index e = values_.size() - 1; e >= 0; --e) {
       const int place = --starts_[t.indices()(e, mode)];
