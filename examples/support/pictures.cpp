@@ -1,8 +1,5 @@
 #include "support/pictures.hpp"
 
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#include <stb_image_write.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,6 +8,8 @@
 #include <latent/core/random.hpp>
 #include <numbers>
 #include <numeric>
+
+#include "support/images.hpp"
 
 namespace examples {
 namespace {
@@ -191,10 +190,7 @@ void write_heat_maps(std::ostream& stream, const std::vector<latent::Matrix<doub
       }
     }
   }
-  const auto write = [](void* out, void* bytes, int size) {
-    static_cast<std::ostream*>(out)->write(static_cast<const char*>(bytes), size);
-  };
-  if (stbi_write_png_to_func(write, &stream, width, height, 3, pixels.data(), 3 * width) == 0) throw std::bad_alloc();
+  write_png(stream, pixels.front().data(), height, width, 3);
 }
 
 }  // namespace examples

@@ -2,6 +2,7 @@
 
 #include <latent/core/checks.hpp>
 #include <latent/core/errors.hpp>
+#include <latent/core/quantile.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/row_passes.hpp>
@@ -12,5 +13,6 @@
 #include <latent/core/tiles.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/core/types.hpp>
+#include <latent/core/uniform_sample.hpp>
 #include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>

@@ -14,3 +14,4 @@
 #include <latent/io/uci.hpp>
 #include <latent/io/vocabulary.hpp>
 #include <latent/io/write_csv.hpp>
+#include <latent/io/write_matrix_market.hpp>

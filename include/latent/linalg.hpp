@@ -6,6 +6,7 @@
 #include <latent/linalg/khatri_rao.hpp>
 #include <latent/linalg/lanes.hpp>
 #include <latent/linalg/nnls.hpp>
+#include <latent/linalg/normalize_rows.hpp>
 #include <latent/linalg/operators.hpp>
 #include <latent/linalg/orthonormalize.hpp>
 #include <latent/linalg/products.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latent/synthetic/planted_cp.hpp>
+#include <latent/synthetic/planted_dictionary.hpp>
 #include <latent/synthetic/planted_separable.hpp>
 #include <latent/synthetic/planted_sources.hpp>
 #include <latent/synthetic/planted_topics.hpp>

@@ -1,4 +1,5 @@
 #include <latent/core.hpp>
+#include <latent/dictionary.hpp>
 #include <latent/io.hpp>
 #include <latent/linalg.hpp>
 #include <latent/metrics.hpp>

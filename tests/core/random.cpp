@@ -40,5 +40,15 @@ TEST_CASE("Streams repeat, and neighbouring streams and seeds are unrelated") {
   CHECK(ks_statistic([&] { return Random(next++).uniform(); }, [](double x) { return x; }) < 1.95);
 }
 
+TEST_CASE("Every subset is as likely as another") {
+  Random random(5);
+  Matrix<double> shares = Matrix<double>::Zero(4, 4);
+  for (int draw = 0; draw < 12000; ++draw) {
+    const std::vector<Index> pair = random.subset(2, 4);
+    shares(pair.at(0), pair.at(1)) += 1.0 / 2000;
+  }
+  CHECK(max_difference(shares, Matrix<double>{{0, 1, 1, 1}, {0, 0, 1, 1}, {0, 0, 0, 1}, {0, 0, 0, 0}}) < 0.08);
+}
+
 }  // namespace
 }  // namespace latent

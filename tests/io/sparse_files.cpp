@@ -74,5 +74,12 @@ TEST_CASE("Bad UCI and LDA-C files are refused, with their lines") {
   CHECK_REJECTS("no-such-file: cannot be opened", read_uci<double>("no-such-file"));
 }
 
+TEST_CASE("A Matrix Market file that was written reads back the same") {
+  const Matrix<double> dense{{0, 1.0 / 3, 0}, {0, 0, 0}, {-2e-300, 0, 0}};
+  std::stringstream file;
+  write_matrix_market(file, SparseMatrix<double>(dense.sparseView(0, 0)));
+  CHECK(max_difference(Matrix<double>(read_matrix_market<double>(file)), dense) == 0);
+}
+
 }  // namespace
 }  // namespace latent

@@ -1,8 +1,8 @@
 #ifdef LATENT_TEST_ZLIB
 
-#include <zlib.h>
 #include <latent/io.hpp>
 
+#include "support/gunzip.hpp"
 #include "support/testing.hpp"
 #include "topics/fixtures.hpp"
 
@@ -10,12 +10,7 @@ namespace latent {
 namespace {
 
 SparseMatrix<float> read_gzipped_corpus(const std::filesystem::path& path) {
-  gzFile file = gzopen(path.string().c_str(), "rb");
-  REQUIRE(file != nullptr);
-  std::stringstream text;
-  std::array<char, 4096> piece{};
-  for (int size = 0; (size = gzread(file, piece.data(), piece.size())) > 0;) text.write(piece.data(), size);
-  gzclose(file);
+  std::stringstream text = gunzipped(path);
   return path.stem().extension() == ".ldac" ? read_ldac<float>(text) : read_uci<float>(text);
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <latent/core/types.hpp>
 #include <numbers>
+#include <vector>
 
 namespace latent {
 
@@ -35,6 +36,18 @@ class Random {
     }
     return chosen;
   }
+
+  /// `count` different ones of 0, ..., among - 1, ascending (Knuth's selection sampling). O(among).
+  std::vector<Index> subset(Index count, Index among) {
+    std::vector<Index> chosen;
+    for (Index i = 0; std::ssize(chosen) < std::min(count, among); ++i) {
+      if (below(among - i) < count - std::ssize(chosen)) chosen.push_back(i);
+    }
+    return chosen;
+  }
+
+  /// -1 or 1.
+  double sign() { return bits() >> 63U == 0 ? -1 : 1; }
 
   /// Standard normal, by Box and Muller's transform.
   double normal() {

@@ -113,6 +113,26 @@ class RowPasses {
     mean(0, 0, [&](const RowBlock& block, Matrix<double>&) { visit(block); });
   }
 
+  /// One pass on this thread, in consecutive batches of `size` rows and a last one that may be shorter. The batches
+  /// hold rows as rows, without weights. `visit` returns false to be spared the rest.
+  void for_each_batch(Index size, const std::function<bool(Matrix<double>&)>& visit) const {
+    Matrix<double> batch;
+    Matrix<double> block;
+    Index filled = 0;
+    bool wanted = true;
+    shared_->for_each_chunk([&](Index count, Index first, const Load& load) {
+      for (Index begin = 0; begin < count && wanted; begin += block.cols()) {
+        if (filled == 0) batch.resize(std::min(size, rows_ - first - begin), cols());
+        block.resize(cols(), std::min({Index{32}, count - begin, batch.rows() - filled}));
+        load(begin, origin_, block);
+        batch.middleRows(filled, block.cols()) = block.transpose();
+        filled = (filled + block.cols()) % batch.rows();
+        if (filled == 0) wanted = visit(batch);
+      }
+    });
+    ++shared_->passes;
+  }
+
   /// Rejects NaN and infinity, in a pass of its own.
   void check_finite() const {
     for_each([](const RowBlock& block) { check_block("X", block.x.transpose(), Sign::any, block.first); });

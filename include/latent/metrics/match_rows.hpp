@@ -13,6 +13,8 @@ namespace latent {
 enum class Distance : std::uint8_t {
   /// In degrees, whatever the rows' lengths: the spectral angle.
   angle,
+  /// In degrees, whatever the rows' lengths and signs.
+  unsigned_angle,
   /// Half the L1 distance, for rows that are distributions.
   total_variation,
 };
@@ -29,7 +31,7 @@ Matching match_rows(const Truth& truth, const Found& found, Distance distance) {
   detail::check_columns("found", found.cols(), "truth", truth.cols());
   Matrix<double> a = truth.template cast<double>();
   Matrix<double> b = found.template cast<double>();
-  if (distance == Distance::angle) {
+  if (distance != Distance::total_variation) {
     for (auto row : a.rowwise()) row.normalize();
     for (auto row : b.rowwise()) row.normalize();
   }
@@ -38,9 +40,10 @@ Matching match_rows(const Truth& truth, const Found& found, Distance distance) {
     for (Index j = 0; j < b.rows(); ++j) {
       const auto difference = a.row(i) - b.row(j);
       // Unlike the arc cosine of a dot product, this resolves tiny angles.
-      costs(i, j) = distance == Distance::angle
-                        ? 360 / std::numbers::pi * std::atan2(difference.norm(), (a.row(i) + b.row(j)).norm())
-                        : difference.lpNorm<1>() / 2;
+      costs(i, j) = distance == Distance::total_variation
+                        ? difference.lpNorm<1>() / 2
+                        : 360 / std::numbers::pi * std::atan2(difference.norm(), (a.row(i) + b.row(j)).norm());
+      if (distance == Distance::unsigned_angle) costs(i, j) = std::min(costs(i, j), 180 - costs(i, j));
     }
   }
   Matching matching{best_assignment(costs), Vector<double>(a.rows())};

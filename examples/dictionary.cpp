@@ -1,0 +1,153 @@
+// Learns a dictionary from a table's rows or an image's patches, draws its atoms, and denoises or inpaints an image.
+#include <iomanip>
+#include <iostream>
+#include <latent/dictionary/restore_image.hpp>
+#include <latent/io/npy.hpp>
+#include <latent/io/write_matrix_market.hpp>
+#include <limits>
+
+#include "support/images.hpp"
+#include "support/matrix.hpp"
+#include "support/program.hpp"
+
+namespace {
+
+using latent::Index;
+using latent::detail::require;
+using Pixels = latent::Matrix<double>;
+
+struct Settings {
+  std::string input;
+  std::string output = "dictionary-results";
+  Index atom_count = 256;
+  Index sparsity = 5;
+  Index side = 8;
+  bool denoise = false;
+  double noise = 0;
+  std::string mask;
+  std::vector<std::string> ignored;
+  bool header = false;
+  latent::Run run;
+};
+
+/// Adds the atoms and their picture to the files: squares if their length allows, and otherwise strips.
+void add_atoms(latent::StagedFiles& files, const std::filesystem::path& folder, const latent::Matrix<double>& atoms) {
+  std::filesystem::create_directories(folder);
+  files.add(folder / "atoms.npy", [&](std::ostream& out) { latent::write_npy(out, atoms); });
+  const Index side = std::lround(std::sqrt(static_cast<double>(atoms.cols())));
+  const Index width = side * side == atoms.cols() ? side : atoms.cols();
+  files.add(folder / "atoms.png",
+            [&](std::ostream& out) { examples::write_png(out, examples::tiles_of(atoms, width)); });
+}
+
+template <latent::DenseData Signals>
+latent::Matrix<double> learn(const Signals& signals, const Settings& settings) {
+  const examples::FitTimer timer;
+  auto [atoms, report] = latent::fit_dictionary(signals, settings.atom_count, settings.sparsity, {.run = settings.run});
+  timer.finish(report);
+  std::cout << std::setprecision(3) << "Relative error " << report.residual << " (median " << report.median_residual
+            << "), coherence " << report.coherence << ". Atoms are used by " << 100 * report.use.minCoeff() << "% to "
+            << 100 * report.use.maxCoeff() << "% of the signals.\n";
+  return atoms;
+}
+
+void learn_from_table(const Settings& settings, latent::StagedFiles& files) {
+  require(!settings.denoise && settings.noise == 0 && settings.mask.empty(), settings.input,
+          ": must be an image to be denoised or inpainted");
+  latent::Table<double> table = examples::read_dense_table(settings.input, settings.header);
+  const latent::Matrix<double> atoms = latent::detail::naming_file(settings.input, [&] {
+    for (const std::string& name : settings.ignored) examples::take_column(table, name);
+    examples::print_columns(table);
+    return learn(table.values, settings);
+  });
+  const auto codes =
+      latent::sparse_encode(table.values, atoms, settings.sparsity, {.coder = latent::Coder::ols, .run = settings.run});
+  add_atoms(files, settings.output, atoms);
+  files.add(std::filesystem::path(settings.output) / "codes.mtx",
+            [&](std::ostream& out) { latent::write_matrix_market(out, codes); });
+}
+
+void learn_from_image(const Settings& settings, const examples::Image& image, latent::StagedFiles& files) {
+  Pixels grey = Pixels::Zero(image.colours[0].rows(), image.colours[0].cols());
+  for (const Pixels& colour : image.colours) grey += colour;
+  const auto fit = [&] { return learn(latent::ImagePatches(grey, settings.side), settings); };
+  add_atoms(files, settings.output, latent::detail::naming_file(settings.input, fit));
+}
+
+/// Sets the pixels that are bright in the mask to NaN.
+void cut_gaps(examples::Image& image, const std::string& path) {
+  const examples::Image mask = examples::read_image(path);
+  for (Pixels& colour : image.colours) {
+    require(mask.colours[0].rows() == colour.rows() && mask.colours[0].cols() == colour.cols(), path,
+            ": must have the image's size, ", colour.cols(), " x ", colour.rows());
+    for (const Pixels& brightness : mask.colours) {
+      for (Index e = 0; e < colour.size(); ++e) {
+        const bool shows = mask.alpha.size() == 0 || mask.alpha.data()[e] > 127;
+        if (shows && brightness.data()[e] > 127) colour.data()[e] = std::numeric_limits<double>::quiet_NaN();
+      }
+    }
+  }
+  std::cout << "The mask covers " << image.colours[0].array().isNaN().count() << " pixels.\n";
+}
+
+void restore(const Settings& settings, examples::Image image, latent::StagedFiles& files) {
+  if (!settings.mask.empty()) cut_gaps(image, settings.mask);
+  latent::RestoreOptions options{.side = settings.side, .atom_count = settings.atom_count, .run = settings.run};
+  latent::Matrix<double> atoms;
+  for (Pixels& colour : image.colours) {
+    options.noise = settings.denoise && settings.noise == 0 ? latent::estimate_noise(colour) : settings.noise;
+    if (options.noise > 0)
+      std::cout << "Taking out noise of deviation " << std::setprecision(3) << options.noise << ".\n";
+    const examples::FitTimer timer;
+    auto restored = latent::detail::naming_file(settings.input, [&] { return latent::restore_image(colour, options); });
+    timer.finish(restored.report);
+    colour = std::move(restored.image);
+    atoms = std::move(restored.atoms);
+  }
+  add_atoms(files, settings.output, atoms);
+  files.add(std::filesystem::path(settings.output) / "restored.png",
+            [&](std::ostream& out) { examples::write_png(out, image); });
+}
+
+void run(const Settings& settings) {
+  latent::StagedFiles files;
+  std::string saved = "atoms.npy and atoms.png";
+  if (!examples::is_image(settings.input)) {
+    learn_from_table(settings, files);
+    saved = "codes.mtx, " + saved;
+  } else if (settings.denoise || settings.noise > 0 || !settings.mask.empty()) {
+    restore(settings, examples::read_image(settings.input), files);
+    saved = "restored.png, " + saved;
+  } else {
+    learn_from_image(settings, examples::read_image(settings.input), files);
+  }
+  files.commit();
+  std::cout << "Saved " << saved << " in " << settings.output << '\n';
+}
+
+void declare_options(CLI::App& app, Settings& s) {
+  app.name("dictionary")->description("Learns atoms of which a table's rows, or an image's patches, are sparse sums.");
+  app.add_option("input", s.input, "An image (PNG, JPEG, BMP, PGM, PPM), or a table (.npy, CSV, TSV); .gz too")
+      ->required();
+  app.add_option("-k,--atoms", s.atom_count, "Number of atoms")->capture_default_str();
+  auto* const sparsity = app.add_option("-s,--sparsity", s.sparsity, "Most atoms in a signal")->capture_default_str();
+  app.add_option("--patch", s.side, "Side of an image's patches")->capture_default_str()->check(CLI::Range(2, 32));
+  app.add_flag("--denoise", s.denoise, "Take noise out of the image, estimating its level")->excludes(sparsity);
+  app.add_option("--noise", s.noise, "Take out noise of this deviation, where white is 255")
+      ->check(CLI::Range(0.0, 255.0))
+      ->excludes(sparsity);
+  app.add_option("--inpaint", s.mask, "An image that is white where pixels are to be filled in")->excludes(sparsity);
+  app.add_option("--ignore", s.ignored, "A table's column to leave out, by name or by number from 1; may be repeated")
+      ->allow_extra_args(false);
+  app.add_flag("--header", s.header, "The table's first row is a header even if it holds numbers");
+  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_run_options(app, s.run);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  return examples::run_program(
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { run(settings); });
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+#include <latent/core/types.hpp>
+#include <utility>
+#include <vector>
+
+namespace latent::detail {
+
+/// A Gaussian's deviation over its median absolute deviation.
+inline constexpr double deviations_per_mad = 1.4826;
+
+/// The value that this share of them precede in ascending order; 0 of nothing. O(n).
+inline double quantile_of(std::vector<double> values, double share) {
+  if (values.empty()) return 0;
+  const Index count = std::ssize(values);
+  const auto place = values.begin() + std::min(count - 1, static_cast<Index>(share * static_cast<double>(count)));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
+inline double median_of(std::vector<double> values) { return quantile_of(std::move(values), 0.5); }
+
+}  // namespace latent::detail

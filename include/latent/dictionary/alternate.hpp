@@ -1,0 +1,136 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <latent/dictionary/coded_batch.hpp>
+#include <latent/dictionary/fold_atoms.hpp>
+#include <latent/dictionary/model.hpp>
+#include <latent/dictionary/replace_atoms.hpp>
+#include <latent/dictionary/updates.hpp>
+#include <limits>
+#include <vector>
+
+namespace latent::detail {
+
+/// Brings signals near 1, and shortens the few giants that would have all the say in least squares. A signal's
+/// direction holds all that it knows about the atoms.
+class SignalScale {
+ public:
+  SignalScale(Matrix<double> sample, double max_error) {
+    const Vector<double> lengths = normalize_rows(sample);
+    std::vector<double> coded;
+    std::copy_if(lengths.begin(), lengths.end(), std::back_inserter(coded),
+                 [&](double length) { return length > max_error; });
+    unit_ = std::max({4 * median_of(coded), 16 * max_error, std::numeric_limits<double>::min()});
+  }
+
+  [[nodiscard]] double unit() const { return unit_; }
+
+  void apply(Matrix<double>& x) const {
+    const Vector<double> lengths = normalize_rows(x);
+    for (Index i = 0; i < x.rows(); ++i) x.row(i) *= std::min(1.0, lengths[i] / unit_);
+  }
+
+ private:
+  double unit_;
+};
+
+/// Alternating minimisation: code the signals with the atoms, then fit the atoms to the codes.
+class Alternation {
+ public:
+  /// Signals in memory must be at that scale already.
+  Alternation(const Workers& workers, Index sparsity, SignalScale scale, const DictionaryOptions& options)
+      : workers_(workers),
+        options_(options),
+        scale_(scale),
+        rule_{sparsity,
+              {.coder = options.update == AtomUpdate::neural ? Coder::threshold : Coder::ols,
+               .max_error = options.max_error / scale.unit()}} {}
+
+  /// The result lasts until the next call.
+  const CodedBatch& code(const Matrix<double>& x, const Matrix<double>& atoms) {
+    batch_.code(workers_, x, atoms, rule_, in_float_);
+    in_float_ = batch_.median_error() > 1e-3;
+    return batch_;
+  }
+
+  /// Rounds on one batch, until they gain too little. The first stage of them searches: it replaces atoms and, from a
+  /// cold start, refuses small coefficients, with which spare places in the codes would cover up errors in the atoms.
+  void settle(const Matrix<double>& x, Matrix<double>& atoms, DictionaryReport& report) {
+    const Vector<double> no_inertia = Vector<double>::Zero(atoms.rows());
+    std::vector<double> best_costs;
+    bool replacing = options_.replace_atoms;
+    if (options_.atoms.size() == 0) rule_.least_share = 0.4 / std::sqrt(static_cast<double>(rule_.sparsity));
+    for (Index last_replacement = -patience;; ++report.iterations) {
+      code(x, atoms);
+      report.residuals.push_back(batch_.residual());
+      best_costs.push_back(best_costs.empty() ? batch_.cost() : std::min(batch_.cost(), best_costs.back()));
+      const std::vector<Fold> folds = replacing ? plan_folds(workers_, batch_) : std::vector<Fold>();
+      if (batch_.typical_errors.maxCoeff() <= exact && folds.empty()) break;
+      if (has_stalled(best_costs)) {
+        if (rule_.least_share == 0 && (!replacing || report.iterations > last_replacement + patience)) break;
+        rule_.least_share = 0;
+        replacing = false;
+        best_costs.clear();
+      }
+      if (report.iterations >= options_.max_iterations) {
+        report.flag(Status::iteration_limit, "the atoms were still gaining; raise max_iterations");
+        break;
+      }
+      if (!proceed({"alternation", report.iterations, options_.max_iterations}, report)) break;
+
+      const std::vector<Split> splits = replacing ? plan_splits(workers_, batch_, atoms) : std::vector<Split>();
+      update_atoms(workers_, options_.update, batch_, no_inertia, atoms);
+      apply_folds(folds, atoms);
+      apply_splits(splits, atoms);
+      report.replacements += std::ssize(splits) + std::ssize(folds);
+      if (!splits.empty() || !folds.empty()) last_replacement = report.iterations;
+    }
+    rule_.least_share = 0;
+  }
+
+  /// After `settle`: one update for each mini-batch of all the signals. Every signal has the same say, so their order
+  /// hardly matters.
+  void stream(const RowPasses& signals, Index batch_size, Matrix<double>& atoms, DictionaryReport& report) {
+    const Vector<double> first_masses = atom_masses(batch_);
+    const Index total = options_.passes * divide_up(signals.rows(), batch_size);
+    for (Index done = 0; done < total && report.status != Status::cancelled;) {
+      Vector<double> inertia = first_masses;
+      signals.for_each_batch(batch_size, [&](Matrix<double>& x) {
+        if (!proceed({"mini-batches", done++, total}, report)) return false;
+        scale_.apply(x);
+        const Vector<double> masses = atom_masses(code(x, atoms));
+        update_atoms(workers_, options_.update, batch_, inertia, atoms);
+        inertia += masses;
+        return true;
+      });
+    }
+  }
+
+ private:
+  /// A relative error that rounding explains.
+  static constexpr double exact = 1e-13;
+  static constexpr Index patience = 4;
+
+  [[nodiscard]] bool has_stalled(const std::vector<double>& best_costs) const {
+    return std::ssize(best_costs) > patience &&
+           best_costs.back() >= (1 - patience * options_.tolerance) * best_costs.rbegin()[patience];
+  }
+
+  bool proceed(const Progress& progress, Report& report) const {
+    if (report.status != Status::cancelled && !workers_.proceed(progress)) {
+      report.flag(Status::cancelled, concat("cancelled during the ", progress.stage));
+    }
+    return report.status != Status::cancelled;
+  }
+
+  const Workers& workers_;
+  const DictionaryOptions& options_;
+  SignalScale scale_;
+  CodingRule rule_;
+  CodedBatch batch_;
+  bool in_float_ = true;
+};
+
+}  // namespace latent::detail

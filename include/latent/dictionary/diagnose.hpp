@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/core/random.hpp>
+#include <latent/dictionary/alternate.hpp>
+#include <latent/dictionary/model.hpp>
+
+namespace latent::detail {
+
+/// Random sums of the signals, which have their second moment but are nearly Gaussian.
+inline Matrix<double> scrambled(const Matrix<double>& x, Index count, Random random) {
+  constexpr Index terms = 32;
+  Matrix<double> sums = Matrix<double>::Zero(count, x.cols());
+  for (Index i = 0; i < count * terms; ++i) {
+    const double factor = random.sign() / std::sqrt(double{terms});
+    add_scaled(factor, &x(random.below(x.rows()), 0), &sums(i / terms, 0), x.cols());
+  }
+  return sums;
+}
+
+/// Fills in the evidence, from X coded with the final atoms.
+inline void diagnose(const Workers& workers, Alternation& alternation, const Matrix<double>& x,
+                     const Matrix<double>& atoms, DictionaryReport& report) {
+  const CodedBatch& batch = alternation.code(x, atoms);
+  const auto n = static_cast<double>(x.rows());
+  report.residual = batch.residual();
+  report.median_residual = batch.median_error();
+  report.coherence = NearestAtoms(atoms).cosines.maxCoeff();
+  report.use.resize(atoms.rows());
+  Index unused = 0;
+  Index misfits = 0;
+  for (Index j = 0; j < atoms.rows(); ++j) {
+    report.use[j] = static_cast<double>(batch.users(j).size) / n;
+    unused += Index{batch.users(j).size == 0};
+    misfits += Index{batch.typical_errors[j] > std::max(10 * report.median_residual, 1e-6)};
+  }
+  // Errors that a minority of signals have, along one direction and as large as an atom's share, point to a missing
+  // atom.
+  const double leftover =
+      top_direction(batch.residuals, Random(workers.run().seed, -5).normal_matrix(1, x.cols()), 8).energy;
+  const bool lacks_atoms = report.residual > 1.3 * report.median_residual && leftover > 0.4 * atom_masses(batch).mean();
+  const double cost = batch.cost() / n;
+  const Matrix<double> gaussian = scrambled(x, std::clamp<Index>(x.rows(), 512, 2048), Random(workers.run().seed, -3));
+  const double gaussian_cost = alternation.code(gaussian, atoms).cost() / static_cast<double>(gaussian.rows());
+  report.cost_ratio = cost < gaussian_cost ? cost / gaussian_cost : 1;
+
+  if (report.iterations == 0) return;
+  if (report.cost_ratio > 0.9) {
+    report.flag(Status::assumption_violated,
+                "Gaussian noise of the same covariance is about as sparse in these atoms as the signals are: they have "
+                "no sparse structure, or it needs another sparsity");
+  } else if (report.coherence > 0.999) {
+    report.flag(Status::assumption_violated,
+                "two atoms are all but the same: atom_count is more than the signals need");
+  } else if (report.status == Status::converged && lacks_atoms) {
+    report.flag(Status::assumption_violated, "some signals hold an atom that was not found: raise atom_count");
+  } else if (report.status == Status::converged && unused + misfits > 0) {
+    report.flag(Status::assumption_violated,
+                concat(unused, " atoms are unused and ", misfits, " fit their signals far worse than the rest: ",
+                       "atom_count is not the true number, or some atoms were not found"));
+  }
+}
+
+}  // namespace latent::detail

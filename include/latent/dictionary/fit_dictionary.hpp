@@ -1,0 +1,117 @@
+#pragma once
+
+#include <algorithm>
+#include <latent/dictionary/alternate.hpp>
+#include <latent/dictionary/correlation_graph_start.hpp>
+#include <latent/dictionary/diagnose.hpp>
+#include <latent/dictionary/er_spud.hpp>
+#include <latent/dictionary/model.hpp>
+#include <latent/dictionary/pairwise_start.hpp>
+
+namespace latent {
+namespace detail {
+
+/// The atoms, then random unit signals until there are `count`.
+inline Matrix<double> filled_up(Matrix<double> atoms, Index count, const Matrix<double>& directions, Random random) {
+  const Index known = atoms.rows();
+  const Matrix<double> extra = pick_rows(directions, random.subset(count - known, directions.rows()));
+  atoms.conservativeResize(count, directions.cols());
+  for (Index j = known; j < count; ++j) atoms.row(j) = extra.row((j - known) % extra.rows());
+  normalize_rows(atoms);
+  return atoms;
+}
+
+inline Matrix<double> starting_atoms(const Workers& workers, Alternation& alternation, const Matrix<double>& x,
+                                     Index atom_count, Index sparsity, const DictionaryOptions& options,
+                                     Report& report) {
+  const Matrix<double> directions = directions_of(x);
+  const Random random(workers.run().seed, -2);
+  const auto complete = [&](Matrix<double> atoms) {
+    return filled_up(std::move(atoms), atom_count, directions, random);
+  };
+  const auto some = [&](const Matrix<double>& rows, Index count) {
+    return pick_rows(rows, Random(random).subset(count, rows.rows()));
+  };
+  constexpr Index pairs = 4;
+  if (options.atoms.size() > 0) return complete(options.atoms);
+  if (options.start == DictionaryStart::signals) return complete({});
+  if (options.start == DictionaryStart::correlation_graph) {
+    return complete(correlation_graph_start(workers, directions, atom_count, sparsity, pairs, report));
+  }
+  if (options.start == DictionaryStart::er_spud) {
+    Report stage;  // its complaints about noise do not matter to a start
+    Matrix<double> atoms = er_spud(workers, some(directions, sample_for_er_spud(x.cols())), pairs, stage);
+    if (stage.status == Status::cancelled) report.absorb(stage);
+    return complete(std::move(atoms));
+  }
+  Matrix<double> spectral = complete(pairwise_start(workers, directions, atom_count, pairs / 2, report));
+  if (options.start == DictionaryStart::pairwise) return spectral;
+  Matrix<double> plain = complete({});
+  const Matrix<double> trial = pick_rows(x, Random(workers.run().seed, -4).subset(4096, x.rows()));
+  const double spectral_cost = alternation.code(trial, spectral).cost();
+  return spectral_cost <= alternation.code(trial, plain).cost() ? spectral : plain;
+}
+
+inline void check_dictionary_options(const RowPasses& signals, Index atom_count, Index sparsity,
+                                     const DictionaryOptions& options) {
+  check_atom_count(signals, atom_count);
+  check_between("sparsity", sparsity, 1, signals.cols(), "the dimension");
+  check_between("sparsity", sparsity, 1, atom_count, "atom_count");
+  check_at_least("max_error", options.max_error, 0.0);
+  require(options.update != AtomUpdate::neural || options.max_error == 0, "max_error is ", options.max_error,
+          ", but must be 0 for the neural update, which codes by thresholding");
+  if (options.batch_size != 0) check_at_least("batch_size", options.batch_size, atom_count);
+  check_at_least("passes", options.passes, Index{0});
+  check_at_least("max_iterations", options.max_iterations, Index{0});
+  check_at_least("tolerance", options.tolerance, 0.0);
+  if (options.atoms.size() > 0) {
+    check_atoms("options.atoms", options.atoms);
+    check_columns("options.atoms", options.atoms.cols(), "X", signals.cols());
+    check_between("the number of options.atoms", options.atoms.rows(), 1, atom_count, "atom_count");
+  } else if (options.start == DictionaryStart::er_spud) {
+    check_er_spud_size(signals.cols());
+    require(atom_count == signals.cols(), "atom_count is ", atom_count, ", but must equal the dimension, ",
+            signals.cols(), ", for ER-SpUD");
+  }
+}
+
+inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_count, Index sparsity,
+                                         const DictionaryOptions& options) {
+  check_dictionary_options(signals, atom_count, sparsity, options);
+  const Workers& workers = signals.workers();
+  const Index batch_size = options.batch_size > 0 ? options.batch_size : sample_for(atom_count);
+  Matrix<double> x = uniform_sample(signals, batch_size);
+  const SignalScale scale(x, options.max_error);
+  scale.apply(x);
+
+  Dictionary<double> model;
+  auto& [atoms, report] = model;
+  Alternation alternation(workers, sparsity, scale, options);
+  atoms = starting_atoms(workers, alternation, x, atom_count, sparsity, options, report);
+  alternation.settle(x, atoms, report);
+  if (signals.rows() > batch_size && options.max_iterations > 0 && options.passes > 0) {
+    alternation.stream(signals, batch_size, atoms, report);
+  }
+  diagnose(workers, alternation, x, atoms, report);
+  report.passes = signals.passes();
+  return model;
+}
+
+}  // namespace detail
+
+/// `atom_count` unit atoms A, such that each row of X (n x d) is near a sum of `sparsity` of them: X is about C A.
+///
+/// The start is `pairwise_start`, unless random signals code better. Then coding and updating alternate. Near the true
+/// atoms that converges geometrically, if they are incoherent and the codes are random and sparse (Agarwal et al. 2014;
+/// Arora, Ge, Ma, Moitra 2015). Replacing and folding atoms, and giving less weight to signals that the coder got
+/// wrong, are heuristics. A round costs O(b m (d + sparsity^2) + m^3) for a batch of b signals, and memory is O(b d +
+/// m^2). Further signals are read once, in mini-batches. There are at most 4,096 atoms.
+template <DenseData Data>
+Dictionary<ScalarOf<Data>> fit_dictionary(const Data& x, Index atom_count, Index sparsity,
+                                          const DictionaryOptions& options = {}) {
+  const Workers workers(options.run);
+  Dictionary<double> model = detail::fit_dictionary(detail::RowPasses(workers, x), atom_count, sparsity, options);
+  return {model.atoms.cast<ScalarOf<Data>>(), std::move(model.report)};
+}
+
+}  // namespace latent

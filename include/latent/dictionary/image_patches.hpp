@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/core/checks.hpp>
+#include <latent/core/row_source.hpp>
+#include <latent/linalg/normalize_rows.hpp>
+#include <numbers>
+#include <span>
+
+namespace latent {
+
+/// Every side x side patch of an image, less its mean, as a row source. Patches and their pixels go row by row.
+///
+/// It holds one copy of the image, and cuts patches as they are read. NaN stays NaN, and is left out of the means.
+class ImagePatches {
+ public:
+  using Scalar = double;
+  using Chunk = DenseView<double>;
+
+  template <DenseInput Image>
+  ImagePatches(const Image& image, Index side) : image_(image.matrix().template cast<double>()), side_(side) {
+    detail::check_between("the patch's side", side, 2, std::min(image.rows(), image.cols()),
+                          "the image's shorter side");
+  }
+
+  [[nodiscard]] Index rows() const { return (image_.rows() - side_ + 1) * across(); }
+  [[nodiscard]] Index cols() const { return side_ * side_; }
+  [[nodiscard]] const Matrix<double>& image() const { return image_; }
+
+  /// Where a patch lies in a matrix of the image's shape.
+  template <DenseInput Image>
+  [[nodiscard]] auto place(Image& image, Index patch) const {
+    return image.block(patch / across(), patch % across(), side_, side_);
+  }
+
+  struct Cut {
+    Matrix<double> patches = {};
+    /// NaN for a patch with no pixel.
+    Vector<double> means = {};
+  };
+
+  [[nodiscard]] Cut cut(Range range) const {
+    Cut part{Matrix<double>(range.size(), cols()), Vector<double>(range.size())};
+    for (Index i = 0; i < range.size(); ++i) {
+      Matrix<double>::Map(&part.patches(i, 0), side_, side_) = place(image_, range.begin + i);
+      double sum = 0;
+      double count = 0;
+      for (const double pixel : std::span(&part.patches(i, 0), cols())) {
+        sum += std::isnan(pixel) ? 0 : pixel;
+        count += std::isnan(pixel) ? 0 : 1;
+      }
+      part.patches.row(i).array() -= part.means[i] = sum / count;
+    }
+    return part;
+  }
+
+  template <std::invocable<const Chunk&, Index> Visit>
+  void for_each_chunk(const Visit& visit) const {
+    for (Index first = 0; first < rows(); first += rows_per_chunk) {
+      visit(detail::dense_view(cut({first, std::min(rows(), first + rows_per_chunk)}).patches), first);
+    }
+  }
+
+  template <Real S>
+  void reduce(std::span<S> /*sums*/) const {}
+
+ private:
+  [[nodiscard]] Index across() const { return image_.cols() - side_ + 1; }
+
+  Matrix<double> image_;
+  Index side_;
+};
+
+/// The overcomplete cosine dictionary of side x side patches: frequencies^2 unit atoms. All but the first have mean 0.
+inline Matrix<double> cosine_atoms(Index side, Index frequencies) {
+  detail::check_at_least("side", side, Index{2});
+  detail::check_at_least("frequencies", frequencies, Index{1});
+  Matrix<double> waves(frequencies, side);
+  for (Index f = 0; f < frequencies; ++f) {
+    const double angle = std::numbers::pi * static_cast<double>(f) / static_cast<double>(frequencies);
+    for (Index t = 0; t < side; ++t) waves(f, t) = std::cos(angle * static_cast<double>(t));
+    if (f > 0) waves.row(f).array() -= waves.row(f).mean();
+  }
+  Matrix<double> atoms(frequencies * frequencies, side * side);
+  for (Index j = 0; j < atoms.rows(); ++j) {
+    for (Index t = 0; t < atoms.cols(); ++t)
+      atoms(j, t) = waves(j / frequencies, t / side) * waves(j % frequencies, t % side);
+  }
+  detail::normalize_rows(atoms);
+  return atoms;
+}
+
+}  // namespace latent

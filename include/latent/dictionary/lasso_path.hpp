@@ -1,0 +1,127 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/dictionary/codebook.hpp>
+#include <latent/dictionary/greedy.hpp>
+#include <latent/dictionary/selection.hpp>
+#include <limits>
+#include <vector>
+
+namespace latent::detail {
+
+/// The lasso by homotopy (Osborne, Presnell, Turlach 2000). As the penalty falls, the chosen atoms' correlations with
+/// the residual stay at plus or minus the penalty, and the coefficients move in a line until an atom enters or leaves.
+template <Real W>
+class LassoPath {
+ public:
+  LassoPath(Overlaps<W>& overlaps, Selection<W>& chosen) : overlaps_(overlaps), chosen_(chosen) {}
+
+  /// Follows a unit signal's path until it meets one of the limits, of which `correlation` is the last penalty.
+  void follow(W* correlations, const CodingLimits<W>& limits) {
+    const Index width = overlaps_.width();
+    correlations_ = correlations;
+    penalty_ = lane_peaks(correlations, width).maxCoeff();
+    barred_.assign(width, false);
+    W error = 1;
+    // The bound is only against cycling among exact ties.
+    for (Index event = 0; event < 64 * (limits.sparsity + 1); ++event) {
+      const W curvature = find_direction();
+      // Along the line, the squared error is a constant plus curvature x penalty^2.
+      const W excess = error - limits.squared_error;
+      if (excess <= 0 || penalty_ <= limits.correlation) return;
+      const W at_bound = curvature > 0 ? std::sqrt(std::max<W>(0, penalty_ * penalty_ - excess / curvature)) : 0;
+      const W to_end = penalty_ - std::max(limits.correlation, limits.squared_error > 0 ? at_bound : 0);
+      const Event entering = first_to_enter();
+      const Event leaving = first_to_leave();
+      const W fall = std::min({to_end, entering.fall, leaving.fall});
+
+      add_scaled(-fall, slopes_.data(), correlations, width);
+      add_scaled(fall, rates_.data(), chosen_.values.data(), chosen_.size);
+      if (limits.squared_error > 0) error -= curvature * fall * (2 * penalty_ - fall);
+      penalty_ -= fall;
+      if (fall == to_end) return;
+      if (fall == leaving.fall) {
+        leave(leaving.which);
+      } else if (chosen_.size == limits.sparsity) {
+        return;
+      } else if (enter(entering.which)) {
+        chosen_.values[chosen_.size - 1] = 0;
+      }
+    }
+  }
+
+ private:
+  struct Event {
+    W fall = std::numeric_limits<W>::infinity();
+    Index which = 0;
+  };
+
+  [[nodiscard]] W sign(Index k) const { return correlations_[chosen_.atoms[k]] > 0 ? 1 : -1; }
+
+  /// Sets how fast the coefficients grow and all correlations shrink, and returns signs' G^-1 signs.
+  W find_direction() {
+    rates_.resize(chosen_.size);
+    slopes_.assign(overlaps_.width(), 0);
+    for (Index k = 0; k < chosen_.size; ++k) rates_[k] = sign(k);
+    chosen_.solve_lower(rates_.data());
+    W curvature = 0;
+    for (Index k = 0; k < chosen_.size; ++k) {
+      add_scaled(rates_[k], chosen_.direction(k), slopes_.data(), overlaps_.width());
+      curvature += rates_[k] * rates_[k];
+    }
+    chosen_.solve_upper(rates_.data());
+    return curvature;
+  }
+
+  [[nodiscard]] Event first_to_enter() const {
+    Event first;
+    for (Index j = 0; j < overlaps_.width(); ++j) {
+      for (const W side : {W{1}, W{-1}}) {
+        const W closing = 1 - side * slopes_[j];
+        const W gap = std::max<W>(0, penalty_ - side * correlations_[j]);
+        if (gap < first.fall * closing && closing > 64 * CodingLimits<W>::rounding && !barred_[j])
+          first = {gap / closing, j};
+      }
+    }
+    return first;
+  }
+
+  [[nodiscard]] Event first_to_leave() const {
+    Event first;
+    for (Index k = 0; k < chosen_.size; ++k) {
+      const W fall = std::abs(chosen_.values[k] / rates_[k]);
+      if (rates_[k] * sign(k) < 0 && fall < first.fall) first = {fall, k};
+    }
+    return first;
+  }
+
+  bool enter(Index atom) {
+    barred_[atom] = true;
+    const W* const row = overlaps_.of(atom);
+    if (chosen_.append(atom, row) == 0) return false;
+    chosen_.sweep(row, [](Index, const Lanes<W>&) {});
+    return true;
+  }
+
+  /// The directions after the one that leaves are made again.
+  void leave(Index place) {
+    const Index old_size = std::exchange(chosen_.size, place);
+    barred_.assign(barred_.size(), false);
+    for (Index k = 0; k < place; ++k) barred_[chosen_.atoms[k]] = true;
+    for (Index k = place + 1; k < old_size; ++k) {
+      if (enter(chosen_.atoms[k])) chosen_.values[chosen_.size - 1] = chosen_.values[k];
+    }
+  }
+
+  Overlaps<W>& overlaps_;
+  Selection<W>& chosen_;
+  W* correlations_ = nullptr;
+  W penalty_ = 0;
+  std::vector<W> rates_;
+  std::vector<W> slopes_;
+  /// The chosen atoms, and those found to lie in their span.
+  std::vector<bool> barred_;
+};
+
+}  // namespace latent::detail

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/core/quantile.hpp>
+#include <latent/dictionary/fit_dictionary.hpp>
+#include <latent/dictionary/image_patches.hpp>
+#include <latent/dictionary/sparse_encode.hpp>
+#include <latent/linalg/products.hpp>
+#include <limits>
+#include <span>
+#include <vector>
+
+namespace latent {
+
+struct RestoreOptions {
+  /// The deviation of the pixels' Gaussian noise. With 0, known pixels are kept as they are.
+  double noise = 0;
+  Index side = 8;
+  /// A small image gets fewer, and a tiny one keeps the cosines.
+  Index atom_count = 256;
+  /// Atoms of side^2 pixels to use as they are, in place of learning some from the image.
+  Matrix<double> atoms = {};
+  Run run = {};
+};
+
+template <Real S>
+struct RestoredImage {
+  Matrix<S> image = {};
+  Matrix<S> atoms = {};
+  /// Of the dictionary's fit, if there was one.
+  DictionaryReport report = {};
+};
+
+namespace detail {
+
+/// How patches are coded: down to the noise or, without any, to a small share of the image's contrast.
+struct PatchCoding {
+  PatchCoding(const Matrix<double>& image, const RestoreOptions& options) {
+    double low = std::numeric_limits<double>::infinity();
+    double high = -low;
+    for (const double pixel : std::span(image.data(), image.size())) {
+      low = std::fmin(low, pixel);
+      high = std::fmax(high, pixel);
+    }
+    require(std::isfinite(high - low), "the image must have a known pixel, and no infinite one");
+    max_error =
+        std::max(1.12 * options.noise, options.noise > 0 ? 0 : 0.03 * (high - low)) * static_cast<double>(options.side);
+    sparsity = options.side * options.side / 2;
+  }
+
+  double max_error = 0;
+  Index sparsity = 0;
+};
+
+/// Each pixel as the mean of what the coded patches over it say. It is NaN where none of them has a known pixel.
+inline Matrix<double> average_patches(const Workers& workers, const ImagePatches& patches, const Matrix<double>& atoms,
+                                      const PatchCoding& coding, Report& report) {
+  const bool gaps = patches.image().hasNaN();
+  const EncodeOptions options{.coder = gaps ? Coder::omp : Coder::ols, .max_error = coding.max_error, .missing = gaps};
+  Matrix<double> sums = Matrix<double>::Zero(patches.image().rows(), patches.image().cols());
+  Matrix<double> weights = sums;
+  for (Index first = 0; first < patches.rows(); first += rows_per_chunk) {
+    if (report.status == Status::cancelled || !workers.proceed({"restoring", first, patches.rows()})) {
+      report.flag(Status::cancelled, "cancelled while restoring the image");
+      return patches.image();
+    }
+    const auto [x, means] = patches.cut({first, std::min(patches.rows(), first + rows_per_chunk)});
+    const SparseMatrix<double> codes =
+        sparse_encode<double, float>(RowPasses(workers, x), atoms, {coding.sparsity, options});
+    const Matrix<double> fitted = product(workers, sparse_view(codes), atoms);
+    for (Index i = 0; i < x.rows(); ++i) {
+      if (std::isnan(means[i])) continue;
+      // A patch keeps the noise along each atom that it uses, so a sparser one is the more reliable.
+      const double weight = 1 / std::sqrt(static_cast<double>(1 + sparse_view(codes).row(i).size));
+      auto sum = patches.place(sums, first + i);
+      sum.array() += weight * (Matrix<double>::Map(&fitted(i, 0), sum.rows(), sum.cols()).array() + means[i]);
+      patches.place(weights, first + i).array() += weight;
+    }
+  }
+  return sums.cwiseQuotient(weights);
+}
+
+/// The image, with the gaps filled from their edges inwards.
+inline Matrix<double> fill_gaps(const Workers& workers, Matrix<double> image, const Matrix<double>& atoms, Index side,
+                                const PatchCoding& coding, Report& report) {
+  while (image.hasNaN() && report.status != Status::cancelled) {
+    const Matrix<double> estimate = average_patches(workers, ImagePatches(image, side), atoms, coding, report);
+    image = image.array().isNaN().select(estimate, image);
+  }
+  return image;
+}
+
+inline RestoredImage<double> restore_image(const Matrix<double>& image, const RestoreOptions& options) {
+  const Workers workers(options.run);
+  check_at_least("noise", options.noise, 0.0);
+  check_between("side", options.side, 2, std::min<Index>({32, image.rows(), image.cols()}),
+                "the image's shorter side, or 32");
+  check_between("atom_count", options.atom_count, 1, most_atoms, "the limit");
+  const PatchCoding coding(image, options);
+  RestoredImage<double> result{image, options.atoms};
+  auto& [restored, atoms, report] = result;
+  if (atoms.size() > 0) {
+    check_atoms("options.atoms", atoms);
+    check_columns("options.atoms", atoms.cols(), "a patch", options.side * options.side);
+  } else {
+    // Atoms that had few patches each would learn their noise.
+    const Index most = std::max(ImagePatches(image, options.side).rows() / 64, options.side * options.side);
+    const Index atom_count = std::min(options.atom_count, most);
+    atoms = cosine_atoms(options.side, static_cast<Index>(std::sqrt(atom_count)));
+    const ImagePatches patches(fill_gaps(workers, image, atoms, options.side, coding, report), options.side);
+    const bool is_flat = patches.image().maxCoeff() == patches.image().minCoeff();
+    if (report.status != Status::cancelled && !is_flat && patches.rows() >= 16 * atom_count) {
+      Dictionary<double> learned =
+          fit_dictionary(RowPasses(workers, patches), atom_count, std::min(coding.sparsity, atom_count),
+                         {.atoms = atoms, .max_error = coding.max_error});
+      atoms = std::move(learned.atoms);
+      report = std::move(learned.report);
+      // Atoms need not be the true ones to restore an image.
+      if (report.status == Status::assumption_violated) {
+        report.status = Status::converged;
+        report.message.clear();
+      }
+    }
+  }
+  if (options.noise > 0) {
+    restored = average_patches(workers, ImagePatches(image, options.side), atoms, coding, report);
+    // What the codes leave is not all noise, so the noisy pixel gets a small say too.
+    restored = image.array().isNaN().select(restored, restored + 0.02 * (image - restored));
+  }
+  restored = fill_gaps(workers, restored, atoms, options.side, coding, report);
+  return result;
+}
+
+}  // namespace detail
+
+/// The deviation of an image's white Gaussian noise, from the median size of its finest diagonal details (Donoho,
+/// Johnstone 1994). Fine texture counts as noise too. NaN marks a gap.
+template <DenseInput Image>
+double estimate_noise(const Image& image) {
+  const Matrix<double> x = image.matrix().template cast<double>();
+  std::vector<double> details;
+  for (Index i = 1; i < x.rows(); ++i) {
+    for (Index j = 1; j < x.cols(); ++j) {
+      const double corner = (x(i, j) - x(i - 1, j) - x(i, j - 1) + x(i - 1, j - 1)) / 2;
+      if (std::isfinite(corner)) details.push_back(std::abs(corner));
+    }
+  }
+  return detail::deviations_per_mad * detail::median_of(std::move(details));
+}
+
+/// Takes Gaussian noise out of a grey image and fills its gaps, which are marked by NaN (Elad, Aharon 2006; Mairal,
+/// Elad, Sapiro 2008).
+///
+/// Atoms are learned from the image's own patches, starting from cosines. Every patch is coded down to 1.12 times the
+/// noise, and each pixel is a mean over the patches that hold it. A heuristic. Time and memory grow as the pixels do.
+template <DenseInput Image>
+RestoredImage<ScalarOf<Image>> restore_image(const Image& image, const RestoreOptions& options = {}) {
+  using S = ScalarOf<Image>;
+  RestoredImage<double> result = detail::restore_image(image.matrix().template cast<double>(), options);
+  return {result.image.cast<S>(), result.atoms.cast<S>(), std::move(result.report)};
+}
+
+}  // namespace latent

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cmath>
+#include <latent/dictionary/coded_batch.hpp>
+#include <latent/dictionary/model.hpp>
+#include <latent/linalg/normalize_rows.hpp>
+#include <latent/linalg/products.hpp>
+#include <latent/linalg/solve.hpp>
+#include <vector>
+
+/// Each update lowers sum_i w_i |x_i - c_i A|^2 + sum_j inertia_j |a_j - old a_j|^2. An atom's inertia is the sum of
+/// w c^2 over earlier mini-batches, which makes a run of updates a running average.
+namespace latent::detail {
+
+/// The diagonal of C' W C.
+inline Vector<double> atom_masses(const CodedBatch& batch) {
+  Vector<double> masses = Vector<double>::Zero(batch.atom_count());
+  for (Index j = 0; j < masses.size(); ++j) {
+    const auto [signals, values, size] = batch.users(j);
+    for (Index e = 0; e < size; ++e) masses[j] += batch.weights[signals[e]] * values[e] * values[e];
+  }
+  return masses;
+}
+
+/// F' W R, where F holds f(c) for each coefficient c.
+template <class Function>
+Matrix<double> residual_pull(const Workers& workers, const CodedBatch& batch, const Function& f) {
+  const Index d = batch.residuals.cols();
+  return workers.sum_blocks(batch.residuals.rows(), 16 * batch.atom_count(), [&](Range rows) {
+    Matrix<double> sum = Matrix<double>::Zero(batch.atom_count(), d);
+    std::vector<double> factors(d);
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      const auto [atoms, values, size] = batch.codes().row(i);
+      for (Index e = 0; e < size; ++e) factors[e] = batch.weights[i] * f(values[e]);
+      scatter_row(Entries<double, int>{atoms, factors.data(), size}, &batch.residuals(i, 0), d, sum.data());
+    }
+    return sum;
+  });
+}
+
+/// Engan, Aase and Husoy (1999), as a correction to the atoms, so that an unused one stays and rounding stays small.
+inline void update_by_mod(const Workers& workers, const CodedBatch& batch, const Vector<double>& inertia,
+                          Matrix<double>& atoms) {
+  Matrix<double> normal = Matrix<double>::Zero(atoms.rows(), atoms.rows());
+  workers.for_each(atoms.rows(), [&](Index j) {
+    const auto [signals, values, size] = batch.users(j);
+    for (Index e = 0; e < size; ++e) {
+      const auto partners = batch.codes().row(signals[e]);
+      const double factor = batch.weights[signals[e]] * values[e];
+      for (Index p = 0; p < partners.size; ++p) normal(j, partners.columns[p]) += factor * partners.values[p];
+    }
+    // Atoms that are only ever used together would otherwise fly apart.
+    normal(j, j) = normal(j, j) * (1 + 1e-3) + inertia[j];
+  });
+  const Matrix<double> root = inverse_cholesky(normal);
+  const Matrix<double> pull = residual_pull(workers, batch, [](double c) { return c; });
+  // While the codes are rough they change to suit the atoms, and hide part of the way that these have to go.
+  const double stride = inertia.maxCoeff() == 0 && batch.median_error() > 0.01 ? 1.3 : 1;
+  add_product(atoms, stride, root.transpose(), multiply(root, pull));
+}
+
+/// Rubinstein, Zibulevsky and Elad (2008). It keeps the batch's residuals up to date, but not its codes.
+LATENT_KERNEL inline void update_by_ksvd(CodedBatch& batch, const Vector<double>& inertia, Matrix<double>& atoms) {
+  const Index d = atoms.cols();
+  const Vector<double> masses = atom_masses(batch) + inertia;
+  for (Index j = 0; j < atoms.rows(); ++j) {
+    const auto [signals, values, size] = batch.users(j);
+    const RowVector<double> old = atoms.row(j);
+    RowVector<double> atom = masses[j] * old;
+    for (Index e = 0; e < size; ++e) {
+      add_scaled(batch.weights[signals[e]] * values[e], &batch.residuals(signals[e], 0), atom.data(), d);
+    }
+    if (!(atom.norm() > 0)) continue;
+    atom.normalize();
+    for (Index e = 0; e < size; ++e) {
+      auto residual = batch.residuals.row(signals[e]);
+      add_scaled(values[e], old.data(), residual.data(), d);
+      add_scaled(-residual.dot(atom), atom.data(), residual.data(), d);
+    }
+    atoms.row(j) = atom;
+  }
+}
+
+/// Arora, Ge, Ma and Moitra (2015): a_j += eta mean(sign(c_j) r), with the eta that undoes an atom's own error.
+inline void update_by_neural_rule(const Workers& workers, const CodedBatch& batch, const Vector<double>& inertia,
+                                  Matrix<double>& atoms) {
+  const Matrix<double> pull = residual_pull(workers, batch, [](double c) { return std::copysign(1.0, c); });
+  const Vector<double> masses = atom_masses(batch);
+  for (Index j = 0; j < atoms.rows(); ++j) {
+    const auto [signals, values, size] = batch.users(j);
+    double total = 0;
+    for (Index e = 0; e < size; ++e) total += batch.weights[signals[e]] * std::abs(values[e]);
+    if (masses[j] > 0) atoms.row(j) += masses[j] / (masses[j] + inertia[j]) / total * pull.row(j);
+  }
+}
+
+inline void update_atoms(const Workers& workers, AtomUpdate update, CodedBatch& batch, const Vector<double>& inertia,
+                         Matrix<double>& atoms) {
+  switch (update) {
+    case AtomUpdate::mod: update_by_mod(workers, batch, inertia, atoms); break;
+    case AtomUpdate::ksvd: update_by_ksvd(batch, inertia, atoms); break;
+    case AtomUpdate::neural: update_by_neural_rule(workers, batch, inertia, atoms); break;
+  }
+  normalize_rows(atoms);
+}
+
+}  // namespace latent::detail
