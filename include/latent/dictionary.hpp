@@ -16,6 +16,7 @@
 #include <latent/dictionary/pairwise_start.hpp>
 #include <latent/dictionary/replace_atoms.hpp>
 #include <latent/dictionary/restore_image.hpp>
+#include <latent/dictionary/search.hpp>
 #include <latent/dictionary/selection.hpp>
 #include <latent/dictionary/sparse_encode.hpp>
 #include <latent/dictionary/top_direction.hpp>

@@ -66,7 +66,7 @@ TEST_CASE("fit_dictionary refuses bad input") {
   CHECK_REJECTS("atom_count is 5000", fit_dictionary(x, 5000, 2));
   CHECK_REJECTS("row 0 of options.atoms is zero", fit_dictionary(x, 8, 2, {.atoms = Matrix<double>::Zero(8, 12)}));
   CHECK_REJECTS("must equal the dimension", fit_dictionary(x, 8, 2, {.start = DictionaryStart::er_spud}));
-  CHECK_REJECTS("span 8 of their 12", er_spud(x));
+  CHECK_REJECTS("the limit of ER-SpUD", er_spud(Matrix<double>(Matrix<double>::Ones(200, 129))));
   CHECK_REJECTS("all zero", fit_dictionary(Matrix<double>(0 * x), 8, 2));
   x(200, 3) = not_a_number;
   CHECK_REJECTS("X(200, 3) is nan", fit_dictionary(x, 8, 2, {.batch_size = 8}));

@@ -9,6 +9,7 @@
 #include <latent/dictionary/replace_atoms.hpp>
 #include <latent/dictionary/updates.hpp>
 #include <limits>
+#include <utility>
 #include <vector>
 
 namespace latent::detail {
@@ -36,6 +37,18 @@ class SignalScale {
   double unit_;
 };
 
+/// How fits are compared; less is better.
+struct Merit {
+  /// Whether the typical user of some atom has more error than rounding explains.
+  bool inexact = true;
+  /// The residual times the number of nonzeros.
+  double cost = 0;
+
+  [[nodiscard]] bool beats(const Merit& other) const {
+    return inexact == other.inexact ? cost < 0.99 * other.cost : other.inexact;
+  }
+};
+
 /// Alternating minimisation: code the signals with the atoms, then fit the atoms to the codes.
 class Alternation {
  public:
@@ -51,13 +64,14 @@ class Alternation {
   /// The result lasts until the next call.
   const CodedBatch& code(const Matrix<double>& x, const Matrix<double>& atoms) {
     batch_.code(workers_, x, atoms, rule_, in_float_);
-    in_float_ = batch_.median_error() > 1e-3;
+    const bool was_in_float = std::exchange(in_float_, batch_.median_error() > 1e-3);
+    if (was_in_float && batch_.median_error() < 1e-5) batch_.code(workers_, x, atoms, rule_, false);
     return batch_;
   }
 
   /// Rounds on one batch, until they gain too little. The first stage of them searches: it replaces atoms and, from a
   /// cold start, refuses small coefficients, with which spare places in the codes would cover up errors in the atoms.
-  void settle(const Matrix<double>& x, Matrix<double>& atoms, DictionaryReport& report) {
+  Merit settle(const Matrix<double>& x, Matrix<double>& atoms, DictionaryReport& report) {
     const Vector<double> no_inertia = Vector<double>::Zero(atoms.rows());
     std::vector<double> best_costs;
     bool replacing = options_.replace_atoms;
@@ -67,7 +81,7 @@ class Alternation {
       report.residuals.push_back(batch_.residual());
       best_costs.push_back(best_costs.empty() ? batch_.cost() : std::min(batch_.cost(), best_costs.back()));
       const std::vector<Fold> folds = replacing ? plan_folds(workers_, batch_) : std::vector<Fold>();
-      if (batch_.typical_errors.maxCoeff() <= exact && folds.empty()) break;
+      if (is_exact() && folds.empty()) break;
       if (has_stalled(best_costs)) {
         if (rule_.least_share == 0 && (!replacing || report.iterations > last_replacement + patience)) break;
         rule_.least_share = 0;
@@ -88,10 +102,13 @@ class Alternation {
       if (!splits.empty() || !folds.empty()) last_replacement = report.iterations;
     }
     rule_.least_share = 0;
+    return {!is_exact(), batch_.residual() < 1e-10
+                             ? 0
+                             : batch_.residual() * static_cast<double>(batch_.codes().stored({0, x.rows()}).size)};
   }
 
-  /// After `settle`: one update for each mini-batch of all the signals. Every signal has the same say, so their order
-  /// hardly matters.
+  /// After the first batch has been coded: one update for each mini-batch of all the signals. Every signal has the same
+  /// say, so their order hardly matters.
   void stream(const RowPasses& signals, Index batch_size, Matrix<double>& atoms, DictionaryReport& report) {
     const Vector<double> first_masses = atom_masses(batch_);
     const Index total = options_.passes * divide_up(signals.rows(), batch_size);
@@ -109,9 +126,9 @@ class Alternation {
   }
 
  private:
-  /// A relative error that rounding explains.
-  static constexpr double exact = 1e-13;
   static constexpr Index patience = 4;
+
+  [[nodiscard]] bool is_exact() const { return batch_.typical_errors.maxCoeff() <= 1e-13; }
 
   [[nodiscard]] bool has_stalled(const std::vector<double>& best_costs) const {
     return std::ssize(best_costs) > patience &&

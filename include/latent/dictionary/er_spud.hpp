@@ -72,19 +72,18 @@ inline void untangle(const Workers& workers, const Matrix<double>& y, Index row,
   unmixing.row(row) = tried.row(top_indices(sparseness(y, tried), 1).front());
 }
 
-/// From unit signals.
-inline Matrix<double> er_spud(const Workers& workers, const Matrix<double>& x, Index tries, Report& report) {
-  const Index d = x.cols();
-  const Whitening<double> whitening = whiten_signals(workers, x, d);
-  require(whitening.values.size() == d, "the signals span ", whitening.values.size(), " of their ", d,
-          " dimensions, but must span all for ER-SpUD");
+/// From unit signals: an atom for each dimension that they span, up to `most`.
+inline Matrix<double> er_spud(const Workers& workers, const Matrix<double>& x, Index most, Index tries,
+                              Report& report) {
+  const Whitening<double> whitening = whiten_signals(workers, x, most);
+  const Index d = whitening.values.size();
   const Matrix<double> y = product(workers, x, whitening.map);
   Matrix<double> unmixing = Matrix<double>::Identity(d, d);
   Matrix<double> unexplored = unmixing;  // projects on the complement of the rows found
   for (Index j = 0; j < d; ++j) {
     if (!workers.proceed({"start", j, d})) {
       report.flag(Status::cancelled, "cancelled during the start");
-      return {0, d};
+      return {0, x.cols()};
     }
     Matrix<double> found(tries, d);
     workers.for_each(tries, [&](Index t) {
@@ -98,7 +97,7 @@ inline Matrix<double> er_spud(const Workers& workers, const Matrix<double>& x, I
     Matrix<double> news = multiply(unmixing.row(j), unexplored);
     if (normalize_rows(news)[0] < 1e-6) {
       report.flag(Status::assumption_violated, "the signals are not sparse in any basis that ER-SpUD can find");
-      return {0, d};
+      return {0, x.cols()};
     }
     add_product(unexplored, -1, news.transpose(), news);
   }
@@ -113,7 +112,7 @@ inline Matrix<double> er_spud(const Workers& workers, const Matrix<double>& x, I
   return atoms;
 }
 
-constexpr Index sample_for_er_spud(Index dimension) { return 2000 + 50 * dimension; }
+constexpr Index sample_for_er_spud(Index atom_count) { return 2000 + 50 * atom_count; }
 
 inline void check_er_spud_size(Index dimension) {
   check_between("the dimension", dimension, 1, most_er_spud_dimensions, "the limit of ER-SpUD");
@@ -134,7 +133,8 @@ StartingAtoms<ScalarOf<Data>> er_spud(const Data& x, const StartOptions& options
   detail::check_er_spud_size(x.cols());
   return detail::run_start<ScalarOf<Data>>({workers, x}, x.cols(), detail::sample_for_er_spud(x.cols()), options,
                                            [&](const Matrix<double>& y, Report& report) {
-                                             return detail::er_spud(workers, y, options.pairs_per_atom, report);
+                                             return detail::er_spud(workers, y, y.cols(), options.pairs_per_atom,
+                                                                    report);
                                            });
 }
 

@@ -2,55 +2,14 @@
 
 #include <algorithm>
 #include <latent/dictionary/alternate.hpp>
-#include <latent/dictionary/correlation_graph_start.hpp>
+
 #include <latent/dictionary/diagnose.hpp>
 #include <latent/dictionary/er_spud.hpp>
 #include <latent/dictionary/model.hpp>
-#include <latent/dictionary/pairwise_start.hpp>
+#include <latent/dictionary/search.hpp>
 
 namespace latent {
 namespace detail {
-
-/// The atoms, then random unit signals until there are `count`.
-inline Matrix<double> filled_up(Matrix<double> atoms, Index count, const Matrix<double>& directions, Random random) {
-  const Index known = atoms.rows();
-  const Matrix<double> extra = pick_rows(directions, random.subset(count - known, directions.rows()));
-  atoms.conservativeResize(count, directions.cols());
-  for (Index j = known; j < count; ++j) atoms.row(j) = extra.row((j - known) % extra.rows());
-  normalize_rows(atoms);
-  return atoms;
-}
-
-inline Matrix<double> starting_atoms(const Workers& workers, Alternation& alternation, const Matrix<double>& x,
-                                     Index atom_count, Index sparsity, const DictionaryOptions& options,
-                                     Report& report) {
-  const Matrix<double> directions = directions_of(x);
-  const Random random(workers.run().seed, -2);
-  const auto complete = [&](Matrix<double> atoms) {
-    return filled_up(std::move(atoms), atom_count, directions, random);
-  };
-  const auto some = [&](const Matrix<double>& rows, Index count) {
-    return pick_rows(rows, Random(random).subset(count, rows.rows()));
-  };
-  constexpr Index pairs = 4;
-  if (options.atoms.size() > 0) return complete(options.atoms);
-  if (options.start == DictionaryStart::signals) return complete({});
-  if (options.start == DictionaryStart::correlation_graph) {
-    return complete(correlation_graph_start(workers, directions, atom_count, sparsity, pairs, report));
-  }
-  if (options.start == DictionaryStart::er_spud) {
-    Report stage;  // its complaints about noise do not matter to a start
-    Matrix<double> atoms = er_spud(workers, some(directions, sample_for_er_spud(x.cols())), pairs, stage);
-    if (stage.status == Status::cancelled) report.absorb(stage);
-    return complete(std::move(atoms));
-  }
-  Matrix<double> spectral = complete(pairwise_start(workers, directions, atom_count, pairs / 2, report));
-  if (options.start == DictionaryStart::pairwise) return spectral;
-  Matrix<double> plain = complete({});
-  const Matrix<double> trial = pick_rows(x, Random(workers.run().seed, -4).subset(4096, x.rows()));
-  const double spectral_cost = alternation.code(trial, spectral).cost();
-  return spectral_cost <= alternation.code(trial, plain).cost() ? spectral : plain;
-}
 
 inline void check_dictionary_options(const RowPasses& signals, Index atom_count, Index sparsity,
                                      const DictionaryOptions& options) {
@@ -84,12 +43,11 @@ inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_co
   const SignalScale scale(x, options.max_error);
   scale.apply(x);
 
-  Dictionary<double> model;
-  auto& [atoms, report] = model;
   Alternation alternation(workers, sparsity, scale, options);
-  atoms = starting_atoms(workers, alternation, x, atom_count, sparsity, options, report);
-  alternation.settle(x, atoms, report);
+  Dictionary<double> model = AtomSearch(workers, alternation, x, atom_count, sparsity).run(options);
+  auto& [atoms, report] = model;
   if (signals.rows() > batch_size && options.max_iterations > 0 && options.passes > 0) {
+    alternation.code(x, atoms);
     alternation.stream(signals, batch_size, atoms, report);
   }
   diagnose(workers, alternation, x, atoms, report);
@@ -101,11 +59,12 @@ inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_co
 
 /// `atom_count` unit atoms A, such that each row of X (n x d) is near a sum of `sparsity` of them: X is about C A.
 ///
-/// The start is `pairwise_start`, unless random signals code better. Then coding and updating alternate. Near the true
-/// atoms that converges geometrically, if they are incoherent and the codes are random and sparse (Agarwal et al. 2014;
-/// Arora, Ge, Ma, Moitra 2015). Replacing and folding atoms, and giving less weight to signals that the coder got
-/// wrong, are heuristics. A round costs O(b m (d + sparsity^2) + m^3) for a batch of b signals, and memory is O(b d +
-/// m^2). Further signals are read once, in mini-batches. There are at most 4,096 atoms.
+/// The start is `pairwise_start`, unless random signals code better; small problems get several starts. Then coding and
+/// updating alternate. Near the true atoms that converges geometrically, if they are incoherent and the codes are
+/// random and sparse (Agarwal et al. 2014; Arora, Ge, Ma, Moitra 2015). Replacing and folding atoms, and giving less
+/// weight to signals that the coder got wrong, are heuristics. A round costs O(b m (d + sparsity^2) + m^3) for a batch
+/// of b signals, and memory is O(b d + m^2). Further signals are read once, in mini-batches. There are at most 4,096
+/// atoms.
 template <DenseData Data>
 Dictionary<ScalarOf<Data>> fit_dictionary(const Data& x, Index atom_count, Index sparsity,
                                           const DictionaryOptions& options = {}) {

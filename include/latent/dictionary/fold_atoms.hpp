@@ -34,7 +34,9 @@ inline Fold best_fold(const CodedBatch& batch, Index host) {
   std::vector<double> ratios;
   for (Index e = 0; e < size; ++e) {
     const auto entry = batch.codes().row(signals[e]).within({fold.partner, fold.partner + 1});
-    if (entry.size > 0) ratios.push_back(entry.values[0] / values[e]);
+    // At a large ratio it is the partner that should take in the host.
+    if (entry.size > 0 && std::abs(entry.values[0]) < 2 * std::abs(values[e]))
+      ratios.push_back(entry.values[0] / values[e]);
   }
   std::sort(ratios.begin(), ratios.end());
   const Index alone = size - std::ssize(ratios);  // these would now need the partner
