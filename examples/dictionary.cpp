@@ -96,7 +96,7 @@ void restore(const Settings& settings, examples::Image image, latent::StagedFile
   latent::Matrix<double> atoms;
   for (Pixels& colour : image.colours) {
     options.noise = settings.denoise && settings.noise == 0 ? latent::estimate_noise(colour) : settings.noise;
-    if (options.noise > 0)
+    if (settings.denoise || options.noise > 0)
       std::cout << "Taking out noise of deviation " << std::setprecision(3) << options.noise << ".\n";
     const examples::FitTimer timer;
     auto restored = latent::detail::naming_file(settings.input, [&] { return latent::restore_image(colour, options); });
@@ -107,6 +107,14 @@ void restore(const Settings& settings, examples::Image image, latent::StagedFile
   add_atoms(files, settings.output, atoms);
   files.add(std::filesystem::path(settings.output) / "restored.png",
             [&](std::ostream& out) { examples::write_png(out, image); });
+  // The PNG has only 8 bits.
+  const Index height = image.colours[0].rows();
+  const Index count = std::ssize(image.colours);
+  Pixels all(count * height, image.colours[0].cols());
+  for (Index c = 0; c < count; ++c) all.middleRows(c * height, height) = image.colours[c];
+  files.add(std::filesystem::path(settings.output) / "restored.npy", [&](std::ostream& out) {
+    latent::write_npy(out, latent::Tensor<double>({count, height, all.cols()}, all));
+  });
 }
 
 void run(const Settings& settings) {
@@ -115,9 +123,9 @@ void run(const Settings& settings) {
   if (!examples::is_image(settings.input)) {
     learn_from_table(settings, files);
     saved = "codes.mtx, " + saved;
-  } else if (settings.denoise || settings.noise > 0 || !settings.mask.empty()) {
+  } else if (settings.denoise || settings.noise != 0 || !settings.mask.empty()) {
     restore(settings, examples::read_image(settings.input), files);
-    saved = "restored.png, " + saved;
+    saved = "restored.png, restored.npy, " + saved;
   } else {
     learn_from_image(settings, examples::read_image(settings.input), files);
   }

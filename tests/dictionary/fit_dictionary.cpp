@@ -72,5 +72,12 @@ TEST_CASE("fit_dictionary refuses bad input") {
   CHECK_REJECTS("X(200, 3) is nan", fit_dictionary(x, 8, 2, {.batch_size = 8}));
 }
 
+TEST_CASE("A fit that has too little to go on says so") {
+  CHECK(fit_dictionary(Matrix<double>(Matrix<double>::Ones(100, 8)), 8, 2).report.status ==
+        Status::assumption_violated);
+  CHECK(fit_dictionary(few_atoms().data, 8, 2, {.max_error = 100}).report.status == Status::assumption_violated);
+  CHECK(fit_dictionary(Random(1).normal_matrix(12, 8), 12, 2).report.status == Status::assumption_violated);
+}
+
 }  // namespace
 }  // namespace latent

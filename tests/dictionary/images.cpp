@@ -26,10 +26,13 @@ TEST_CASE("Patches go row by row, less their means") {
   CHECK(max_difference(means, Vector<double>{{3, 4, 4, 6}}) == 0);
   CHECK(max_difference(x.row(2), RowVector<double>{{-1, 2, -4, 3}}) == 0);
   CHECK(std::isnan(x(1, 3)));
+  CHECK(ImagePatches(Matrix<double>::Constant(7, 7, 0.1), 7).cut({0, 1}).patches.norm() == 0);
 }
 
 TEST_CASE("The level of noise is estimated") {
-  CHECK(std::abs(estimate_noise(Matrix<double>(ripples(90, 70) + 7 * Random(1).normal_matrix(90, 70))) - 7) < 0.4);
+  Matrix<double> image = ripples(90, 160) + 7 * Random(1).normal_matrix(90, 160);
+  image.rightCols(90).setConstant(255);
+  CHECK(std::abs(estimate_noise(image) - 7) < 0.4);
 }
 
 TEST_CASE("Gaps are filled, and the pixels that are known stay") {

@@ -45,6 +45,7 @@ TEST_CASE("The report tells of a wrong number of atoms, and of signals with no s
   complains(fit_dictionary(x, 124, 4), "raise atom_count");
   complains(fit_dictionary(x, 136, 4), "atom_count is");
   complains(fit_dictionary(Random(2).normal_matrix(20000, 64), 128, 4), "no sparse structure");
+  complains(fit_dictionary(Random(2).normal_matrix(2000, 32), 128, 3), "no sparse structure");
 }
 
 TEST_CASE("Mini-batches lower the error as further signals should", "[.large]") {

@@ -44,18 +44,35 @@ TEST_CASE("The pursuits equal their textbook forms") {
   }
 }
 
-TEST_CASE("The lasso meets its conditions of optimality, on atoms of any length") {
-  const Matrix<double>& x = noisy_signals().data;
-  const Matrix<double> atoms = Random(3).normal_matrix(40, 13);
-  for (const double penalty : {0.01, 0.5, 3.0, 100.0}) {
-    const Matrix<double> codes = sparse_encode(x, atoms, 13, {.coder = Coder::lasso, .penalty = penalty});
-    const Matrix<double> slopes =
-        detail::multiply(Matrix<double>(x - detail::multiply(codes, atoms)), atoms.transpose());
-    double violation = slopes.cwiseAbs().maxCoeff() - penalty;
-    for (Index e = 0; e < codes.size(); ++e) {
-      if (codes(e) != 0) violation = std::max(violation, std::abs(slopes(e) - std::copysign(penalty, codes(e))));
+/// How far the lasso's codes are from its conditions of optimality.
+double lasso_violation(const Matrix<double>& x, const Matrix<double>& atoms, double penalty) {
+  const Matrix<double> codes = sparse_encode(x, atoms, x.cols(), {.coder = Coder::lasso, .penalty = penalty});
+  const Matrix<double> slopes = detail::multiply(Matrix<double>(x - detail::multiply(codes, atoms)), atoms.transpose());
+  double violation = slopes.cwiseAbs().maxCoeff() - penalty;
+  for (Index e = 0; e < codes.size(); ++e) {
+    if (codes(e) != 0) violation = std::max(violation, std::abs(slopes(e) - std::copysign(penalty, codes(e))));
+  }
+  return violation;
+}
+
+TEST_CASE("The lasso is optimal, on atoms of any length") {
+  for (const double penalty : {0.01, 0.5, 3.0, 100.0})
+    CHECK(lasso_violation(noisy_signals().data, Random(3).normal_matrix(40, 13), penalty) < 1e-9);
+}
+
+TEST_CASE("The lasso is optimal where many atoms tie", "[.large]") {
+  for (const Index d : {5, 6, 16, 24}) {
+    for (int seed = 0; seed < 10; ++seed) {
+      Random random(seed);
+      const Matrix<double> signs = random.normal_matrix(4 * d, d).cwiseSign();
+      Matrix<double> bits = signs.cwiseMax(0);
+      bits.col(0).setOnes();
+      const Matrix<double> x = random.normal_matrix(100, d);
+      for (const Matrix<double>& atoms : {signs, bits}) {
+        CHECK(lasso_violation(x, atoms, 0.1) < 1e-8);
+        CHECK(lasso_violation(x.array().round(), atoms, 0.1) < 1e-8);
+      }
     }
-    CHECK(violation < 1e-9);
   }
 }
 

@@ -23,14 +23,17 @@ class SignalScale {
     std::vector<double> coded;
     std::copy_if(lengths.begin(), lengths.end(), std::back_inserter(coded),
                  [&](double length) { return length > max_error; });
-    unit_ = std::max({4 * median_of(coded), 16 * max_error, std::numeric_limits<double>::min()});
+    unit_ =
+        std::max({4 * median_of(coded), quantile_of(coded, 0.9), 16 * max_error, std::numeric_limits<double>::min()});
   }
 
   [[nodiscard]] double unit() const { return unit_; }
 
-  void apply(Matrix<double>& x) const {
-    const Vector<double> lengths = normalize_rows(x);
+  /// Returns the lengths that the rows had.
+  Vector<double> apply(Matrix<double>& x) const {
+    Vector<double> lengths = normalize_rows(x);
     for (Index i = 0; i < x.rows(); ++i) x.row(i) *= std::min(1.0, lengths[i] / unit_);
+    return lengths;
   }
 
  private:

@@ -19,12 +19,13 @@ inline Matrix<double> scrambled(const Matrix<double>& x, Index count, Random ran
   return sums;
 }
 
-/// Fills in the evidence, from X coded with the final atoms.
+/// Fills in the evidence, from X coded with the final atoms. Its rows had these lengths before they were scaled.
 inline void diagnose(const Workers& workers, Alternation& alternation, const Matrix<double>& x,
-                     const Matrix<double>& atoms, DictionaryReport& report) {
+                     const Vector<double>& lengths, const Matrix<double>& atoms, DictionaryReport& report) {
   const CodedBatch& batch = alternation.code(x, atoms);
   const auto n = static_cast<double>(x.rows());
-  report.residual = batch.residual();
+  const Vector<double> sizes = lengths / lengths.maxCoeff();
+  report.residual = batch.relative_errors.cwiseProduct(sizes).norm() / sizes.norm();
   report.median_residual = batch.median_error();
   report.coherence = NearestAtoms(atoms).cosines.maxCoeff();
   report.use.resize(atoms.rows());
@@ -39,14 +40,21 @@ inline void diagnose(const Workers& workers, Alternation& alternation, const Mat
   // atom.
   const double leftover =
       top_direction(batch.residuals, Random(workers.run().seed, -5).normal_matrix(1, x.cols()), 8).energy;
-  const bool lacks_atoms = report.residual > 1.3 * report.median_residual && leftover > 0.4 * atom_masses(batch).mean();
+  const bool lacks_atoms =
+      batch.residual() > 1.3 * report.median_residual && leftover > 0.4 * atom_masses(batch).mean();
   const double cost = batch.cost() / n;
   const Matrix<double> gaussian = scrambled(x, std::clamp<Index>(x.rows(), 512, 2048), Random(workers.run().seed, -3));
   const double gaussian_cost = alternation.code(gaussian, atoms).cost() / static_cast<double>(gaussian.rows());
   report.cost_ratio = cost < gaussian_cost ? cost / gaussian_cost : 1;
 
-  if (report.iterations == 0) return;
-  if (report.cost_ratio > 0.9) {
+  const double uses = n * report.use.mean();
+  const bool is_exact = report.median_residual < 1e-6 && x.rows() >= 4 * atoms.rows();
+  if (uses < (is_exact ? 1 : 30)) {
+    report.flag(Status::assumption_violated,
+                concat("an atom has only ", std::lround(uses),
+                       " uses on average, too few to tell it from noise: ask for fewer atoms, "
+                       "or give more signals, a larger batch_size or a smaller max_error"));
+  } else if (report.cost_ratio * (1 + 1 / std::sqrt(uses)) > 0.92) {  // atoms partly fit the noise of few signals
     report.flag(Status::assumption_violated,
                 "Gaussian noise of the same covariance is about as sparse in these atoms as the signals are: they have "
                 "no sparse structure, or it needs another sparsity");

@@ -41,7 +41,7 @@ inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_co
   const Index batch_size = options.batch_size > 0 ? options.batch_size : sample_for(atom_count);
   Matrix<double> x = uniform_sample(signals, batch_size);
   const SignalScale scale(x, options.max_error);
-  scale.apply(x);
+  const Vector<double> lengths = scale.apply(x);
 
   Alternation alternation(workers, sparsity, scale, options);
   Dictionary<double> model = AtomSearch(workers, alternation, x, atom_count, sparsity).run(options);
@@ -50,7 +50,11 @@ inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_co
     alternation.code(x, atoms);
     alternation.stream(signals, batch_size, atoms, report);
   }
-  diagnose(workers, alternation, x, atoms, report);
+  diagnose(workers, alternation, x, lengths, atoms, report);
+  if (options.max_iterations == 0 && report.status != Status::cancelled) {
+    report.status = Status::iteration_limit;
+    report.message = "this is only the start";
+  }
   report.passes = signals.passes();
   return model;
 }

@@ -44,13 +44,17 @@ class ImagePatches {
     Cut part{Matrix<double>(range.size(), cols()), Vector<double>(range.size())};
     for (Index i = 0; i < range.size(); ++i) {
       Matrix<double>::Map(&part.patches(i, 0), side_, side_) = place(image_, range.begin + i);
+      // Counting from a known pixel leaves a flat patch exactly zero.
+      const std::span pixels(&part.patches(i, 0), cols());
+      const double origin =
+          *std::find_if(pixels.begin(), pixels.end() - 1, [](double pixel) { return !std::isnan(pixel); });
       double sum = 0;
       double count = 0;
-      for (const double pixel : std::span(&part.patches(i, 0), cols())) {
-        sum += std::isnan(pixel) ? 0 : pixel;
+      for (const double pixel : pixels) {
+        sum += std::isnan(pixel) ? 0 : pixel - origin;
         count += std::isnan(pixel) ? 0 : 1;
       }
-      part.patches.row(i).array() -= part.means[i] = sum / count;
+      part.patches.row(i).array() -= part.means[i] = origin + sum / count;
     }
     return part;
   }

@@ -6,6 +6,7 @@
 #include <latent/dictionary/greedy.hpp>
 #include <latent/dictionary/selection.hpp>
 #include <limits>
+#include <utility>
 #include <vector>
 
 namespace latent::detail {
@@ -15,7 +16,8 @@ namespace latent::detail {
 template <Real W>
 class LassoPath {
  public:
-  LassoPath(Overlaps<W>& overlaps, Selection<W>& chosen) : overlaps_(overlaps), chosen_(chosen) {}
+  LassoPath(Overlaps<W>& overlaps, Selection<W>& chosen, Index dimension)
+      : overlaps_(overlaps), chosen_(chosen), dimension_(dimension) {}
 
   /// Follows a unit signal's path until it meets one of the limits, of which `correlation` is the last penalty.
   void follow(W* correlations, const CodingLimits<W>& limits) {
@@ -24,8 +26,8 @@ class LassoPath {
     penalty_ = lane_peaks(correlations, width).maxCoeff();
     barred_.assign(width, false);
     W error = 1;
-    // The bound is only against cycling among exact ties.
-    for (Index event = 0; event < 64 * (limits.sparsity + 1); ++event) {
+    // The bound is only against cycles that rounding might make.
+    for (Index event = 0; event < 64 * (limits.sparsity + width); ++event) {
       const W curvature = find_direction();
       // Along the line, the squared error is a constant plus curvature x penalty^2.
       const W excess = error - limits.squared_error;
@@ -41,21 +43,30 @@ class LassoPath {
       if (limits.squared_error > 0) error -= curvature * fall * (2 * penalty_ - fall);
       penalty_ -= fall;
       if (fall == to_end) return;
-      if (fall == leaving.fall) {
-        leave(leaving.which);
+      if (leaving < entering) {
+        leave(std::find(chosen_.atoms.begin(), chosen_.atoms.end(), leaving.atom) - chosen_.atoms.begin());
       } else if (chosen_.size == limits.sparsity) {
-        return;
-      } else if (enter(entering.which)) {
+        if (chosen_.size < dimension_ && chosen_.outside(entering.atom, overlaps_.of(entering.atom)) > 0) return;
+        barred_[entering.atom] = true;
+      } else if (enter(entering.atom)) {
         chosen_.values[chosen_.size - 1] = 0;
       }
     }
   }
 
  private:
+  /// Ties go to the lowest atom, which keeps the path from cycling among them (Murty 1974).
   struct Event {
     W fall = std::numeric_limits<W>::infinity();
-    Index which = 0;
+    Index atom = 0;
+
+    bool operator<(const Event& other) const { return std::pair(fall, atom) < std::pair(other.fall, other.atom); }
   };
+
+  /// A slower approach is that of a tied atom, seen through an ill-conditioned system.
+  static constexpr W least_rate = std::same_as<W, float> ? 1e-4 : 1e-9;
+
+  static W clear_of_noise(W value) { return value > CodingLimits<W>::rounding / 2 ? value : 0; }
 
   [[nodiscard]] W sign(Index k) const { return correlations_[chosen_.atoms[k]] > 0 ? 1 : -1; }
 
@@ -79,9 +90,8 @@ class LassoPath {
     for (Index j = 0; j < overlaps_.width(); ++j) {
       for (const W side : {W{1}, W{-1}}) {
         const W closing = 1 - side * slopes_[j];
-        const W gap = std::max<W>(0, penalty_ - side * correlations_[j]);
-        if (gap < first.fall * closing && closing > 64 * CodingLimits<W>::rounding && !barred_[j])
-          first = {gap / closing, j};
+        const W gap = clear_of_noise(penalty_ - side * correlations_[j]);
+        if (gap < first.fall * closing && closing > least_rate && !barred_[j]) first = {gap / closing, j};
       }
     }
     return first;
@@ -90,8 +100,9 @@ class LassoPath {
   [[nodiscard]] Event first_to_leave() const {
     Event first;
     for (Index k = 0; k < chosen_.size; ++k) {
-      const W fall = std::abs(chosen_.values[k] / rates_[k]);
-      if (rates_[k] * sign(k) < 0 && fall < first.fall) first = {fall, k};
+      const W shrinking = -rates_[k] * sign(k);
+      if (shrinking > least_rate)
+        first = std::min(first, Event{clear_of_noise(std::abs(chosen_.values[k])) / shrinking, chosen_.atoms[k]});
     }
     return first;
   }
@@ -116,6 +127,7 @@ class LassoPath {
 
   Overlaps<W>& overlaps_;
   Selection<W>& chosen_;
+  Index dimension_;
   W* correlations_ = nullptr;
   W penalty_ = 0;
   std::vector<W> rates_;

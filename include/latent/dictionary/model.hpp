@@ -47,13 +47,13 @@ struct DictionaryOptions {
   Run run = {};
 };
 
-/// `residual` is |X - C A| / |X| on the first batch, for the final atoms. Giant signals are shortened first.
+/// `residual` is |X - C A| / |X| on the first batch, for the final atoms.
 struct DictionaryReport : Report {
   /// The largest |cosine| of two atoms.
   double coherence = 0;
   /// The share of the first batch's signals that use each atom.
   Vector<double> use = {};
-  /// The residual of the start, and after each round.
+  /// The residual of the start, and after each round, with giant signals shortened.
   std::vector<double> residuals = {};
   /// The median of |x - c A| / |x|. Unlike `residual`, it is not held up by signals that the coder gets wrong.
   double median_residual = 0;

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <latent/core/quantile.hpp>
 #include <latent/dictionary/fit_dictionary.hpp>
 #include <latent/dictionary/image_patches.hpp>
 #include <latent/dictionary/sparse_encode.hpp>
 #include <latent/linalg/products.hpp>
-#include <limits>
-#include <span>
+
 #include <vector>
 
 namespace latent {
@@ -17,7 +17,7 @@ struct RestoreOptions {
   /// The deviation of the pixels' Gaussian noise. With 0, known pixels are kept as they are.
   double noise = 0;
   Index side = 8;
-  /// A small image gets fewer, and a tiny one keeps the cosines.
+  /// A small image gets fewer, and a tiny one keeps the cosines. There are never fewer than side^2.
   Index atom_count = 256;
   /// Atoms of side^2 pixels to use as they are, in place of learning some from the image.
   Matrix<double> atoms = {};
@@ -37,15 +37,13 @@ namespace detail {
 /// How patches are coded: down to the noise or, without any, to a small share of the image's contrast.
 struct PatchCoding {
   PatchCoding(const Matrix<double>& image, const RestoreOptions& options) {
-    double low = std::numeric_limits<double>::infinity();
-    double high = -low;
-    for (const double pixel : std::span(image.data(), image.size())) {
-      low = std::fmin(low, pixel);
-      high = std::fmax(high, pixel);
-    }
-    require(std::isfinite(high - low), "the image must have a known pixel, and no infinite one");
-    max_error =
-        std::max(1.12 * options.noise, options.noise > 0 ? 0 : 0.03 * (high - low)) * static_cast<double>(options.side);
+    std::vector<double> known;
+    std::copy_if(image.data(), image.data() + image.size(), std::back_inserter(known),
+                 [](double pixel) { return !std::isnan(pixel); });
+    const auto range = [&](double tail) { return quantile_of(known, 1 - tail) - quantile_of(known, tail); };
+    require(!known.empty() && std::isfinite(range(0)), "the image must have a known pixel, and no infinite one");
+    const double contrast = range(0.01) > 0 ? range(0.01) : range(0);  // a few hot pixels do not count
+    max_error = (options.noise > 0 ? 1.12 * options.noise : 0.03 * contrast) * static_cast<double>(options.side);
     sparsity = options.side * options.side / 2;
   }
 
@@ -104,16 +102,15 @@ inline RestoredImage<double> restore_image(const Matrix<double>& image, const Re
     check_atoms("options.atoms", atoms);
     check_columns("options.atoms", atoms.cols(), "a patch", options.side * options.side);
   } else {
-    // Atoms that had few patches each would learn their noise.
-    const Index most = std::max(ImagePatches(image, options.side).rows() / 64, options.side * options.side);
-    const Index atom_count = std::min(options.atom_count, most);
+    // Atoms that had few patches each would learn their noise, and too few atoms would not span a patch.
+    const Index most = std::min(options.atom_count, ImagePatches(image, options.side).rows() / 64);
+    const Index atom_count = std::max(most, options.side * options.side);
     atoms = cosine_atoms(options.side, static_cast<Index>(std::sqrt(atom_count)));
     const ImagePatches patches(fill_gaps(workers, image, atoms, options.side, coding, report), options.side);
     const bool is_flat = patches.image().maxCoeff() == patches.image().minCoeff();
     if (report.status != Status::cancelled && !is_flat && patches.rows() >= 16 * atom_count) {
-      Dictionary<double> learned =
-          fit_dictionary(RowPasses(workers, patches), atom_count, std::min(coding.sparsity, atom_count),
-                         {.atoms = atoms, .max_error = coding.max_error});
+      Dictionary<double> learned = fit_dictionary(RowPasses(workers, patches), atom_count, coding.sparsity,
+                                                  {.atoms = atoms, .max_error = coding.max_error});
       atoms = std::move(learned.atoms);
       report = std::move(learned.report);
       // Atoms need not be the true ones to restore an image.
@@ -135,7 +132,7 @@ inline RestoredImage<double> restore_image(const Matrix<double>& image, const Re
 }  // namespace detail
 
 /// The deviation of an image's white Gaussian noise, from the median size of its finest diagonal details (Donoho,
-/// Johnstone 1994). Fine texture counts as noise too. NaN marks a gap.
+/// Johnstone 1994). Fine texture counts as noise too; flat or saturated areas do not count. NaN marks a gap.
 template <DenseInput Image>
 double estimate_noise(const Image& image) {
   const Matrix<double> x = image.matrix().template cast<double>();
@@ -143,7 +140,8 @@ double estimate_noise(const Image& image) {
   for (Index i = 1; i < x.rows(); ++i) {
     for (Index j = 1; j < x.cols(); ++j) {
       const double corner = (x(i, j) - x(i - 1, j) - x(i, j - 1) + x(i - 1, j - 1)) / 2;
-      if (std::isfinite(corner)) details.push_back(std::abs(corner));
+      const bool is_flat = x(i, j) == x(i - 1, j) && x(i, j) == x(i, j - 1) && corner == 0;
+      if (std::isfinite(corner) && !is_flat) details.push_back(std::abs(corner));
     }
   }
   return detail::deviations_per_mad * detail::median_of(std::move(details));

@@ -29,12 +29,18 @@ class Selection {
   Selection(Index capacity, Index width)
       : atoms(capacity), values(capacity), directions_(capacity, width), inverse_pivots_(capacity) {}
 
+  /// An atom's squared distance from the span, or 0 if rounding explains it.
+  [[nodiscard]] W outside(Index atom, const W* overlaps) const {
+    W remainder = overlaps[atom];
+    for (Index i = 0; i < size; ++i) remainder -= directions_(i, atom) * directions_(i, atom);
+    return remainder > 8 * CodingLimits<W>::rounding * overlaps[atom] ? remainder : 0;
+  }
+
   /// Appends an atom, given its overlaps, and returns 1 / (its distance from the others' span). If it lies in that
   /// span, it is left out and the result is 0. `sweep` must follow before another is appended.
   W append(Index atom, const W* overlaps) {
-    W remainder = overlaps[atom];
-    for (Index i = 0; i < size; ++i) remainder -= directions_(i, atom) * directions_(i, atom);
-    if (!(remainder > 8 * CodingLimits<W>::rounding * overlaps[atom])) return 0;
+    const W remainder = outside(atom, overlaps);
+    if (remainder == 0) return 0;
     atoms[size] = atom;
     return inverse_pivots_[size++] = 1 / std::sqrt(remainder);
   }

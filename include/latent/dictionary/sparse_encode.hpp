@@ -105,7 +105,7 @@ CodeBlock<S> encode_block(const Codebook<W>& book, const RowBlock& block, const 
 
   Overlaps<W> overlaps(book);
   Selection<W> chosen(sparsity, overlaps.width());
-  LassoPath<W> lasso(overlaps, chosen);
+  LassoPath<W> lasso(overlaps, chosen, signals.cols());
   Vector<W> room(2 * overlaps.width());
   const double penalty = options.penalty / (book.equalized ? 1 : book.units[0]);
   const double least_share = std::max<double>(rule.least_share, 4 * CodingLimits<W>::rounding);
