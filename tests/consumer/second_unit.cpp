@@ -5,6 +5,7 @@
 #include <latent/metrics.hpp>
 #include <latent/moments.hpp>
 #include <latent/nmf.hpp>
+#include <latent/noisy_or.hpp>
 #include <latent/synthetic.hpp>
 #include <latent/tensor.hpp>
 #include <latent/topics.hpp>
