@@ -1,10 +1,13 @@
 #include "support/network.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <latent/core/top_indices.hpp>
 #include <latent/io/table_layout.hpp>
 #include <latent/io/vocabulary.hpp>
 #include <latent/noisy_or/network_files.hpp>
+#include <memory>
 
 #include "support/input.hpp"
 
@@ -15,6 +18,13 @@ using latent::Index;
 using latent::detail::ascii_lower;
 using latent::detail::excerpt;
 using latent::detail::require;
+
+std::string folded(const std::string& name) {
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> text(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), std::free);
+  require(text != nullptr, "the name ", excerpt(name), " is not UTF-8, but must be");
+  return reinterpret_cast<const char*>(text.get());
+}
 
 /// The share of their pairs of neighbouring letters that two names have in common.
 double likeness(const std::string& a, const std::string& b) {
@@ -121,7 +131,7 @@ class EdgeList {
 }  // namespace
 
 Index Names::add(const std::string& name) {
-  const auto [place, is_new] = indices_.emplace(ascii_lower(name), size());
+  const auto [place, is_new] = indices_.emplace(folded(name), size());
   if (is_new) names_.push_back(name);
   return place->second;
 }
@@ -129,7 +139,7 @@ Index Names::add(const std::string& name) {
 std::vector<Index> Names::find(const std::vector<std::string>& names) const {
   std::vector<Index> found;
   for (const std::string& name : names) {
-    const std::string key = ascii_lower(latent::detail::trim(name));
+    const std::string key = folded(std::string(latent::detail::trim(name)));
     if (indices_.contains(key)) {
       found.push_back(indices_.at(key));
       continue;

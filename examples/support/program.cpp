@@ -62,8 +62,9 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& dec
 void FitTimer::finish(const latent::Report& report) const {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   clear_progress();
-  std::cout << "Fitted in " << std::setprecision(3) << elapsed.count() << " s and " << report.passes
-            << " passes: " << to_string(report.status) << (report.message.empty() ? "" : ": ") << report.message
+  std::cout << "Fitted in " << std::setprecision(3) << elapsed.count() << " s";
+  if (report.passes > 0) std::cout << " and " << report.passes << (report.passes > 1 ? " passes" : " pass");
+  std::cout << ": " << to_string(report.status) << (report.message.empty() ? "" : ": ") << report.message
             << '\n';
 }
 

@@ -129,5 +129,16 @@ TEST_CASE("A saved network loads the same") {
   CHECK(max_difference(Matrix<double>(loaded.weights), Matrix<double>(net.weights)) == 0);
 }
 
+TEST_CASE("A cause that is never drawn still gets its marginal") {
+  const NoisyOr<double> net(Vector<double>{{1e-6}}, Vector<double>{{0.01}}, Matrix<double>{{0.9}});
+  const double marginal = gibbs_posterior(net, first_positives(1), {.chains = 2, .max_sweeps = 32}).marginals[0];
+  CHECK(std::abs(marginal / exact_posterior(net, first_positives(1)).marginals[0] - 1) < 1e-9);
+}
+
+TEST_CASE("The smallest weights add up", "[.large]") {
+  const NoisyOr<double> net(Vector<double>{{0.1, 0.1}}, Vector<double>::Zero(1), Matrix<double>::Constant(2, 1, 1e-15));
+  CHECK(std::abs(gibbs_posterior(net, first_positives(1)).marginals[0] - 0.55) < 0.01);
+}
+
 }  // namespace
 }  // namespace latent

@@ -43,11 +43,12 @@ TEST_CASE("A small network is learned from findings, the same on any threads") {
   const NoisyOr<double> net = planted_net({.causes = 2, .findings = 12, .degree = 7, .prior = 0.5, .weight = 1});
   const SparseMatrix<double> findings = sample_cases(net, 3000).findings;
   const auto fit = [&](int threads) {
-    return Matrix<double>(fit_noisy_or(findings, net.weights, {.run = {.threads = threads}}).network.weights);
+    return Matrix<double>(
+        fit_noisy_or(findings, net.weights, {.max_iterations = 4, .run = {.threads = threads}}).network.weights);
   };
   CHECK(weight_error(net, fit(1)) < 0.03);
   CHECK(max_difference(fit(1), fit(3)) == 0);
-  CHECK(score_edges(net, discover_noisy_or(findings).network).found == 1);
+  CHECK(score_edges(net, discover_noisy_or(findings, {.max_iterations = 2}).network).found == 1);
 }
 
 TEST_CASE("Logs with one cause give the weights that counting does") {
@@ -112,6 +113,34 @@ TEST_CASE("Logs with gaps give the edges and their weights", "[.large]") {
   CHECK(report.status == Status::converged);
   const EdgeScore score = score_edges(net, learned);
   CHECK((score.found == 1 && score.spurious < 0.01 && score.error < 0.01));
+}
+
+TEST_CASE("Causes that always come together keep an edge, and are flagged") {
+  Matrix<double> causes = Matrix<double>::Zero(400, 3);
+  causes.topRows(60).setOnes();
+  Vector<double> findings = Vector<double>::Zero(400);
+  findings.segment(23, 37 + 17).setOnes();
+  const auto [net, report] = fit_from_logs(causes, findings);
+  CHECK(std::abs(net.weights.sum() - (1 - 23.0 / 60 / 0.95)) < 1e-3);
+  CHECK(report.status == Status::assumption_violated);
+}
+
+TEST_CASE("The polish does not stop early where weak edges make it slow", "[.large]") {
+  for (int seed = 0; seed < 4; ++seed) {
+    const NoisyOr<double> net =
+        planted_net({.causes = 7, .findings = 20, .degree = 6, .prior = 0.4, .leak = 0.2, .weight = 0.5, .seed = seed});
+    const Matrix<double> findings = sample_cases(net, 10000).findings;
+    const auto log_likelihood = [&](const NoisyOr<double>& candidate) {
+      double sum = 0;
+      for (const auto& row : findings.rowwise()) {
+        Evidence evidence;
+        for (Index i = 0; i < row.size(); ++i) (row[i] > 0 ? evidence.positive : evidence.negative).push_back(i);
+        sum += exact_posterior(candidate, evidence).log_evidence;
+      }
+      return sum;
+    };
+    CHECK(log_likelihood(fit_noisy_or(findings, net.weights).network) > log_likelihood(net));
+  }
 }
 
 }  // namespace

@@ -32,6 +32,10 @@ struct Estimate {
   [[nodiscard]] Index causes() const { return priors.size(); }
   [[nodiscard]] Index findings() const { return weights.cols(); }
 
+  [[nodiscard]] double squared_distance(const Estimate& other) const {
+    return (priors - other.priors).squaredNorm() + (weights - other.weights).squaredNorm();
+  }
+
   static double inside(double probability) { return std::clamp(probability, margin, 1 - margin); }
 
   template <Real S>

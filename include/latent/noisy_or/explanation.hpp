@@ -96,7 +96,7 @@ class Explanation {
     }
     for (const auto& link : wiring_->links(j)) {
       const std::int64_t exposure = exposures_[link.finding] += is_on(j) ? link.exposure : -link.exposure;
-      covered_[link.finding] = exposure == 0 ? 0 : exposure == link.exposure ? link.weight : chance_of(exposure);
+      covered_[link.finding] = cover(link, exposure);
       update_gain(link.finding);
     }
   }
@@ -134,14 +134,16 @@ class Explanation {
     }
   }
 
-  /// Sets `weights` in proportion to the odds of the suspects that are off, and to 0 for the rest. Returns their sum.
+  /// Sets `weights` to the odds of the suspects that are off, and to 0 for the rest, and returns their sum. If that
+  /// would
+  /// overflow, they are scaled down together, to sizes that still dwarf 1.
   LATENT_KERNEL double weigh_inactive(Vector<double>& weights) const {
     all_odds(weights);
     for (const Index j : active_) weights[j] = 0;
     if (const double sum = weights.sum(); sum < 1e300) return sum;
     for (Index j = 0; j < weights.size(); ++j) weights[j] = is_on(j) ? -1e300 : log_odds(j);
     const double peak = weights.maxCoeff();
-    for (double& weight : weights) weight = weight > peak - 600 ? std::exp(weight - peak) : 0;
+    for (double& weight : weights) weight = weight > peak - 600 ? std::exp(weight - peak + 200) : 0;
     return weights.sum();
   }
 
@@ -161,8 +163,17 @@ class Explanation {
   }
 
  private:
-  static double chance_of(std::int64_t exposure) {
-    return -std::expm1(-Wiring::quantum * static_cast<double>(exposure));
+  /// The chance that goes with a finding's exposure, after a change along one of its links.
+  [[nodiscard]] double cover(const Wiring::Link& link, std::int64_t exposure) const {
+    if (exposure >= 1 << 20)
+      return exposure == link.exposure ? link.weight : -std::expm1(-Wiring::quantum * static_cast<double>(exposure));
+    // Weights this small are not resolved by whole quanta.
+    double chance = 0;
+    for (std::size_t p = 0; exposure > 0 && p < wiring_->parents[link.finding].size(); ++p) {
+      const auto [j, weight] = wiring_->parents[link.finding][p];
+      if (is_on(j)) chance = either(chance, weight);
+    }
+    return chance;
   }
 
   [[nodiscard]] double presence(Index i) const { return either(leaks_[i], covered_[i]); }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <latent/core/random.hpp>
 #include <latent/noisy_or/binary_rows.hpp>
 #include <latent/noisy_or/tally.hpp>
+#include <set>
 #include <vector>
 
 namespace latent {
@@ -16,6 +19,23 @@ struct LogsOptions {
 };
 
 namespace detail {
+
+/// A cause that is always or never on cannot be told from the leak, nor two that always agree from each other.
+inline void check_causes_differ(const BinaryRows& causes, Report& report) {
+  std::vector<std::uint64_t> hashes(causes.cols());
+  std::uint64_t always = 0;
+  for (Index r = 0; r < causes.rows(); ++r) {
+    const std::uint64_t hash = Random(0, r).bits();
+    always += hash;
+    for (const int j : causes.ones.row(r)) hashes[j] += hash;
+  }
+  std::set<std::uint64_t> seen{0, always};
+  for (Index j = 0; j < causes.cols(); ++j) {
+    if (seen.insert(hashes[j]).second) continue;
+    report.flag(Status::assumption_violated,
+                concat("cause ", j, " is constant, or always agrees with another, so its weights mean little"));
+  }
+}
 
 inline Estimate fit_from_logs(const BinaryRows& causes, const BinaryRows& findings, const LogsOptions& options,
                               Report& report) {
@@ -53,12 +73,13 @@ inline Estimate fit_from_logs(const BinaryRows& causes, const BinaryRows& findin
         report.flag(Status::cancelled, "cancelled during EM");
     }
   };
-  for (int round = 0; round < 3 && !has_structure; ++round) {
+  for (int round = 0; round < 12 && !has_structure; ++round) {
     converge(std::max(options.tolerance, 1e-3));
     if (report.status != Status::converged || read(true).revise_edges(net) == 0) break;
   }
   converge(options.tolerance);
 
+  check_causes_differ(causes, report);
   const Tally last = read(false);
   for (Index e = 0; e < net.weights.size(); ++e) {
     const Index j = e / net.findings();

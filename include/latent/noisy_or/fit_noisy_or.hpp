@@ -11,7 +11,7 @@ struct NoisyOrOptions {
   /// Without it you get the estimates from moments, and the report's check is skipped.
   bool polish = true;
   /// Passes of stochastic EM.
-  Index max_iterations = 200;
+  Index max_iterations = 1000;
   Run run = {};
 };
 

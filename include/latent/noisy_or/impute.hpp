@@ -128,7 +128,8 @@ class Imputation {
 /// Steps until the parameters move no more than the imputations' noise explains, and returns the mean of the last few.
 inline void polish(const Workers& workers, const BinaryRows& findings, Index max_iterations, bool revises_edges,
                    Estimate& net, Report& report) {
-  constexpr Index window = 4;
+  // A slow drift shows above the noise only over many steps. With few cases the noise is large, and steps are cheap.
+  const Index window = std::min(max_iterations, std::clamp<Index>((1 << 20) / findings.rows(), 4, 64));
   Imputation imputation(workers, findings, net.causes());
   for (Index done = 0;; done += window) {
     if (report.status == Status::cancelled || !workers.proceed({"polish", done, max_iterations})) {
@@ -138,20 +139,21 @@ inline void polish(const Workers& workers, const BinaryRows& findings, Index max
       return report.flag(Status::iteration_limit, "the polish was still gaining; raise max_iterations");
     const Index new_edges =
         revises_edges && done > 0 ? imputation.pass(net, true).revise_edges(net) : Index{revises_edges};
-    const Matrix<double> first = net.weights;
+    const Estimate first = net;
     Estimate mean(net.causes(), net.findings());
     double wandering = 0;
     for (Index step = 0; step < window; ++step, ++report.iterations, ++report.passes) {
-      const Matrix<double> before = net.weights;
+      const Estimate before = net;
       imputation.pass(net, false).update(net);
-      wandering += (net.weights - before).squaredNorm();
-      mean.priors += net.priors / window;
-      mean.weights += net.weights / window;
+      wandering += net.squared_distance(before);
+      mean.priors += net.priors / static_cast<double>(window);
+      mean.weights += net.weights / static_cast<double>(window);
     }
-    // Steps of pure noise add up as a random walk's do, at most. Steps in one direction add up to more.
-    const double drift = (net.weights - first).squaredNorm();
-    const double settled = 1 * static_cast<double>((first.array() > 0).count()) / static_cast<double>(findings.rows());
-    if (new_edges == 0 && (drift <= wandering || drift <= settled)) {
+    // At the optimum, noise does not add up: a whole window moves about as far as a few steps.
+    const double drift = net.squared_distance(first);
+    const double settled =
+        static_cast<double>((first.weights.array() > 0).count()) / static_cast<double>(findings.rows());
+    if (new_edges == 0 && (drift <= 4 * wandering / static_cast<double>(window) || drift <= settled)) {
       net = mean;
       return;
     }

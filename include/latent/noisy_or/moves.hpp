@@ -32,17 +32,23 @@ LATENT_KERNEL inline void sweep_sites(Explanation& state, Random& random, Vector
 }
 
 /// Takes up to `most` of the active suspects in random order, and draws each one's replacement from all that are off,
-/// itself included. That is Gibbs sampling on the list of active suspects. A suspect is on if it holds some place in
-/// the list, so its chances of holding each sum to its marginal.
+/// itself included. That is Gibbs sampling on the list of active suspects.
+///
+/// A suspect's marginal is the sum, over states y without it, of P(y) times its odds in y. The chain meets y as it is with
+/// probability P(y), and in the middle of a swap with P(y) times the total odds. So each meeting counts odds / (1 + total).
 LATENT_KERNEL inline void swap_suspects(Explanation& state, Random& random, Index most, Vector<double>& weights,
                                         Vector<double>* tally = nullptr) {
+  if (tally != nullptr) {
+    const double total = state.weigh_inactive(weights);
+    *tally += (1 / (1 + total)) * weights;
+  }
   const Index count = std::ssize(state.active());
   for (Index done = 0; done < std::min(most, count); ++done) {
     // Replacements join the end of the list.
     const Index leaving = state.active()[random.below(count - done)];
     state.flip(leaving);
     const double total = state.weigh_inactive(weights);
-    if (tally != nullptr) *tally += (1 / total) * weights;
+    if (tally != nullptr) *tally += (1 / (1 + total)) * weights;
     // Most often it comes back, so it is asked first.
     double rest = random.uniform() * total - std::exchange(weights[leaving], 0);
     Index entering = leaving;

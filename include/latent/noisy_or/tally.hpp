@@ -6,6 +6,9 @@
 #include <latent/core/workers.hpp>
 #include <latent/noisy_or/estimate.hpp>
 #include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
 
 namespace latent::detail {
 
@@ -70,26 +73,31 @@ class Tally {
     return change;
   }
 
-  /// Keeps or adds the edges that the cases demand, and drops the others. Returns how many changed.
-  ///
-  /// An edge is dropped by a likelihood ratio, with the other weights as they are, and added by a score test.
+  /// Drops the edges that fail a likelihood-ratio test, and adds one for each finding that passes a score test. Returns
+  /// how many changed. Each test holds the other weights fixed.
   Index revise_edges(Estimate& net) const {
     // About one in a hundred networks gets a false edge by chance.
     const double bar = std::sqrt(2 * std::log(100 * static_cast<double>(net.weights.size())));
     Index changes = 0;
-    for (Index j = 0; j < net.causes(); ++j) {
-      for (Index i = 0; i < net.findings(); ++i) {
-        double& weight = net.weights(j, i);
-        const double slope = surprise_(j, i) - trials(j, i);
-        const double information = evidence_(j, i) + trials(j, i) + 1;
-        if (weight == 0 && slope > (bar + 1) * std::sqrt(information)) {
-          weight = std::min(0.5, slope / information);
-          ++changes;
-        } else if (weight > 0 && 2 * (evidence_(j, i) + trials(j, i) * std::log1p(-weight)) < bar * bar) {
-          weight = 0;
-          ++changes;
+    for (Index i = 0; i < net.findings(); ++i) {
+      std::vector<std::pair<double, Index>> idle;
+      std::tuple<double, Index, double> best{bar + 1, -1, 0};
+      for (Index j = 0; j < net.causes(); ++j) {
+        const double weight = net.weights(j, i);
+        if (weight == 0) {
+          const double slope = surprise_(j, i) - trials(j, i);
+          const double information = evidence_(j, i) + trials(j, i) + 1;
+          best = std::max(best, {slope / std::sqrt(information), j, std::min(0.5, slope / information)});
+        } else if (2 * (evidence_(j, i) + trials(j, i) * std::log1p(-weight)) < bar * bar) {
+          idle.emplace_back(weight * trials(j, i), j);
         }
       }
+      // Causes that come together stand in for each other, so the busiest is spared until it has been tried alone.
+      if (idle.size() > 1) idle.erase(std::max_element(idle.begin(), idle.end()));
+      for (const auto& [work, j] : idle) net.weights(j, i) = 0;
+      const auto [score, cause, weight] = best;
+      if (cause >= 0) net.weights(cause, i) = weight;
+      changes += std::ssize(idle) + Index{cause >= 0};
     }
     return changes;
   }
