@@ -16,7 +16,7 @@ struct Settings {
 
 void fit(const Settings& s) {
   const auto net = latent::load_noisy_or<double>(s.folder);
-  const latent::Evidence evidence{.positive = latent::Random(0).subset(net.findings(), net.findings())};
+  const latent::Evidence evidence{.positive = latent::detail::all_indices(net.findings())};
   latent::Vector<double> marginals;
   latent::bench::print_cost([&] {
     marginals = s.method == "exact" ? latent::exact_posterior(net, evidence).marginals

@@ -153,9 +153,12 @@ void write_scatter_plot(std::ostream& stream, const ScatterPlot& plot) {
   draw_axes(stream, x, y);
   stream << "<text x='390' y='600' text-anchor='middle'>" << xml_text(plot.x_name) << "</text><text x='20' y='25'>"
          << xml_text(plot.y_name) << "</text>\n";
+  // Each group is thinned on its own, so that a small one is not lost.
+  std::vector<latent::Index> sizes(groups);
+  for (const latent::Index group : plot.groups) ++sizes[group];
   latent::Random random(0);
   for (latent::Index i = 0; i < n; ++i) {
-    if (random.below(n) >= 5000) continue;
+    if (random.below(n) >= std::max<latent::Index>(5000, 100 * n / sizes[plot.groups[i]])) continue;
     stream << "<circle r='1.5' opacity='0.6' cx='" << x(plot.points(i, 0)) << "' cy='" << y(plot.points(i, 1)) << "' "
            << stroke(plot.groups[i]) << "/>\n";
   }

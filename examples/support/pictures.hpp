@@ -35,7 +35,7 @@ struct ScatterPlot {
   std::vector<Ellipse> ellipses = {};
 };
 
-/// Draws up to 5,000 of the points in their groups' colours, as SVG.
+/// Draws about 5,000 of the points, and 100 of even a small group, in their groups' colours, as SVG.
 void write_scatter_plot(std::ostream& stream, const ScatterPlot& plot);
 
 /// Draws images of one size in a grid, as PNG, from dark at 0 to bright at 1. Each is framed in its line's colour.

@@ -64,8 +64,7 @@ void FitTimer::finish(const latent::Report& report) const {
   clear_progress();
   std::cout << "Fitted in " << std::setprecision(3) << elapsed.count() << " s";
   if (report.passes > 0) std::cout << " and " << report.passes << (report.passes > 1 ? " passes" : " pass");
-  std::cout << ": " << to_string(report.status) << (report.message.empty() ? "" : ": ") << report.message
-            << '\n';
+  std::cout << ": " << to_string(report.status) << (report.message.empty() ? "" : ": ") << report.message << '\n';
 }
 
 }  // namespace examples

@@ -2,10 +2,12 @@
 
 #include <latent/core/checks.hpp>
 #include <latent/core/errors.hpp>
+#include <latent/core/pick_rows.hpp>
 #include <latent/core/quantile.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/row_passes.hpp>
+#include <latent/core/row_picker.hpp>
 #include <latent/core/row_source.hpp>
 #include <latent/core/run.hpp>
 #include <latent/core/sparse_tensor.hpp>

@@ -6,6 +6,8 @@
 #include <latent/moments.hpp>
 #include <latent/nmf.hpp>
 #include <latent/noisy_or.hpp>
+#include <latent/robust.hpp>
+#include <latent/sos.hpp>
 #include <latent/synthetic.hpp>
 #include <latent/tensor.hpp>
 #include <latent/topics.hpp>

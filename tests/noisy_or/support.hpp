@@ -12,7 +12,7 @@ inline NoisyOr<double> planted_net(const PlantedNetworkOptions& options) {
   return {priors, leaks, weights};
 }
 
-inline Evidence first_positives(Index count) { return {.positive = Random(0).subset(count, count)}; }
+inline Evidence first_positives(Index count) { return {.positive = detail::all_indices(count)}; }
 
 /// One rare cause explains all the findings as well as several common ones do, with `each` findings apiece.
 inline NoisyOr<double> rivals(Index common = 2, Index each = 4, double prior = 1e-3, double leak = 1e-4) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <latent/core/checks.hpp>
+#include <latent/core/pick_rows.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/top_indices.hpp>
@@ -42,12 +43,6 @@ inline void check_atom_count(const RowPasses& signals, Index atom_count) {
   check_between("atom_count", atom_count, 1, most_atoms, "the limit");
   require(signals.rows() >= atom_count, "X has ", signals.rows(),
           " signals, but must have at least one for each of the ", atom_count, " atoms");
-}
-
-inline Matrix<double> pick_rows(const Matrix<double>& x, const std::vector<Index>& rows) {
-  Matrix<double> picked(std::ssize(rows), x.cols());
-  for (Index i = 0; i < picked.rows(); ++i) picked.row(i) = x.row(rows[i]);
-  return picked;
 }
 
 /// The nonzero rows, at unit length.

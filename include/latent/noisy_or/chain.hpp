@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/pick_rows.hpp>
 #include <latent/core/random.hpp>
 #include <latent/noisy_or/favourites.hpp>
 #include <latent/noisy_or/moves.hpp>
@@ -32,7 +33,7 @@ inline Ladder ladder_of(const Wiring& wiring) {
 /// of many findings are preferred, and with a negative one those of few.
 inline void cover_at_random(Explanation& state, double breadth, Random& random) {
   const Wiring& wiring = state.wiring();
-  std::vector<Index> waiting = random.subset(std::ssize(wiring.leaks), std::ssize(wiring.leaks));
+  std::vector<Index> waiting = all_indices(std::ssize(wiring.leaks));
   for (; !waiting.empty(); waiting.pop_back()) {
     std::swap(waiting[random.below(std::ssize(waiting))], waiting.back());
     const auto& parents = wiring.parents[waiting.back()];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <latent/core/pick_rows.hpp>
 #include <latent/noisy_or/impute.hpp>
 #include <latent/noisy_or/triplets.hpp>
 #include <vector>
@@ -56,7 +57,7 @@ inline Estimate peel_causes(AbsenceMoments& moments, const Matrix<double>& patte
   Estimate net(pattern.rows(), pattern.cols());
   net.priors.setConstant(0.05);
   net.weights.topRows(net.causes()) = 0.5 * pattern;
-  std::vector<Index> pending = Random(0).subset(net.causes(), net.causes());
+  std::vector<Index> pending = all_indices(net.causes());
   for (bool progress = true; progress;) {
     progress = false;
     for (const Index j : std::vector<Index>(pending)) {

@@ -34,8 +34,9 @@ LATENT_KERNEL inline void sweep_sites(Explanation& state, Random& random, Vector
 /// Takes up to `most` of the active suspects in random order, and draws each one's replacement from all that are off,
 /// itself included. That is Gibbs sampling on the list of active suspects.
 ///
-/// A suspect's marginal is the sum, over states y without it, of P(y) times its odds in y. The chain meets y as it is with
-/// probability P(y), and in the middle of a swap with P(y) times the total odds. So each meeting counts odds / (1 + total).
+/// A suspect's marginal is the sum, over states y without it, of P(y) times its odds in y. The chain meets y as it is
+/// with probability P(y), and in the middle of a swap with P(y) times the total odds. So each meeting counts odds / (1
+/// + total).
 LATENT_KERNEL inline void swap_suspects(Explanation& state, Random& random, Index most, Vector<double>& weights,
                                         Vector<double>* tally = nullptr) {
   if (tally != nullptr) {

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <latent/core/tensor.hpp>
+#include <latent/linalg/khatri_rao.hpp>
+#include <latent/robust/robust_covariance.hpp>
+#include <vector>
+
+namespace latent {
+
+struct RobustMomentsOptions {
+  /// A bound on the clean rows' kurtosis in any direction, which lets rows that are less than gross be dropped. 0 is
+  /// none.
+  double max_kurtosis = 0;
+  Run run = {};
+};
+
+/// `report.residual` is the share of the rows that was dropped.
+struct RobustMoments {
+  /// Ascending.
+  std::vector<Index> kept = {};
+  /// 1 for those, and 0 for the others.
+  Vector<double> weights = {};
+  RowVector<double> mean = {};
+  /// Central moments. Past 48 columns the last two are empty.
+  Matrix<double> covariance = {};
+  Tensor<double> third = {};
+  Tensor<double> fourth = {};
+  Report report = {};
+};
+
+namespace detail {
+
+inline RobustMoments robust_moments(RowPicker picker, double epsilon, const RobustMomentsOptions& options) {
+  check_covariance_size(picker);
+  if (options.max_kurtosis != 0) check_at_least("max_kurtosis", options.max_kurtosis, 3.0);
+  const Workers& workers = picker.workers();
+  RobustMoments result;
+  std::vector<Index>& kept = result.kept;
+  kept = without_groups(picker, epsilon, result.report);
+  const Matrix<double> x = all_rows(picker);
+  const Index n = x.rows();
+  const Index d = x.cols();
+  const Index budget = budget_of(epsilon, n);
+  // The groups that were dropped may be a mixture's own. All but the gross ones are let back in.
+  Ellipsoid fit = concentrate(workers, x, Ellipsoid::of(workers, pick_rows(x, kept)), n - budget, 3);
+  const Vector<double> lengths = (x.rowwise() - fit.mean).rowwise().norm();
+  const Vector<double> distances = fit.distances(workers, x);
+  const auto edge = [&](const Vector<double>& values) {
+    return quantile_of({values.begin(), values.end()},
+                       1 - (static_cast<double>(budget) + 0.5) / static_cast<double>(n));
+  };
+  const double usual_length = edge(lengths);
+  const double usual_distance = edge(distances);
+  kept = all_indices(n);
+  std::erase_if(kept, [&](Index i) { return distances[i] > (lengths[i] > 2 * usual_length ? 3 : 8) * usual_distance; });
+  if (options.max_kurtosis > 0)
+    fourth_moment_filter(workers, x, (options.max_kurtosis - 1) / 2, budget, kept, result.report);
+
+  const Matrix<double> rows = pick_rows(x, kept);
+  fit = Ellipsoid::of(workers, rows);
+  result.weights = indicator(kept, n);
+  result.mean = picker.origin + picker.unit * fit.mean;
+  result.covariance = picker.unit * picker.unit * fit.covariance;
+  result.report.passes = picker.passes();
+  result.report.residual = 1 - result.weights.mean();
+  if (d > 48) return result;
+  const Matrix<double> centred = picker.unit * (rows.rowwise() - fit.mean);
+  Matrix<double> third = Matrix<double>::Zero(d, d * d);
+  Matrix<double> fourth = Matrix<double>::Zero(d * d, d * d);
+  for (Index first = 0; first < rows.rows(); first += product_block) {
+    const Matrix<double> block = centred.middleRows(first, std::min(product_block, rows.rows() - first));
+    const Matrix<double> columns = block.transpose();
+    const Matrix<double> pairs = latent::khatri_rao(columns, columns);
+    add_product(third, 1 / static_cast<double>(rows.rows()), block.transpose(), pairs.transpose());
+    add_product(fourth, 1 / static_cast<double>(rows.rows()), pairs, pairs.transpose(), Part::lower);
+  }
+  result.third = {{d, d, d}, third};
+  result.fourth = {{d, d, d, d}, fourth.selfadjointView<Eigen::Lower>()};
+  return result;
+}
+
+}  // namespace detail
+
+/// Moments up to the fourth of rows that need not be Gaussian, without the gross outliers. Give its `weights` or `kept`
+/// rows to a mixture or to ICA.
+///
+/// A small cluster may be a part of the truth here, so the rule is lenient, and a heuristic. A row is gross if its
+/// Mahalanobis distance is over 8 times what all but 1.25 epsilon of the rows stay within; or over 3 times, while its
+/// plain distance is over twice theirs. What is kept is thus bounded, and so is its effect on any moment. O(n d^2), and
+/// O(n d^4) for the tensors; d is at most 256.
+template <DenseData Data>
+RobustMoments robust_moments(const Data& x, double epsilon, const RobustMomentsOptions& options = {}) {
+  const Workers workers(options.run);
+  return detail::robust_moments({workers, x}, epsilon, options);
+}
+
+}  // namespace latent

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/robust/robust_covariance.hpp>
+#include <vector>
+
+namespace latent {
+
+struct RegressionOptions {
+  Run run = {};
+};
+
+/// y is about X coefficients + intercept. `report.residual` is the share of the rows that was dropped.
+template <Real S>
+struct RobustRegression {
+  Vector<S> coefficients = {};
+  S intercept = 0;
+  /// A robust deviation of the kept rows' residuals.
+  S noise = 0;
+  /// 1 for each row that was kept, and 0 for the others.
+  Vector<S> weights = {};
+  Report report = {};
+};
+
+namespace detail {
+
+/// Least squares of the last column on the others.
+struct LinearFit {
+  LinearFit(const Workers& workers, const Matrix<double>& rows) {
+    const Index d = rows.cols() - 1;
+    const Ellipsoid joint = Ellipsoid::of(workers, rows);
+    const Ellipsoid inputs(joint.mean.head(d), joint.covariance.topLeftCorner(d, d));
+    slopes = divide_by_gram(joint.covariance.bottomLeftCorner(1, d), inputs.covariance).transpose();
+    intercept = joint.mean[d] - inputs.mean.dot(slopes.col(0));
+    residuals = rows.col(d) - multiply(rows.leftCols(d), slopes);
+    residuals.array() -= intercept;
+    noise = std::max(RobustScale({residuals.begin(), residuals.end()}).deviation,
+                     1e-9 * std::sqrt(joint.covariance(d, d)) + 1e-300);
+    gradients.setOnes(rows.rows(), d + 1);
+    gradients.leftCols(d) = inputs.whiten(workers, rows.leftCols(d));
+    gradients = (residuals / noise).asDiagonal() * gradients;
+  }
+
+  Matrix<double> slopes;
+  double intercept;
+  Vector<double> residuals;
+  double noise;
+  /// Of each row's loss, scaled so that clean rows' are white.
+  Matrix<double> gradients;
+};
+
+inline RobustRegression<double> robust_regression(const Workers& workers, Matrix<double> both, double epsilon) {
+  const Index n = both.rows();
+  const Index d = both.cols() - 1;
+  // Each column gets its own units, since y's have nothing to do with X's.
+  RowVector<double> centres(d + 1);
+  RowVector<double> units(d + 1);
+  for (Index j = 0; j <= d; ++j) {
+    const RobustScale scale(column_of(both, j));
+    centres[j] = scale.centre;
+    units[j] =
+        scale.deviation > 0 ? scale.deviation : std::max((both.col(j).array() - scale.centre).abs().maxCoeff(), 1e-300);
+    both.col(j) = ((both.col(j).array() - centres[j]) / units[j]).max(-1e50).min(1e50);
+  }
+  // Rows that are far out in X could hide by pulling the fit to themselves. Dropping by X alone causes no bias.
+  const Matrix<double> inputs = both.leftCols(d);
+  RowPicker picker(workers, inputs);
+  check_covariance_size(picker);
+  Report report;
+  std::vector<Index> kept = without_groups(picker, epsilon, report);
+  const Index fewest = std::max(d + 2, std::ssize(kept) - budget_of(epsilon, n, 1.5));
+  for (;; ++report.iterations) {
+    const LinearFit fit(workers, pick_rows(both, kept));
+    const Index m = std::ssize(kept);
+    const Eigenpairs<double> top = symmetric_eigen(gram(workers, fit.gradients) / static_cast<double>(m));
+    const bool is_done = top.values[0] <= 1.25 * gaussian_edge(3 * (d + 1), m) || epsilon == 0;
+    if (!is_done && m <= fewest) {
+      report.flag(Status::assumption_violated,
+                  "the gradients still vary too much: the noise is heavy-tailed or uneven, y is not linear in X, or "
+                  "epsilon is too small");
+    } else if (!is_done && !workers.proceed({"gradients", n - m, n - fewest})) {
+      report.flag(Status::cancelled, "cancelled while filtering");
+    }
+    if (is_done || report.status != Status::converged) {
+      const Vector<double> coefficients = units[d] * fit.slopes.col(0).cwiseQuotient(units.head(d).transpose());
+      report.residual = 1 - static_cast<double>(m) / static_cast<double>(n);
+      return {coefficients, centres[d] + units[d] * fit.intercept - centres.head(d).dot(coefficients),
+              units[d] * fit.noise, indicator(kept, n), report};
+    }
+    // The fit is still wrong, and so are the scores, so only the worst go before it is made again.
+    const Vector<double> scores = multiply(fit.gradients, top.vectors.leftCols(1)).cwiseAbs2();
+    for (const Index place : worst_scores(scores, 1, std::min(m - fewest, budget_of(epsilon, n, 0.125) + 1)))
+      kept[place] = -1;
+    std::erase(kept, -1);
+  }
+}
+
+}  // namespace detail
+
+/// Least squares of y on X (n x d) and a constant, when a share `epsilon` of the pairs may be anything at all.
+///
+/// Outliers that move the fit must have gradients that are large in one direction. So it fits, drops the rows that
+/// stand out along the gradients' top component, and fits again (Sever: Diakonikolas et al. 2019). For noise of one
+/// variance and inputs of bounded kurtosis, the error is O(sqrt(epsilon)) times the noise. O(n d^2) a round; d is at
+/// most 256.
+template <DenseInput Inputs, DenseInput Targets>
+RobustRegression<ScalarOf<Inputs>> robust_regression(const Inputs& x, const Targets& y, double epsilon,
+                                                     const RegressionOptions& options = {}) {
+  using S = ScalarOf<Inputs>;
+  const Workers workers(options.run);
+  detail::check_not_empty("X", x);
+  const Matrix<double> targets = y.matrix().template cast<double>();
+  detail::require(targets.size() == x.rows() && std::min(y.rows(), y.cols()) == 1, "y is ", y.rows(), " x ", y.cols(),
+                  ", but must be a vector of ", x.rows());
+  Matrix<double> both(x.rows(), x.cols() + 1);
+  both.leftCols(x.cols()) = x.matrix().template cast<double>();
+  both.col(x.cols()) = Vector<double>::Map(targets.data(), x.rows());
+  detail::check_block("X", both.leftCols(x.cols()), detail::Sign::any, 0);
+  detail::check_block("y", targets, detail::Sign::any, 0);
+  const RobustRegression<double> fit = detail::robust_regression(workers, std::move(both), epsilon);
+  return {fit.coefficients.cast<S>(), static_cast<S>(fit.intercept), static_cast<S>(fit.noise), fit.weights.cast<S>(),
+          fit.report};
+}
+
+}  // namespace latent
