@@ -33,7 +33,8 @@ latent::RobustCovariance<double> estimate(const Table& table, const Settings& se
   const auto fit = latent::robust_mean(table.values, settings.epsilon, {.run = settings.run});
   timer.finish(fit.report);
   std::cout << "The estimate is " << (fit.mean - table.values.colwise().mean()).stableNorm()
-            << " from the plain mean. At worst it is " << fit.report.error_bound << " from the clean rows' mean.\n";
+            << " from the plain mean. If the clean rows vary no more than the kept ones, it is within "
+            << fit.report.error_bound << " of their mean.\n";
   return {fit.mean, {}, fit.weights, fit.scores};
 }
 

@@ -103,5 +103,19 @@ TEST_CASE("An exact line is found exactly") {
   CHECK_REJECTS("must be a vector of 40", robust_regression(x, Vector<double>(y.head(39)), 0.1));
 }
 
+TEST_CASE("Regression keeps a rare treatment, and drops one typo among a dozen rows") {
+  Vector<double> treated = Vector<double>::Zero(300);
+  treated.head(15).setOnes();
+  CHECK(std::abs(robust_regression(treated, Vector<double>(5 * treated + 0.1 * Random(1).normal_matrix(300, 1)), 0.1)
+                     .coefficients[0] -
+                 5) < 0.1);
+  for (int seed = 0; seed < 10; ++seed) {
+    const Matrix<double> x = Random(seed).normal_matrix(12, 3);
+    Vector<double> y = x.col(0) + 0.1 * x.col(2);
+    y[seed] += 1000;
+    CHECK(robust_regression(Matrix<double>(x.leftCols(2)), y, 0.1).weights[seed] == 0);
+  }
+}
+
 }  // namespace
 }  // namespace latent

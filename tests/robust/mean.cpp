@@ -181,5 +181,42 @@ TEST_CASE("The mean under certified fourth moments drops what raises the kurtosi
   CHECK_REJECTS("the limit of sums of squares", sos_mean(Matrix<double>(Matrix<double>::Ones(100, 25)), 0.1));
 }
 
+TEST_CASE("Typos in a column of small units are found") {
+  Matrix<double> x = Random(1).normal_matrix(200, 3) * Vector<double>{{1e9, 1e4, 0.1}}.asDiagonal();
+  x.col(2).array() += 1.7;
+  x.col(2).tail(8) *= 100;
+  for (const Vector<double>& weights :
+       {robust_mean(x, 0.1).weights, robust_moments(x, 0.1).weights, sos_mean(x, 0.1).weights}) {
+    CHECK(weights.tail(8).sum() == 0);
+    CHECK(weights.sum() > 180);
+  }
+}
+
+TEST_CASE("Counts, rounded values and rare flags come to no harm", "[.large]") {
+  for (int seed = 0; seed < 5; ++seed) {
+    Random random(seed);
+    const auto counts = [&](Index n, Index d, double rate) {
+      return Matrix<double>(Matrix<double>::NullaryExpr(n, d, [&] {
+        double count = 0;
+        for (double time = -std::log(random.uniform()); time < rate; time -= std::log(random.uniform())) ++count;
+        return count;
+      }));
+    };
+    Matrix<double> flagged = random.normal_matrix(2000, 4);
+    flagged.col(3) = counts(2000, 1, 0.08).cwiseMin(1);
+    const Matrix<double> rounded = (2 * random.normal_matrix(5000, 1)).array().round();
+    int kind = 0;
+    for (const Matrix<double>& x :
+         {counts(1000, 1, 1), counts(1000, 1, 0.5), counts(5000, 3, 1), counts(5000, 30, 2), rounded, flagged}) {
+      INFO("seed " << seed << ", kind " << kind++);
+      CHECK(robust_mean(x, 0.1).report.residual < 0.01);
+    }
+    CHECK(robust_moments(flagged, 0.1).report.residual == 0);
+    CHECK(robust_mean(Matrix<double>(flagged.col(3)), 0.1).report.status == Status::assumption_violated);
+    CHECK(robust_mean(Matrix<double>(flagged.col(3)), 0.1, {.covariance = Matrix<double>{{0.25}}, .bounded = true})
+              .report.residual == 0);
+  }
+}
+
 }  // namespace
 }  // namespace latent

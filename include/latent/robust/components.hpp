@@ -58,16 +58,4 @@ inline void append_columns(Matrix<double>& a, const Matrix<double>& more) {
   a.rightCols(more.cols()) = more;
 }
 
-/// A median, and a deviation about it that a minority cannot inflate much.
-struct RobustScale {
-  explicit RobustScale(std::vector<double> values) : centre(median_of(values)) {
-    for (double& value : values) value = std::abs(value - centre);
-    // Where most values tie, the median deviation is 0 and says nothing of the rest. The upper quartile's may.
-    deviation = std::max(deviations_per_mad * median_of(values), quantile_of(values, 0.75) / 2);
-  }
-
-  double centre;
-  double deviation = 0;
-};
-
 }  // namespace latent::detail

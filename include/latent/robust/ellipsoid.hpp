@@ -14,9 +14,10 @@ namespace latent::detail {
 struct Ellipsoid {
   Ellipsoid(RowVector<double> centre, Matrix<double> spread) : mean(std::move(centre)), covariance(std::move(spread)) {
     // Where the covariance is singular, any departure from it then counts as far.
-    const double least = std::max(1e-14 * covariance.diagonal().maxCoeff(), 1e-200);
+
     Matrix<double> floored = covariance;
-    floored.diagonal() = (1 + 1e-9) * covariance.diagonal().cwiseMax(least);
+    floored.diagonal() =
+        (1 + 1e-9) * covariance.diagonal().cwiseMax(1e-24 * mean.transpose().cwiseAbs2()).cwiseMax(1e-200);
     whitener = inverse_cholesky(floored).transpose();
   }
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+
 #include <latent/core/quantile.hpp>
 #include <latent/core/random.hpp>
+#include <latent/core/report.hpp>
 #include <latent/core/row_picker.hpp>
 #include <latent/linalg/products.hpp>
 #include <vector>
@@ -26,9 +27,27 @@ inline std::vector<double> column_of(const Matrix<double>& a, Index j) {
   return column;
 }
 
-/// Puts the origin at a sample's median, and makes its typical row about 1 long. Returns every row's length, which may
-/// be infinite. Rejects bad data.
-inline std::vector<double> centre_at_median(RowPicker& x) {
+/// A median, and a deviation about it that a minority cannot inflate much.
+struct RobustScale {
+  explicit RobustScale(std::vector<double> values) : centre(median_of(values)) {
+    for (double& value : values) value = std::abs(value - centre);
+    // Where most values tie, the median deviation is 0 and says nothing of the rest. The upper quartile's may.
+    deviation = std::max(deviations_per_mad * median_of(values), quantile_of(values, 0.75) / 2);
+  }
+
+  double centre;
+  double deviation = 0;
+};
+
+struct FirstLook {
+  /// Of every row. They may be infinite.
+  std::vector<double> lengths = {};
+  /// Each column's robust deviation, which is 0 if most of its values tie.
+  RowVector<double> deviations = {};
+};
+
+/// Puts the origin at a sample's median, and makes its typical row about 1 long. Rejects bad data.
+inline FirstLook centre_at_median(RowPicker& x) {
   check_not_empty("X", x);
   const std::vector<Index> some = Random(x.workers().run().seed, -1).subset(255, x.rows());
   const Matrix<double> sample = x.map(some, x.cols(), [&](const Matrix<double>& rows, Index place) {
@@ -36,7 +55,12 @@ inline std::vector<double> centre_at_median(RowPicker& x) {
     return rows;
   });
   RowVector<double> median(x.cols());
-  for (Index j = 0; j < x.cols(); ++j) median[j] = median_of(column_of(sample, j));
+  RowVector<double> deviations(x.cols());
+  for (Index j = 0; j < x.cols(); ++j) {
+    const RobustScale scale(column_of(sample, j));
+    median[j] = scale.centre;
+    deviations[j] = scale.deviation;
+  }
   std::vector<double> sizes;
   for (Index i = 0; i < sample.rows(); ++i) {
     if (const double size = (sample.row(i) - median).cwiseAbs().maxCoeff(); size > 0) sizes.push_back(size);
@@ -48,7 +72,24 @@ inline std::vector<double> centre_at_median(RowPicker& x) {
   });
   x.origin = median;
   x.unit = unit;
-  return column_of(lengths, 0);
+  return {column_of(lengths, 0), deviations / unit};
+}
+
+/// A column of which only the dropped rows had other values may be an honest rare one.
+inline void check_no_column_is_lost(const RowPicker& x, const std::vector<Index>& kept,
+                                    const RowVector<double>& variances, Report& report) {
+  if (variances.minCoeff() > 0) return;
+  std::vector<Index> dropped = all_indices(x.rows());
+  std::erase_if(dropped, [&](Index i) { return std::binary_search(kept.begin(), kept.end(), i); });
+  const Matrix<double> sizes = x.sum(dropped, 1, x.cols(), [](const Matrix<double>& rows, Index, Matrix<double>& sum) {
+    sum += rows.cwiseAbs().colwise().sum();
+  });
+  for (Index j = 0; j < x.cols(); ++j) {
+    if (variances[j] > 0 || sizes(0, j) == 0) continue;
+    report.flag(
+        Status::assumption_violated,
+        concat("column ", j, " is constant without the dropped rows; if its rare values are true, lower epsilon"));
+  }
 }
 
 /// The rows that a filter has kept so far, with their mean and covariance in the picker's frame.
@@ -56,14 +97,17 @@ inline std::vector<double> centre_at_median(RowPicker& x) {
 /// If the covariance is small enough to store, dropping rows costs only a pass over those.
 class KeptRows {
  public:
-  /// Starts without any rows so far out that they would drown the others in rounding errors.
-  KeptRows(RowPicker& x, Index budget) : x_(x), budget_(budget), lengths_(centre_at_median(x)) {
+  /// Starts without any rows so far out that they would drown the others in rounding errors. `usual_length` is one that
+  /// clean rows are known to reach.
+  KeptRows(RowPicker& x, Index budget, double usual_length = 0) : x_(x), budget_(budget) {
+    const FirstLook look = centre_at_median(x);
+    robust_deviations_ = look.deviations;
     const auto n = static_cast<double>(x.rows());
-    const double reach =
-        std::sqrt(std::max(n, 1e3)) * quantile_of(lengths_, 1 - (static_cast<double>(budget) + 0.5) / n);
-    require(reach < 1e120, "over ", budget, " rows of X are 1e100 times as far out as the others; raise epsilon");
+    const double edge = quantile_of(look.lengths, 1 - (static_cast<double>(budget) + 0.5) / n);
+    require(edge < 1e110, "over ", budget, " rows of X are 1e100 times as far out as the others; raise epsilon");
+    const double reach = std::sqrt(std::max(n, 1e3)) * std::max(edge, usual_length / x.unit);
     for (Index i = 0; i < x.rows(); ++i) {
-      if (lengths_[i] <= reach) rows_.push_back(i);
+      if (look.lengths[i] <= reach) rows_.push_back(i);
     }
     sums_ = sums_over(rows_);
   }
@@ -78,6 +122,8 @@ class KeptRows {
   [[nodiscard]] RowVector<double> variances() const {
     return (sums_.row(1) / static_cast<double>(size()) - mean().cwiseAbs2()).cwiseMax(0);
   }
+
+  [[nodiscard]] const RowVector<double>& robust_deviations() const { return robust_deviations_; }
 
   /// The covariance times a block of columns.
   [[nodiscard]] Matrix<double> apply(const Matrix<double>& block) const {
@@ -100,8 +146,10 @@ class KeptRows {
   }
 
   void drop(const std::vector<Index>& rows) {
+    const RowVector<double> squares = sums_.row(1);
     sums_ -= sums_over(rows);
     std::erase_if(rows_, [&](Index i) { return std::binary_search(rows.begin(), rows.end(), i); });
+    if ((sums_.row(1).array() < 1e-6 * squares.array()).any()) sums_ = sums_over(rows_);  // too much has cancelled
   }
 
   void restore(const std::vector<Index>& rows) {
@@ -132,7 +180,7 @@ class KeptRows {
 
   const RowPicker& x_;
   Index budget_;
-  std::vector<double> lengths_;
+  RowVector<double> robust_deviations_;
   std::vector<Index> rows_;
   Matrix<double> sums_;
 };

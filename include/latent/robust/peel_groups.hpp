@@ -6,7 +6,7 @@
 #include <latent/core/report.hpp>
 #include <latent/robust/components.hpp>
 #include <latent/robust/tails.hpp>
-#include <utility>
+
 #include <vector>
 
 /// The filter for an unknown covariance. A large variance proves nothing then, so it looks along the top components for
@@ -31,22 +31,35 @@ inline double contrast(const Vector<double>& values, const std::vector<Index>& p
   return inside / count * (static_cast<double>(values.size()) - count) / std::max(values.sum() - inside, 1e-300);
 }
 
-/// The upper tail of one score, if there is a reason to part with it. A variance up to `allowed_variance` is none.
-inline RowGroup upper_tail(const std::vector<double>& values, const RobustScale& scale, double allowed_variance,
-                           Index most) {
+/// What may be held against a tail.
+struct Grounds {
+  /// The most rows that it may have, and that may be outliers in all.
+  Index most = 0;
+  Index budget = 0;
+  bool gaps_only = false;
+  /// A variance up to this is no reason.
+  double allowed_variance = HUGE_VAL;
+};
+
+/// The upper tail of one score, if there is a reason to part with it.
+inline RowGroup upper_tail(const std::vector<double>& values, const RobustScale& scale, const Grounds& grounds) {
+  const auto [most, budget, gaps_only, allowed_variance] = grounds;
   std::vector<double> scores;
+  Bulk bulk;
   double squares = 0;
   for (const double value : values) {
     const double score = (value - scale.centre) / scale.deviation;
     squares += score * score;
+    bulk.add(score);
     if (score > 1) scores.push_back(score);
   }
   if (scores.empty()) return {};
   std::sort(scores.begin(), scores.end(), std::greater<>());
   const double allowed = static_cast<double>(values.size()) * allowed_variance / (scale.deviation * scale.deviation);
   // Two tails may share the excess, and then each answers for half.
-  const Tail tail =
-      std::max({behind_valley(scores, most), behind_gap(scores, most), holding(scores, (squares - allowed) / 2, most)});
+  const Tail tail = gaps_only ? behind_gap(scores, most)
+                              : std::max({behind_valley(scores, bulk.grain(budget), most), behind_gap(scores, most),
+                                          holding(scores, (squares - allowed) / 2, most)});
   RowGroup group{.evidence = tail.evidence};
   for (Index i = 0; i < std::ssize(values) && tail.size > 0; ++i) {
     if ((values[i] - scale.centre) / scale.deviation >= scores[tail.size - 1]) group.places.push_back(i);
@@ -56,7 +69,7 @@ inline RowGroup upper_tail(const std::vector<double>& values, const RobustScale&
 
 /// The clearest group of at most `most` rows: along one component, or by its distance in all the prominent ones.
 inline RowGroup clearest_group(const Workers& workers, const Components& top, const Matrix<double>& projections,
-                               const Vector<double>& lengths, Index most) {
+                               const Vector<double>& lengths, const Grounds& common) {
   const Index k = top.variances.size();
   const Index middle = top.directions.rows() / 2;
   const double bulk = 0 < middle && middle < k ? top.variances[middle] : top.next;
@@ -64,15 +77,17 @@ inline RowGroup clearest_group(const Workers& workers, const Components& top, co
   for (Index j = 0; j < k; ++j) {
     if (top.variances[j] > bulk) energies += std::pow(1 - bulk / top.variances[j], 2) * projections.col(j).cwiseAbs2();
   }
-  std::vector<RowGroup> groups(k + 2);
-  workers.for_each(k + 2, [&](Index j) {
+  // In one dimension, distances would only fold the line in two.
+  std::vector<RowGroup> groups(top.directions.rows() == 1 ? 1 : k + 2);
+  workers.for_each(std::ssize(groups), [&](Index j) {
     const Vector<double> column = j < k ? Vector<double>(projections.col(j)) : j == k ? energies.cwiseSqrt() : lengths;
     std::vector<double> values(column.begin(), column.end());
     RobustScale scale(values);
     if (!(scale.deviation > 1e-7 * std::sqrt(top.variances[0]))) return;
-    const double allowed = j < k ? std::max(10 * scale.deviation * scale.deviation, 2 * top.next) : HUGE_VAL;
+    Grounds grounds = common;
+    if (j < k) grounds.allowed_variance = std::max(10 * scale.deviation * scale.deviation, 2 * top.next);
     for (int side = 0; side < (j < k ? 2 : 1); ++side) {
-      RowGroup group = upper_tail(values, scale, allowed, most);
+      RowGroup group = upper_tail(values, scale, grounds);
       // Where the data is all clusters, any one of them stands apart along its own direction, but is not unusual.
       const bool is_unusual =
           group.evidence > 0 && (contrast(energies, group.places) > 2 || contrast(lengths, group.places) > 2);
@@ -86,21 +101,32 @@ inline RowGroup clearest_group(const Workers& workers, const Components& top, co
                            [](const RowGroup& a, const RowGroup& b) { return a.evidence < b.evidence; });
 }
 
-/// Looks at the covariance, and at the correlations, so that a column's units cannot hide a group.
+/// The columns as they are; in their deviations; and, if outliers may have swollen some of those, in their robust ones.
+/// So a column's units cannot hide a group. A column of mostly ties has no scale.
+inline std::vector<Lens> lenses_for(const KeptRows& kept) {
+  const Eigen::ArrayXd plain = kept.variances().transpose().cwiseSqrt();
+  const Eigen::ArrayXd robust = kept.robust_deviations().transpose();
+  const Eigen::ArrayXd inverses = (plain > 0 && robust > 0).select(plain.inverse(), 0);
+  std::vector<Lens> lenses{{Vector<double>::Ones(plain.size())}, {inverses}};
+  const auto is_swollen = robust > 0 && plain > 1.8 * robust;
+  if (is_swollen.any()) lenses.push_back({is_swollen.select(robust.inverse(), inverses)});
+  return lenses;
+}
+
 inline RowGroup clearest_group(const KeptRows& kept, Index most) {
   const RowPicker& x = kept.data();
   const Index k = std::clamp<Index>(kept.size() / 20, 1, std::min<Index>(20, x.cols()));
-  const Vector<double> deviations = kept.variances().cwiseSqrt();
-  const Vector<double> inverses =
-      (deviations.array() > 1e-7 * deviations.maxCoeff()).select(deviations.cwiseInverse(), 0);
-  const std::array tops{components_of(kept, {Vector<double>::Ones(x.cols())}, k), components_of(kept, {inverses}, k)};
-  Matrix<double> directions = tops[0].directions;
-  append_columns(directions, tops[1].directions);
+  std::vector<Components> tops;
+  Matrix<double> directions;
+  for (const Lens& lens : lenses_for(kept))
+    append_columns(directions, tops.emplace_back(components_of(kept, lens, k, 0.05)).directions);
   const Matrix<double> projections = project(x, kept.rows(), kept.mean(), directions);
-  const Vector<double> lengths = projections.col(2 * k);
+  const Vector<double> lengths = projections.col(directions.cols());
+  // Robust deviations also magnify a column that has two modes, so through them only wide gaps count.
   RowGroup best;
-  for (const Index lens : {0, 1}) {
-    RowGroup group = clearest_group(x.workers(), tops[lens], projections.middleCols(lens * k, k), lengths, most);
+  for (Index lens = 0; lens < std::ssize(tops); ++lens) {
+    RowGroup group = clearest_group(x.workers(), tops[lens], projections.middleCols(lens * k, k), lengths,
+                                    {most, kept.budget(), lens == 2});
     if (group.evidence > best.evidence) best = std::move(group);
   }
   if (best.evidence > 0) best.remoteness = contrast(lengths, best.places);

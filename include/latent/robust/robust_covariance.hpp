@@ -64,6 +64,7 @@ inline RobustCovariance<double> robust_covariance(RowPicker picker, double epsil
   if (report.status != Status::cancelled)
     report.quadratic_variance = fourth_moment_filter(workers, x, 1.05, budget_of(epsilon, n, 1.5), kept, report);
   const Ellipsoid fit = Ellipsoid::of(workers, pick_rows(x, kept));
+  check_no_column_is_lost(picker, kept, fit.covariance.diagonal(), report);
   report.passes = picker.passes();
   report.residual = 1 - static_cast<double>(kept.size()) / static_cast<double>(n);
   return {picker.origin + picker.unit * fit.mean, picker.unit * picker.unit * fit.covariance, indicator(kept, n),

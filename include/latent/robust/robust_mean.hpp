@@ -94,7 +94,8 @@ inline RobustMean<double> robust_mean(RowPicker x, double epsilon, const RobustM
   check_epsilon(epsilon);
   const bool is_known = options.covariance.size() > 0;
   require(is_known || !options.bounded, "bounded is set, but there is no covariance to be the bound");
-  KeptRows kept(x, budget_of(epsilon, x.rows(), is_known ? 2 : 1.25));
+  KeptRows kept(x, budget_of(epsilon, x.rows(), is_known ? 2 : 1.25),
+                is_known ? std::sqrt(options.covariance.cwiseAbs().maxCoeff()) : 0);
   RobustMean<double> model;
   RobustReport& report = model.report;
   const double slack = options.bounded ? 2 : 1;
@@ -102,6 +103,7 @@ inline RobustMean<double> robust_mean(RowPicker x, double epsilon, const RobustM
       is_known ? spectral_filter(kept, whitening_lens(options.covariance, x.cols(), x.unit), slack, report)
                : peel_groups(kept, report);
 
+  check_no_column_is_lost(x, kept.rows(), kept.variances(), report);
   const Components top = components_of(kept, {Vector<double>::Ones(x.cols())}, std::min<Index>(4, x.cols()), 1e-3);
   append_columns(directions, top.directions);
   const double top_deviation = std::sqrt(1.002 * top.variances[0]);

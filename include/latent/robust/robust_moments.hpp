@@ -44,6 +44,15 @@ inline RobustMoments robust_moments(RowPicker picker, double epsilon, const Robu
   const Index budget = budget_of(epsilon, n);
   // The groups that were dropped may be a mixture's own. All but the gross ones are let back in.
   Ellipsoid fit = concentrate(workers, x, Ellipsoid::of(workers, pick_rows(x, kept)), n - budget, 3);
+  // Trimming leaves next to no variance in a column of mostly zeros, so its other values give it a scale.
+  Matrix<double> covariance = fit.covariance;
+  for (Index j = 0; j < d; ++j) {
+    std::vector<double> sizes = column_of(x, j);
+    std::erase(sizes, 0.0);
+    for (double& size : sizes) size = std::abs(size);
+    if (2 * std::ssize(sizes) < n) covariance(j, j) += std::pow(median_of(sizes), 2);
+  }
+  fit = {fit.mean, covariance};
   const Vector<double> lengths = (x.rowwise() - fit.mean).rowwise().norm();
   const Vector<double> distances = fit.distances(workers, x);
   const auto edge = [&](const Vector<double>& values) {

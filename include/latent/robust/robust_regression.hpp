@@ -35,17 +35,22 @@ struct LinearFit {
     intercept = joint.mean[d] - inputs.mean.dot(slopes.col(0));
     residuals = rows.col(d) - multiply(rows.leftCols(d), slopes);
     residuals.array() -= intercept;
-    noise = std::max(RobustScale({residuals.begin(), residuals.end()}).deviation,
-                     1e-9 * std::sqrt(joint.covariance(d, d)) + 1e-300);
+    rounding = 1e-9 * std::sqrt(joint.covariance(d, d)) + 1e-150;
+    noise = std::max(RobustScale({residuals.begin(), residuals.end()}).deviation, rounding);
     gradients.setOnes(rows.rows(), d + 1);
     gradients.leftCols(d) = inputs.whiten(workers, rows.leftCols(d));
+    const auto m = static_cast<double>(rows.rows());
+    savings = residuals.array().square() / (1 - gradients.rowwise().squaredNorm().array() / m).max(1e-6);
     gradients = (residuals / noise).asDiagonal() * gradients;
   }
 
   Matrix<double> slopes;
   double intercept;
   Vector<double> residuals;
+  double rounding;
   double noise;
+  /// What the sum of squares would lose with each row.
+  Vector<double> savings;
   /// Of each row's loss, scaled so that clean rows' are white.
   Matrix<double> gradients;
 };
@@ -56,15 +61,18 @@ inline RobustRegression<double> robust_regression(const Workers& workers, Matrix
   // Each column gets its own units, since y's have nothing to do with X's.
   RowVector<double> centres(d + 1);
   RowVector<double> units(d + 1);
+  Vector<double> has_scale(d + 1);
   for (Index j = 0; j <= d; ++j) {
     const RobustScale scale(column_of(both, j));
     centres[j] = scale.centre;
+    has_scale[j] = scale.deviation > 0 ? 1 : 0;
     units[j] =
         scale.deviation > 0 ? scale.deviation : std::max((both.col(j).array() - scale.centre).abs().maxCoeff(), 1e-300);
     both.col(j) = ((both.col(j).array() - centres[j]) / units[j]).max(-1e50).min(1e50);
   }
-  // Rows that are far out in X could hide by pulling the fit to themselves. Dropping by X alone causes no bias.
-  const Matrix<double> inputs = both.leftCols(d);
+  // Rows that are far out in X could hide by pulling the fit to themselves. Dropping by X alone causes no bias, but
+  // must spare the rare values of a column of mostly ties.
+  const Matrix<double> inputs = both.leftCols(d) * has_scale.head(d).asDiagonal();
   RowPicker picker(workers, inputs);
   check_covariance_size(picker);
   Report report;
@@ -73,6 +81,14 @@ inline RobustRegression<double> robust_regression(const Workers& workers, Matrix
   for (;; ++report.iterations) {
     const LinearFit fit(workers, pick_rows(both, kept));
     const Index m = std::ssize(kept);
+    // On few rows one typo bends the fit so far that its gradient does not stand out.
+    const Index worst = top_indices(fit.savings, 1).front();
+    const double rest = std::max(0.0, fit.residuals.squaredNorm() - fit.savings[worst]) /
+                        static_cast<double>(std::max<Index>(1, m - d - 2));
+    if (m > std::max(fewest, d + 5) && fit.savings[worst] > 400 * std::max(rest, std::pow(fit.rounding, 2))) {
+      kept.erase(kept.begin() + worst);
+      continue;
+    }
     const Eigenpairs<double> top = symmetric_eigen(gram(workers, fit.gradients) / static_cast<double>(m));
     const bool is_done = top.values[0] <= 1.25 * gaussian_edge(3 * (d + 1), m) || epsilon == 0;
     if (!is_done && m <= fewest) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <latent/core/types.hpp>
+#include <numeric>
 #include <vector>
 
 /// Three reasons to think that the largest of some scores are not of a kind with the rest. Mere skew or a heavy tail is
@@ -19,13 +21,44 @@ struct Tail {
   bool operator<(const Tail& other) const { return evidence < other.evidence; }
 };
 
+/// A histogram of the scores near the median.
+class Bulk {
+ public:
+  void add(double score) { ++counts_[static_cast<Index>(std::clamp(8 * score + 32.5, 0.0, 65.0))]; }
+
+  /// The widest valley within it, once the top `spare` scores are set aside. Whole numbers, repeated rows and clusters
+  /// leave valleys everywhere, and one that is no wider means nothing.
+  [[nodiscard]] double grain(Index spare) const {
+    Index end = std::ssize(counts_) - 1;
+    for (double above = counts_[end]; end > 1 && above <= static_cast<double>(spare); above += counts_[end]) --end;
+    end = std::min<Index>(end + 1, 65);
+    for (Index bins = 16; bins >= 2; bins /= 2) {
+      std::vector<double> windows;
+      for (Index first = 2 - bins; first < end; ++first) {
+        windows.push_back(
+            std::accumulate(&counts_[std::max<Index>(first, 1)], &counts_[std::min(first + bins, end)], 0.0));
+      }
+      for (auto here = windows.begin(); here != windows.end(); ++here) {
+        const double rim =
+            std::min(*std::max_element(windows.begin(), here + 1), *std::max_element(here, windows.end()));
+        if (2 * *here <= rim && rim - *here > 3 * std::sqrt(rim + *here)) return static_cast<double>(bins) / 8;
+      }
+    }
+    return 0;
+  }
+
+ private:
+  /// Eighths of a deviation from -4 to 4, and at each end what lies beyond.
+  std::array<double, 66> counts_{};
+};
+
 /// The density falls, and then rises to four times as much.
-inline Tail behind_valley(const std::vector<double>& scores, Index most) {
+inline Tail behind_valley(const std::vector<double>& scores, double grain, Index most) {
   const auto count_above = [&](double level) {
     return std::lower_bound(scores.begin(), scores.end(), level, std::greater<>()) - scores.begin();
   };
   Tail best;
-  for (double width = 0.25; width < std::min(scores.front(), 64.0); width *= 2) {
+  for (double width = std::max(0.25, 2 * grain); width < std::min(scores.front(), 64.0); width *= 2) {
     // Windows overlap by half. The fullest one beyond each is known, since they are taken from the outside in.
     const double start = std::max(1.5 - width / 2, 1.0);
     std::vector<Index> above;
