@@ -81,5 +81,18 @@ TEST_CASE("The eigensolver says when it stops short, and refuses nonsense") {
   CHECK_REJECTS("NaN", top_eigenpairs(broken, 1));
 }
 
+TEST_CASE("A pair that has converged does not spoil the basis while the next one is slow") {
+  constexpr Index size = 200;
+  Vector<double> values = Vector<double>::LinSpaced(size, 1, -1);
+  values[0] = 10;
+  const Workers workers;
+  const Matrix<double> rotation = orthonormalize(workers, Random(1).normal_matrix(size, size));
+  const Matrix<float> a =
+      detail::multiply(Matrix<double>(rotation * values.asDiagonal()), rotation.transpose()).cast<float>();
+  const Eigenpairs<float> top = top_eigenpairs(matrix_operator<float>(workers, a), 2, {.tolerance = 1e-5});
+  CHECK(top.report.status == Status::converged);
+  CHECK(max_difference(top.values, values.head(2)) < 1e-4);
+}
+
 }  // namespace
 }  // namespace latent

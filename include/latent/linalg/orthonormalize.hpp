@@ -47,7 +47,11 @@ Matrix<S> orthonormalize(const Workers& workers, Matrix<S> x, const DenseView<S>
     x = product(workers, x, Matrix<S>(map.cast<S>()));
     // Rounding errors grew by the factor that the map stretches unit columns. If that is small, they are still small.
     const double stretch = squared_norms.dot(map.rowwise().squaredNorm());
-    if (stretch <= 16.0 * static_cast<double>(map.cols())) break;
+    // So did the errors of `against` itself, by this factor. Above 1 they would grow without end in a basis that is
+    // built up.
+    const double inherited =
+        overlaps.size() > 0 ? detail::multiply(Matrix<double>(overlaps.template cast<double>()), map).norm() : 0;
+    if (stretch <= 16.0 * static_cast<double>(map.cols()) && inherited <= 0.5) break;
   }
   return x;
 }
