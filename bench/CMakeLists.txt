@@ -26,7 +26,7 @@ if(ARMADILLO_FOUND)
 
 if(LATENT_BUILD_EXAMPLES)
   # Built on demand. CI compiles them with the linter.
-  foreach(module dictionary moments noisy_or robust tensor topics)
+  foreach(module completion dictionary moments noisy_or robust tensor topics)
     latent_add_program(${module}_driver peers/${module}_driver.cpp)
     target_link_libraries(${module}_driver PRIVATE example_support)
     set_target_properties(${module}_driver PROPERTIES EXCLUDE_FROM_ALL ON)

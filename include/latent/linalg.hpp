@@ -3,6 +3,7 @@
 #include <latent/linalg/accelerate.hpp>
 #include <latent/linalg/active_set.hpp>
 #include <latent/linalg/gemm.hpp>
+#include <latent/linalg/k_means.hpp>
 #include <latent/linalg/khatri_rao.hpp>
 #include <latent/linalg/lanes.hpp>
 #include <latent/linalg/nnls.hpp>

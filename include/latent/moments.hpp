@@ -13,7 +13,6 @@
 #include <latent/moments/hmm_search.hpp>
 #include <latent/moments/hmm_start.hpp>
 #include <latent/moments/implicit_moment.hpp>
-#include <latent/moments/k_means.hpp>
 #include <latent/moments/mean_starts.hpp>
 #include <latent/moments/mixture_em.hpp>
 #include <latent/moments/mixture_search.hpp>

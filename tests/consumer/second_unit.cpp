@@ -1,3 +1,5 @@
+#include <latent/communities.hpp>
+#include <latent/completion.hpp>
 #include <latent/core.hpp>
 #include <latent/dictionary.hpp>
 #include <latent/io.hpp>

@@ -79,5 +79,10 @@ TEST_CASE("A written table reads back exactly, and its names cannot run as formu
   CHECK(back.row_names == std::vector<std::string>{"x", "'@y"});
 }
 
+TEST_CASE("A semicolon inside quotes is not the separator") {
+  std::istringstream text("1,\"a; b\",2\n3,\"c; d\",4\n");
+  CHECK(max_difference(read_csv<double>(text), Matrix<double>{{1, 2}, {3, 4}}) == 0);
+}
+
 }  // namespace
 }  // namespace latent

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <latent/dictionary/coded_batch.hpp>
 #include <latent/dictionary/model.hpp>
@@ -54,8 +55,14 @@ inline void update_by_mod(const Workers& workers, const CodedBatch& batch, const
   });
   const Matrix<double> root = inverse_cholesky(normal);
   const Matrix<double> pull = residual_pull(workers, batch, [](double c) { return c; });
-  // While the codes are rough they change to suit the atoms, and hide part of the way that these have to go.
-  const double stride = inertia.maxCoeff() == 0 && batch.median_error() > 0.01 ? 1.3 : 1;
+  // The codes hide part of the way that an atom has to go: what lies in the span of a signal's other atoms and, while
+  // they are rough, more.
+  const Index rows = batch.codes().rows();
+  const double hidden =
+      static_cast<double>(batch.codes().stored({0, rows}).size - rows) / static_cast<double>(rows * atoms.cols());
+  const double stride = inertia.maxCoeff() > 0        ? 1
+                        : batch.median_error() > 0.01 ? 1.3
+                                                      : std::clamp(1 / (1 - hidden), 1.0, 1.3);
   add_product(atoms, stride, root.transpose(), multiply(root, pull));
 }
 

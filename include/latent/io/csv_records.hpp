@@ -65,7 +65,13 @@ inline std::vector<Record> read_records(std::istream& stream) {
 inline char find_separator(const std::vector<Record>& records) {
   const Index sample = std::min<Index>(std::ssize(records), 9);
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
-    const auto splits = [&](const Record& record) { return split_cells(trim(record.text), separator).size() > 1; };
+    const auto splits = [&](const Record& record) {
+      const std::string_view text = trim(record.text);
+      // A mark inside a quoted cell does not count, whichever separator comes before the quote.
+      const std::size_t at = text.find(separator);
+      return split_cells(text, separator).size() > 1 &&
+             (text.front() == '"' || !ends_inside_quotes(text.substr(0, at), false));
+    };
     const Index split = std::count_if(records.end() - sample, records.end(), splits);
     if (2 * split > sample || (2 * split == sample && splits(records.back()))) return separator;
   }

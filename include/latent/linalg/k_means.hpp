@@ -6,6 +6,7 @@
 #include <latent/core/workers.hpp>
 #include <latent/linalg/products.hpp>
 #include <limits>
+#include <utility>
 #include <vector>
 
 namespace latent::detail {

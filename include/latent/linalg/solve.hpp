@@ -6,7 +6,7 @@
 #include <latent/linalg/lanes.hpp>
 #include <limits>
 
-/// Small dense systems, by operations on whole rows. Both solvers give finite answers to singular ones.
+/// Small dense systems, by operations on whole rows. The solvers give finite answers to singular ones.
 namespace latent::detail {
 
 /// The lower triangular L^-1, where G = L L' is positive semidefinite. A variable that depends on those before it, to
@@ -28,6 +28,26 @@ LATENT_KERNEL inline Matrix<double> inverse_cholesky(const Matrix<double>& g) {
     both.row(j).tail(k - j - 1).setZero();
   }
   return both;
+}
+
+/// Solves G x = b without allocating, where the lower triangle of `both` holds G and then b as its last row. G is
+/// positive semidefinite, and is destroyed. A variable that depends on those before it gets 0.
+inline void solve_bordered(Matrix<double>& both, double* x) {
+  const Index k = both.rows() - 1;
+  // The upper triangle's rows are contiguous. Until the end, x holds the least pivots that are not rounding errors.
+  for (Index i = 0; i < k; ++i) {
+    x[i] = 64 * std::numeric_limits<double>::epsilon() * both(i, i);
+    for (Index j = i + 1; j <= k; ++j) both(i, j) = both(j, i);
+  }
+  for (Index j = 0; j < k; ++j) {
+    const double inverse = both(j, j) = both(j, j) > x[j] ? 1 / both(j, j) : 0;
+    for (Index i = j + 1; i < k; ++i) add_scaled(-inverse * both(j, i), &both(j, i), &both(i, i), k + 1 - i);
+  }
+  for (Index j = k - 1; j >= 0; --j) {
+    double rest = both(j, k);
+    for (Index i = j + 1; i < k; ++i) rest -= both(j, i) * x[i];
+    x[j] = rest * both(j, j);
+  }
 }
 
 /// The X with X G = B, for a positive semidefinite G.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <latent/core/random.hpp>
-#include <latent/moments/k_means.hpp>
+#include <latent/linalg/k_means.hpp>
 #include <latent/moments/mixture_em.hpp>
 #include <latent/moments/sample_moments.hpp>
 #include <latent/moments/subsample.hpp>

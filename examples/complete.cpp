@@ -1,0 +1,146 @@
+// Predicts the ratings that users have not given, and recommends items.
+#include <iomanip>
+#include <iostream>
+#include <latent/completion/complete_matrix.hpp>
+#include <latent/completion/use_model.hpp>
+#include <latent/io/write_csv.hpp>
+
+#include "support/pairs.hpp"
+#include "support/program.hpp"
+
+namespace {
+
+using latent::Index;
+using Model = latent::CompletedMatrix<double>;
+using latent::detail::csv_text;
+
+struct Settings {
+  std::string input;
+  std::string queries;
+  std::string output = "completed";
+  Index rank = 10;
+  Index top = 10;
+  bool header = false;
+  latent::CompletionOptions fit;
+};
+
+struct Ratings {
+  examples::Ids users;
+  examples::Ids items;
+  latent::SparseMatrix<double> matrix;
+};
+
+/// A name that only the queries have gets an empty row or column.
+Ratings gather(const examples::PairList& known, const examples::PairList& queries) {
+  Ratings ratings;
+  std::vector<Eigen::Triplet<double>> entries;
+  entries.reserve(known.pairs.size());
+  for (const auto& pair : known.pairs)
+    entries.emplace_back(ratings.users.add(pair.first), ratings.items.add(pair.second), pair.value);
+  std::cout << entries.size() << " ratings by " << ratings.users.names.size() << " users of "
+            << ratings.items.names.size() << " items\n";
+  const Index users = std::ssize(ratings.users.names);
+  const Index items = std::ssize(ratings.items.names);
+  Index unseen = 0;
+  for (const auto& pair : queries.pairs)
+    unseen += Index{ratings.users.add(pair.first) >= users} | Index{ratings.items.add(pair.second) >= items};
+  if (unseen > 0)
+    std::cout << unseen << " queries have a user or an item with no rating, and get only what is known of the other.\n";
+
+  latent::SparseMatrix<double> counts(std::ssize(ratings.users.names), std::ssize(ratings.items.names));
+  ratings.matrix = counts;
+  ratings.matrix.setFromTriplets(entries.begin(), entries.end());
+  for (auto& entry : entries) entry = {entry.row(), entry.col(), 1};
+  counts.setFromTriplets(entries.begin(), entries.end());
+  ratings.matrix.coeffs() /= counts.coeffs();
+  if (const Index repeats = std::ssize(entries) - counts.nonZeros(); repeats > 0)
+    std::cout << repeats << " ratings repeat a user and an item, and were averaged.\n";
+  return ratings;
+}
+
+void write_recommendations(std::ostream& out, const Ratings& ratings, const Model& model, Index top) {
+  out << "user,item,prediction\n";
+  for (Index user = 0; user < ratings.matrix.rows(); ++user) {
+    const auto [rated, values, size] = latent::detail::sparse_view(ratings.matrix).row(user);
+    for (const Index item : latent::top_columns(model, user, top, {rated, rated + size})) {
+      out << csv_text(ratings.users.names[user]) << ',' << csv_text(ratings.items.names[item]) << ','
+          << model.predict(user, item) << '\n';
+    }
+  }
+}
+
+void write_predictions(std::ostream& out, const Ratings& ratings, const Model& model,
+                       const examples::PairList& queries) {
+  out << "user,item,prediction\n";
+  double squares = 0;
+  for (const auto& [user, item, value, line] : queries.pairs) {
+    const double prediction = model.predict(ratings.users.numbers.at(user), ratings.items.numbers.at(item));
+    squares += (prediction - value) * (prediction - value);
+    out << csv_text(user) << ',' << csv_text(item) << ',' << latent::detail::shortest(prediction) << '\n';
+  }
+  if (queries.has_values)
+    std::cout << "RMSE on the queries: " << std::sqrt(squares / static_cast<double>(queries.pairs.size())) << '\n';
+}
+
+latent::Table<double> factor_table(const latent::Matrix<double>& factors, const latent::Vector<double>& biases,
+                                   const examples::Ids& ids) {
+  latent::Table<double> table{biases.replicate(1, 1 + factors.cols()), {"bias"}, ids.names};
+  table.values.rightCols(factors.cols()) = factors;
+  for (Index r = 1; r <= factors.cols(); ++r) table.column_names.push_back("factor " + std::to_string(r));
+  return table;
+}
+
+void complete(const Settings& settings) {
+  const examples::PairList known = examples::read_pairs(settings.input, settings.header);
+  latent::detail::require(known.has_values, settings.input, ": must have a user, an item and a rating in each row");
+  const examples::PairList queries =
+      settings.queries.empty() ? examples::PairList() : examples::read_pairs(settings.queries, settings.header);
+  const Ratings ratings = gather(known, queries);
+  const examples::FitTimer timer;
+  const Model model = latent::detail::naming_file(
+      settings.input, [&] { return latent::complete_matrix(ratings.matrix, settings.rank, settings.fit); });
+  timer.finish(model.report);
+  std::cout << std::setprecision(4) << "Ridge " << model.ridge << "; RMSE " << model.report.residual
+            << " on the ratings";
+  if (!settings.fit.ridge) std::cout << ", and " << model.report.validation_error << " on a held-out tenth";
+  std::cout << '\n';
+
+  const std::filesystem::path folder = settings.output;
+  std::filesystem::create_directories(folder);
+  latent::StagedFiles files;
+  files.add(folder / "recommendations.csv",
+            [&](std::ostream& out) { write_recommendations(out, ratings, model, settings.top); });
+  files.add(folder / "users.csv", [&](std::ostream& out) {
+    latent::write_csv(out, factor_table(model.row_factors, model.row_biases.array() + model.mean, ratings.users));
+  });
+  files.add(folder / "items.csv", [&](std::ostream& out) {
+    latent::write_csv(out, factor_table(model.column_factors, model.column_biases, ratings.items));
+  });
+  if (!queries.pairs.empty())
+    files.add(folder / "predictions.csv", [&](std::ostream& out) { write_predictions(out, ratings, model, queries); });
+  files.commit();
+  std::cout << "Saved " << (queries.pairs.empty() ? "" : "predictions.csv, ")
+            << "recommendations.csv, users.csv and items.csv in " << settings.output << '\n';
+}
+
+void declare_options(CLI::App& app, Settings& s) {
+  app.name("complete")->description("Predicts missing ratings with a model of low rank.");
+  app.add_option("ratings", s.input, "A CSV or TSV of user, item and rating; .gz too")->required();
+  app.add_option("-k,--rank", s.rank, "Number of factors")->capture_default_str();
+  app.add_option("--predict", s.queries, "A file of users and items to predict; with ratings, their error is shown");
+  app.add_option("--top", s.top, "Items to recommend to each user")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber);
+  app.add_option("--ridge", s.fit.ridge, "Default: chosen by validation");
+  app.add_flag("--header", s.header, "Each file's first row is a header, whatever it holds");
+  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_run_options(app, s.fit.run);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  return examples::run_program(
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { complete(settings); });
+}

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <latent/communities/certificate.hpp>
+#include <latent/communities/relaxation.hpp>
+#include <latent/core/top_indices.hpp>
+#include <vector>
+
+namespace latent {
+
+enum class CommunityMethod : std::uint8_t {
+  /// `degree_corrected`, unless `semidefinite` is clearly better.
+  automatic,
+  /// Regularised spectral clustering alone.
+  spectral,
+  /// The relaxation from those labels, with pairs priced by their degrees. It suits real graphs.
+  degree_corrected,
+  /// The relaxation from random starts, with one price for all pairs. Edges added within communities, or removed
+  /// between
+  /// them, cannot mislead it.
+  semidefinite,
+};
+
+struct CommunityOptions {
+  CommunityMethod method = CommunityMethod::automatic;
+  Run run = {};
+};
+
+/// `residual` is the share of the weight that runs between communities.
+struct CommunityReport : Report {
+  /// The one that gave the labels.
+  CommunityMethod method = CommunityMethod::automatic;
+  double modularity = 0;
+  /// Whether the labels are proven best for the semidefinite objective.
+  bool certified = false;
+};
+
+struct Communities {
+  /// From 0 for the largest community. A node with no edge is put there.
+  std::vector<Index> labels = {};
+  CommunityReport report = {};
+};
+
+namespace detail {
+
+inline constexpr Index most_communities = 1000;
+
+inline std::vector<Index> best_of_random_starts(const Workers& workers, const Graph& graph, Index k,
+                                                const PairCost& cost, Report& report) {
+  const Index starts = std::clamp<Index>(Index{300'000'000} / (graph.ends() * (k + 8)), 1, 10);
+  std::vector<std::vector<Index>> found(starts);
+  std::vector<Report> reports(starts);
+  Vector<double> objectives(starts);
+  workers.for_each(starts, [&](Index s) {
+    found[s] = Relaxation(graph, k, {}, Random(workers.run().seed, s)).solve(Workers({.threads = 1}), cost, reports[s]);
+    objectives[s] = objective_of(graph, found[s], k, cost);
+  });
+  for (const Report& start : reports) report.iterations += start.iterations;
+  return found[top_indices(objectives, 1).front()];
+}
+
+/// The share of the nodes that have as much weight to some other community as to their own.
+inline double share_without_plurality(const Graph& graph, const std::vector<Index>& labels, Index k) {
+  Vector<double> weights(k);
+  double count = 0;
+  for (Index i = 0; i < graph.nodes(); ++i) {
+    weigh_neighbours(graph, labels, i, weights);
+    const double own = std::exchange(weights[labels[i]], 0);
+    count += graph.degrees[i] > 0 && own <= weights.maxCoeff() ? 1 : 0;
+  }
+  return count / static_cast<double>(graph.nodes());
+}
+
+/// Numbers the communities by falling size, and returns how many have a node.
+inline Index renumber(const Graph& graph, std::vector<Index>& labels, Index k) {
+  Vector<double> sizes = Vector<double>::Zero(k);
+  for (Index i = 0; i < graph.nodes(); ++i) sizes[labels[i]] += graph.degrees[i] > 0 ? 1 : 0;
+  std::vector<Index> numbers(k);
+  for (Index rank = 0; const Index label : top_indices(sizes, k)) numbers[label] = rank++;
+  for (Index i = 0; i < graph.nodes(); ++i) labels[i] = graph.degrees[i] > 0 ? numbers[labels[i]] : 0;
+  return (sizes.array() > 0).count();
+}
+
+inline Communities fit_communities(const Workers& workers, const Graph& graph, Index k, CommunityMethod method) {
+  using enum CommunityMethod;
+  check_between("k", k, 1, std::min(graph.nodes(), most_communities), "the number of nodes, or 1000");
+  Communities result{std::vector<Index>(graph.nodes())};
+  auto& [labels, report] = result;
+  report.method = method == automatic ? degree_corrected : method;
+  if (k > 1 && graph.ends() == 0) report.flag(Status::assumption_violated, "the graph has no edges");
+  if (k == 1 || graph.ends() == 0) return result;
+
+  double signal = 0;
+  {
+    const GraphSpectrum spectrum(workers, graph, k);
+    if (spectrum.pairs.report.status == Status::cancelled) report.absorb(spectrum.pairs.report);
+    labels = spectrum.labels(workers);
+    signal = spectrum.pairs.values[1] / spectrum.noise_edge;
+  }
+  if (report.method == degree_corrected) {
+    Relaxation relaxation(graph, k, labels, Random(0));
+    for (int round = 0; round < 2; ++round) labels = relaxation.solve(workers, degree_cost(graph, labels, k), report);
+  }
+  // Where degrees are as even as chance makes them, the two objectives are the same. A large graph is then spared the
+  // second.
+  const double spread = (graph.degrees.array() - graph.degrees.mean()).square().mean();
+  const bool is_worth_a_look = graph.ends() * k < 50'000'000 || spread > 2 * graph.degrees.mean();
+  if (report.status != Status::cancelled && (method == semidefinite || (method == automatic && is_worth_a_look))) {
+    const PairCost even{Vector<double>::Ones(graph.nodes()), graph.density()};
+    std::vector<Index> rival = best_of_random_starts(workers, graph, k, even, report);
+    const bool is_better = objective_of(graph, rival, k, even) > 1.05 * objective_of(graph, labels, k, even) &&
+                           share_without_plurality(graph, rival, k) <= 0.05;
+    if (method == semidefinite || is_better) {
+      labels = std::move(rival);
+      report.method = semidefinite;
+    }
+  }
+
+  const Index used = renumber(graph, labels, k);
+  const double total = graph.degrees.sum();
+  report.residual = 1 - objective_of(graph, labels, k, {graph.degrees, 0}) / total;
+  report.modularity = objective_of(graph, labels, k, {graph.degrees, 1 / total}) / total -
+                      graph.degrees.squaredNorm() / (total * total);
+  report.certified = report.status != Status::cancelled && is_certified(workers, graph, labels, k);
+  if (used < k)
+    report.flag(Status::assumption_violated,
+                concat("only ", used, " of the ", k, " communities have any node; lower k"));
+  if (signal < 1.05 && !report.certified)
+    report.flag(Status::assumption_violated, "the communities are no clearer than those of a random graph");
+  return result;
+}
+
+}  // namespace detail
+
+/// Divides a graph's nodes among k communities. `adjacency` is symmetric and nonnegative, and its diagonal is ignored.
+///
+/// Regularised spectral clustering is consistent under the degree-corrected block model (Qin, Rohe 2013). The
+/// semidefinite relaxation is exact above the threshold of the plain one, even after a monotone adversary (Feige,
+/// Kilian 2001; Hajek, Wu, Xu 2016); solving it at rank k is a heuristic, but `report.certified` is a proof. The choice
+/// between them is a heuristic. A sweep costs O(edges k), and memory is O(edges + nodes k).
+template <MatrixInput M>
+Communities fit_communities(const M& adjacency, Index k, const CommunityOptions& options = {}) {
+  const Workers workers(options.run);
+  return detail::fit_communities(workers, detail::Graph(workers, adjacency), k, options.method);
+}
+
+}  // namespace latent

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/completion/reweight.hpp>
+#include <latent/completion/ridge_path.hpp>
+#include <optional>
+
+namespace latent {
+
+struct CompletionOptions {
+  /// Multiplies the factors' squares in the loss. Without one, it is chosen by validation.
+  std::optional<double> ridge = {};
+  /// Whether there are a mean, and biases for rows and columns. Without a choice, validation makes it; or, if the ridge
+  /// is given, they are there unless it is 0.
+  std::optional<bool> biases = {};
+  /// Whether a fit without biases reweights the entries. Without that, it is plain alternating least squares.
+  bool reweight = true;
+  /// Sweeps of the last fit.
+  Index max_iterations = 500;
+  /// Stop when a sweep gains less than this share of the loss.
+  double tolerance = 1e-4;
+  Run run = {};
+};
+
+namespace detail {
+
+inline void check_completion(const Observations& data, Index rank, const CompletionOptions& options) {
+  require(data.count() > 0, "no entry is observed, but some must be");
+  check_between("rank", rank, 1, std::min<Index>({data.shape[0], data.shape[1], 1000}), "the shorter side, or 1000");
+  check_at_least("ridge", options.ridge.value_or(0), 0.0);
+  check_at_least("max_iterations", options.max_iterations, Index{1});
+  check_at_least("tolerance", options.tolerance, 0.0);
+}
+
+/// The better on held-out entries of two paths: without biases and reweighted, as suits exact data, and with biases.
+inline LowRank validated_fit(const Workers& workers, const Observations& data, Loss loss, Index rank,
+                             const CompletionOptions& options) {
+  Observations training = data.part(false, workers.run().seed);
+  Observations held_out = data.part(true, workers.run().seed);
+  if (held_out.count() == 0 || training.count() == 0) held_out = training = data;
+  LowRank best;
+  best.report.validation_error = HUGE_VAL;
+  for (const bool biases : {false, true}) {
+    if (options.biases.value_or(biases) != biases) continue;
+    const bool reweight = options.reweight && !biases && loss == Loss::squared;
+    training.weights = reweight ? spectral_weights(workers, training) : Vector<double>();
+    LowRank model = follow_ridge_path(workers, training, held_out, loss, rank, biases);
+    model.report.reweighted = reweight;
+
+    if (model.report.validation_error < 0.999 * best.report.validation_error || best.row_factors.size() == 0)
+      std::swap(best, model);
+    best.report.iterations += model.report.iterations;
+    best.report.absorb(model.report);
+    if (best.report.validation_error < 1e-16 || best.report.status == Status::cancelled) break;
+  }
+  LowRank constant = baseline_of(workers, training, loss, false);
+  constant.mean = mean_prediction(training, loss);
+  const double plain_error = mean_loss(workers, held_out, loss, constant);
+  if (best.report.validation_error > 0.995 * plain_error && plain_error > 1e-20) {
+    best.report.flag(
+        Status::assumption_violated,
+        "held-out entries are predicted no better than by their mean: there are too few, or the rank is not low");
+  }
+  return best;
+}
+
+/// With next to no ridge, every row and column needs as many entries as it has unknowns.
+inline void check_determined(const Observations& data, LowRank& model) {
+  const Index unknowns = model.row_factors.cols() + (model.bias_ridge >= 0 ? 1 : 0);
+  Index lacking = 0;
+  for (const Slicing& slicing : data.modes) {
+    for (Index i = 0; i < slicing.slices(); ++i)
+      lacking += Index{0 < slicing.entries(i).size() && slicing.entries(i).size() < unknowns};
+  }
+  if (model.ridge < 1e-4 && (lacking > 0 || data.count() < unknowns * (data.shape[0] + data.shape[1] - unknowns) / 2)) {
+    model.report.flag(Status::assumption_violated,
+                      concat("the entries do not determine the matrix: ", lacking, " rows and columns have fewer than ",
+                             unknowns, "; lower the rank"));
+  }
+}
+
+inline LowRank complete_matrix(const Workers& workers, Observations& data, Loss loss, Index rank,
+                               const CompletionOptions& options) {
+  check_completion(data, rank, options);
+  LowRank model;
+  if (options.ridge) {
+    const bool biases = options.biases.value_or(*options.ridge > 0);
+    if (options.reweight && !biases && loss == Loss::squared) data.weights = spectral_weights(workers, data);
+    model = baseline_of(workers, data, loss, biases);
+    add_spectral_factors(workers, data, loss, rank, biases ? 2 : 30, model);
+    set_ridge(*options.ridge / data.unit, deviation_of(data, loss), model);
+    model.report.reweighted = data.weights.size() > 0;
+  } else {
+    model = validated_fit(workers, data, loss, rank, options);
+  }
+  // Once near the answer, equal weights are the most accurate.
+  if (data.weights.size() > 0) matrix_als(workers, data, loss, options.tolerance, options.max_iterations, model);
+  data.weights.resize(0);
+  if (!matrix_als(workers, data, loss, options.tolerance, options.max_iterations, model)) {
+    model.report.flag(Status::iteration_limit, "the fit was still gaining; raise max_iterations");
+  }
+  const auto shown = [&](double mean) { return loss == Loss::squared ? std::sqrt(mean) : mean / 2; };
+  model.report.residual = shown(mean_loss(workers, data, loss, model));
+  model.report.validation_error =
+      shown(std::isfinite(model.report.validation_error) ? model.report.validation_error : 0);
+  check_determined(data, model);
+  return model;
+}
+
+}  // namespace detail
+
+/// A matrix of low rank, plus biases, that fits the observed entries: those stored in a sparse matrix, zeros too, or
+/// those of a dense one that are not NaN.
+///
+/// From a spectral start, alternating least squares converges to an incoherent matrix from O(rank^2 n log n) uniform
+/// entries (Jain, Netrapalli, Sanghavi 2013, with fresh samples). Reweighting keeps that so if an adversary reveals
+/// more (Cheng, Ge 2018); how the weights are found is a heuristic. The ridge, and whether there are biases, are chosen
+/// on a tenth of the entries. A sweep costs O(entries rank^2 + (rows + columns) rank^3), and memory is O(entries +
+/// (rows + columns) rank).
+template <MatrixInput M>
+CompletedMatrix<ScalarOf<M>> complete_matrix(const M& observed, Index rank, const CompletionOptions& options = {}) {
+  const Workers workers(options.run);
+  detail::Observations data = detail::observations_of(workers, observed);
+  return detail::rescaled<ScalarOf<M>>(detail::complete_matrix(workers, data, detail::Loss::squared, rank, options),
+                                       data.unit);
+}
+
+/// The same for entries that are 1 or else 0 or -1. The model predicts the log-odds of a 1 (Davenport et al. 2014).
+template <MatrixInput M>
+CompletedMatrix<ScalarOf<M>> complete_one_bit(const M& observed, Index rank, const CompletionOptions& options = {}) {
+  const Workers workers(options.run);
+  detail::require(options.ridge != 0.0, "ridge is 0, but must be positive for one-bit data");
+  detail::Observations data = detail::observations_of(workers, observed, 1);
+  const Vector<double>& values = data.modes[0].values;
+  const double other = values.size() > 0 && values.minCoeff() < 0 ? -1 : 0;
+  for (const double value : values)
+    detail::require(value == 1 || value == other, "observed holds ", value, ", but must hold only 1 and ", other);
+  for (detail::Slicing& slicing : data.modes) slicing.values = slicing.values.cwiseMax(0);
+  return detail::rescaled<ScalarOf<M>>(detail::complete_matrix(workers, data, detail::Loss::logistic, rank, options),
+                                       1);
+}
+
+}  // namespace latent

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <latent/completion/singular.hpp>
+#include <latent/core/quantile.hpp>
+#include <latent/core/sparse_tensor.hpp>
+
+namespace latent::detail {
+
+/// The top eigenvectors of the Gram matrix of one mode's unfolding, without its diagonal, which with few entries would
+/// drown the rest (Montanari, Sun 2018). Values are clipped, since a product of several factors has heavy tails.
+inline Matrix<double> unfolding_directions(const Workers& workers, const Observations& data, Index mode, Index count) {
+  const Slicing& slicing = data.modes[mode];
+  const Vector<double> sizes = slicing.values.cwiseAbs();
+  const double limit = quantile_of({sizes.begin(), sizes.end()}, 0.7);
+  const Vector<double> values = slicing.values.cwiseMax(-limit).cwiseMin(limit);
+  const DistinctRows fibres = distinct_rows(slicing.others.cast<Index>());
+  const std::vector<int> columns(fibres.numbers.begin(), fibres.numbers.end());
+  const SparseView<double> unfolding(slicing.slices(), fibres.rows.rows(), slicing.starts.data(), columns.data(),
+                                     values.data());
+  Vector<double> diagonal(slicing.slices());
+  for (Index i = 0; i < diagonal.size(); ++i)
+    diagonal[i] = values.segment(slicing.starts[i], slicing.entries(i).size()).squaredNorm();
+  const auto apply = [&](const Matrix<double>& block) {
+    return Matrix<double>(product(workers, unfolding, transposed_product(workers, unfolding, block)) -
+                          diagonal.asDiagonal() * block);
+  };
+  const Run run{workers.run().seed, workers.run().threads};
+  return top_eigenpairs<double>({slicing.slices(), apply}, std::min(count, slicing.slices()), {0.01, 20, run}).vectors;
+}
+
+}  // namespace latent::detail

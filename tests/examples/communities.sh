@@ -1,0 +1,23 @@
+source "$(dirname "$0")/common.sh"
+
+# Two cliques and a bridge, with a repeat, a reversed edge and a self-loop.
+awk 'BEGIN { print "# a comment"; print "source target"
+             for (i = 0; i < 22; ++i) for (j = 0; j < i; ++j) if ((i < 12) == (j < 12)) print "n" i, "n" j
+             print "n0 n21"; print "n1 n0"; print "n0 n1"; print "=alone =alone" }' >graph.txt
+run graph.txt -o result
+grep -q '^23 nodes, 112 edges' out
+grep -q '^1 self-loops' out
+grep -q '^1 repeated' out
+grep -q '^1 edges were given in both' out
+grep -q '^2 communities stand out' out
+grep -q '^community 1, 10 nodes: "n21"' out
+grep -q "^\"'=alone\",0$" result/nodes.csv
+[[ -s result/adjacency.png ]]
+run graph.txt -k 2 --mixed -o result
+head -n 1 result/nodes.csv | grep -q bridgeness
+
+printf 'a,b,1\nb,c,-1\n' >negative.csv
+refuses 'line 2: the weight is -1' negative.csv
+printf 'a,b\nb,c,d\nc,d\n' >ragged.csv
+refuses 'line 2: has 3 cells' ragged.csv
+refuses 'k is 30' graph.txt -k 30

@@ -1,0 +1,19 @@
+source "$(dirname "$0")/common.sh"
+
+# The rating is the product of the two numbers in the names. One entry is given twice, 1 too high and 1 too low.
+awk 'BEGIN { print "Ratings, 2026"; print "Rating;User;Item;Time"
+             for (u = 1; u <= 30; ++u) for (i = 1; i <= 20; ++i) if ((u + 2 * i) % 3) print u * i ";=u" u ";\"film; " i "\";9"
+             print "3;=u1;\"film; 2\";9"; print "1;=u1;\"film; 2\";9" }' >ratings.csv
+printf 'user,item,rating\n=u4,film; 1,4\n=u7,film; 7,49\nnobody,film; 1,0\n' | sed 's/film; [0-9]/"&"/' >queries.csv
+run ratings.csv -k 1 --predict queries.csv --top 1 -o result
+grep -q converged out
+grep -q '^2 ratings repeat' out
+grep -q '^1 queries have a user' out
+grep -qE "^\"'=u7\",\"film; 7\",(49|48\.9999|49\.0000)" result/predictions.csv
+grep -q "^\"'=u1\",\"film; 19\",19$" result/recommendations.csv
+
+printf 'a,x,1\nb,y,NA\nc,z,2\n' >gap.csv
+refuses 'line 2: the value is "NA"' gap.csv
+printf 'a,x\nb,y\n' >bare.csv
+refuses 'a user, an item and a rating' bare.csv
+refuses 'rank is 99' ratings.csv -k 99
