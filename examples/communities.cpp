@@ -95,7 +95,7 @@ latent::Table<double> assign(const Adjacency& adjacency, Index k, const Settings
   timer.finish(report);
   std::cout << std::setprecision(3) << "Modularity " << report.modularity << "; " << 100 * report.residual
             << "% of the weight runs between communities."
-            << (report.certified ? " The division is proven best.\n" : "\n");
+            << (report.certified ? " No division is better at one price for every pair.\n" : "\n");
   std::ranges::copy(labels, table.values.data());
   return table;
 }
@@ -104,7 +104,7 @@ void find_communities(const Settings& settings) {
   examples::Ids nodes;
   const Adjacency adjacency = read_graph(settings, nodes);
   const Index k = settings.k > 0 ? settings.k : latent::suggest_communities(adjacency, 50, settings.run);
-  if (settings.k == 0) std::cout << k << " communities stand out; pass -k for another number.\n";
+  if (settings.k == 0) std::cout << k << " communities stand out, weights aside; pass -k for another number.\n";
   latent::Table<double> table =
       latent::detail::naming_file(settings.input, [&] { return assign(adjacency, k, settings); });
   table.row_names = nodes.names;

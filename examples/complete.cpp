@@ -18,7 +18,7 @@ struct Settings {
   std::string input;
   std::string queries;
   std::string output = "completed";
-  Index rank = 10;
+  Index rank = 0;
   Index top = 10;
   bool header = false;
   latent::CompletionOptions fit;
@@ -30,8 +30,8 @@ struct Ratings {
   latent::SparseMatrix<double> matrix;
 };
 
-/// A name that only the queries have gets an empty row or column.
-Ratings gather(const examples::PairList& known, const examples::PairList& queries) {
+/// The last row and column are empty, and stand for any name that has no rating.
+Ratings gather(const examples::PairList& known) {
   Ratings ratings;
   std::vector<Eigen::Triplet<double>> entries;
   entries.reserve(known.pairs.size());
@@ -39,15 +39,7 @@ Ratings gather(const examples::PairList& known, const examples::PairList& querie
     entries.emplace_back(ratings.users.add(pair.first), ratings.items.add(pair.second), pair.value);
   std::cout << entries.size() << " ratings by " << ratings.users.names.size() << " users of "
             << ratings.items.names.size() << " items\n";
-  const Index users = std::ssize(ratings.users.names);
-  const Index items = std::ssize(ratings.items.names);
-  Index unseen = 0;
-  for (const auto& pair : queries.pairs)
-    unseen += Index{ratings.users.add(pair.first) >= users} | Index{ratings.items.add(pair.second) >= items};
-  if (unseen > 0)
-    std::cout << unseen << " queries have a user or an item with no rating, and get only what is known of the other.\n";
-
-  latent::SparseMatrix<double> counts(std::ssize(ratings.users.names), std::ssize(ratings.items.names));
+  latent::SparseMatrix<double> counts(std::ssize(ratings.users.names) + 1, std::ssize(ratings.items.names) + 1);
   ratings.matrix = counts;
   ratings.matrix.setFromTriplets(entries.begin(), entries.end());
   for (auto& entry : entries) entry = {entry.row(), entry.col(), 1};
@@ -60,9 +52,11 @@ Ratings gather(const examples::PairList& known, const examples::PairList& querie
 
 void write_recommendations(std::ostream& out, const Ratings& ratings, const Model& model, Index top) {
   out << "user,item,prediction\n";
-  for (Index user = 0; user < ratings.matrix.rows(); ++user) {
+  for (Index user = 0; user < std::ssize(ratings.users.names); ++user) {
     const auto [rated, values, size] = latent::detail::sparse_view(ratings.matrix).row(user);
-    for (const Index item : latent::top_columns(model, user, top, {rated, rated + size})) {
+    std::vector<Index> known(rated, rated + size);
+    known.push_back(ratings.matrix.cols() - 1);
+    for (const Index item : latent::top_columns(model, user, top, known)) {
       out << csv_text(ratings.users.names[user]) << ',' << csv_text(ratings.items.names[item]) << ','
           << model.predict(user, item) << '\n';
     }
@@ -72,12 +66,19 @@ void write_recommendations(std::ostream& out, const Ratings& ratings, const Mode
 void write_predictions(std::ostream& out, const Ratings& ratings, const Model& model,
                        const examples::PairList& queries) {
   out << "user,item,prediction\n";
+  const auto number = [](const examples::Ids& ids, const std::string& name) {
+    return ids.numbers.contains(name) ? ids.numbers.at(name) : std::ssize(ids.names);
+  };
   double squares = 0;
+  Index unseen = 0;
   for (const auto& [user, item, value, line] : queries.pairs) {
-    const double prediction = model.predict(ratings.users.numbers.at(user), ratings.items.numbers.at(item));
+    const double prediction = model.predict(number(ratings.users, user), number(ratings.items, item));
+    unseen += Index{!ratings.users.numbers.contains(user) || !ratings.items.numbers.contains(item)};
     squares += (prediction - value) * (prediction - value);
     out << csv_text(user) << ',' << csv_text(item) << ',' << latent::detail::shortest(prediction) << '\n';
   }
+  if (unseen > 0)
+    std::cout << unseen << " queries have a user or an item with no rating, which is taken to be typical.\n";
   if (queries.has_values)
     std::cout << "RMSE on the queries: " << std::sqrt(squares / static_cast<double>(queries.pairs.size())) << '\n';
 }
@@ -86,6 +87,7 @@ latent::Table<double> factor_table(const latent::Matrix<double>& factors, const 
                                    const examples::Ids& ids) {
   latent::Table<double> table{biases.replicate(1, 1 + factors.cols()), {"bias"}, ids.names};
   table.values.rightCols(factors.cols()) = factors;
+  table.values.conservativeResize(std::ssize(ids.names), Eigen::NoChange);
   for (Index r = 1; r <= factors.cols(); ++r) table.column_names.push_back("factor " + std::to_string(r));
   return table;
 }
@@ -93,12 +95,16 @@ latent::Table<double> factor_table(const latent::Matrix<double>& factors, const 
 void complete(const Settings& settings) {
   const examples::PairList known = examples::read_pairs(settings.input, settings.header);
   latent::detail::require(known.has_values, settings.input, ": must have a user, an item and a rating in each row");
-  const examples::PairList queries =
+  examples::PairList queries =
       settings.queries.empty() ? examples::PairList() : examples::read_pairs(settings.queries, settings.header);
-  const Ratings ratings = gather(known, queries);
+  std::erase_if(queries.pairs, [&](const auto& pair) { return std::array{pair.first, pair.second} == known.headings; });
+  const Ratings ratings = gather(known);
+  const Index rank = settings.rank > 0
+                         ? settings.rank
+                         : std::clamp<Index>(std::min(ratings.matrix.rows(), ratings.matrix.cols()) / 3, 1, 10);
   const examples::FitTimer timer;
   const Model model = latent::detail::naming_file(
-      settings.input, [&] { return latent::complete_matrix(ratings.matrix, settings.rank, settings.fit); });
+      settings.input, [&] { return latent::complete_matrix(ratings.matrix, rank, settings.fit); });
   timer.finish(model.report);
   std::cout << std::setprecision(4) << "Ridge " << model.ridge << "; RMSE " << model.report.residual
             << " on the ratings";
@@ -126,7 +132,8 @@ void complete(const Settings& settings) {
 void declare_options(CLI::App& app, Settings& s) {
   app.name("complete")->description("Predicts missing ratings with a model of low rank.");
   app.add_option("ratings", s.input, "A CSV or TSV of user, item and rating; .gz too")->required();
-  app.add_option("-k,--rank", s.rank, "Number of factors")->capture_default_str();
+  app.add_option("-k,--rank", s.rank, "Number of factors (default: 10, or fewer for a tiny table)")
+      ->check(CLI::PositiveNumber);
   app.add_option("--predict", s.queries, "A file of users and items to predict; with ratings, their error is shown");
   app.add_option("--top", s.top, "Items to recommend to each user")
       ->capture_default_str()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <latent/core/types.hpp>
 #include <string>
@@ -19,7 +20,7 @@ struct Ids {
 struct NamedPair {
   std::string first = {};
   std::string second = {};
-  /// 1 if the file has only two columns.
+  /// 1 if the file has none.
   double value = 1;
   latent::Index line = 0;
 };
@@ -27,6 +28,8 @@ struct NamedPair {
 struct PairList {
   std::vector<NamedPair> pairs = {};
   bool has_values = false;
+  /// Of the two columns of names, or empty.
+  std::array<std::string, 2> headings = {};
 };
 
 /// Reads rows of two names and perhaps a number, and says what it leaves out: titles, a header, comments and further

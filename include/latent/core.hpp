@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latent/core/checks.hpp>
+#include <latent/core/disjoint_sets.hpp>
 #include <latent/core/errors.hpp>
 #include <latent/core/pick_rows.hpp>
 #include <latent/core/quantile.hpp>

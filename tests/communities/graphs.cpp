@@ -132,5 +132,21 @@ TEST_CASE("Real graphs' known groups are found", "[.data]") {
   }
 }
 
+TEST_CASE("Small communities are not lost beside a large one", "[.large]") {
+  std::vector<Index> truth(460);
+  std::fill(truth.begin() + 400, truth.end(), 1);
+  std::fill(truth.begin() + 440, truth.end(), 2);
+  for (int seed = 0; seed < 5; ++seed) {
+    Random random(seed);
+    Matrix<double> a = Matrix<double>::Zero(460, 460);
+    for (Index i = 0; i < 460; ++i) {
+      for (Index j = 0; j < i; ++j) a(i, j) = a(j, i) = random.uniform() < (truth[i] == truth[j] ? 0.3 : 0.005) ? 1 : 0;
+    }
+    CHECK(misplaced(fit_communities(a, 3).labels, truth) <= 3);
+    CHECK(misplaced(detail::GraphSpectrum::largest_in_rows(fit_memberships(a, 3).memberships.cast<float>(), 3),
+                    truth) <= 5);
+  }
+}
+
 }  // namespace
 }  // namespace latent

@@ -55,7 +55,7 @@ TEST_CASE("With every entry seen, the nuclear norm shrinks the singular values")
   const CompletedMatrix<double> model = complete_nuclear(x, 1, {.tolerance = 1e-10});
   CHECK(completion_error(model, Matrix<double>{{2, 0, 0}, {0, 0, -4}, {0, 0, 0}, {0, 0, 0}}) < 1e-6);
   CHECK(model.report.status == Status::converged);
-  CHECK(complete_nuclear(x, 6).predict(0, 0) == 0);
+  CHECK(complete_rows(complete_nuclear(x, 6), x).predict(0, 0) == 0);
 }
 
 TEST_CASE("Stored zeros are observations, empty rows are harmless, and new rows need no refit") {
@@ -68,7 +68,8 @@ TEST_CASE("Stored zeros are observations, empty rows are harmless, and new rows 
   const auto fit = [&](int threads) { return complete_matrix(observed, 1, {.ridge = 0, .run = {.threads = threads}}); };
   const CompletedMatrix<float> model = fit(1);
   CHECK(completion_error(model, truth.topRows(12)) < 1e-5);
-  CHECK((model.predict(13, 0) == 0 && model.predict(0, 10) == 0));
+  CHECK(std::abs(model.predict(13, 0) - truth.col(0).head(12).mean()) < 1e-5);
+  CHECK(std::abs(model.predict(0, 10) - truth.row(0).mean()) < 1e-5);
   CHECK(max_difference(model.row_factors, fit(3).row_factors) == 0);
 
   Matrix<double> fresh = Matrix<double>::Constant(2, 11, not_a_number);
@@ -88,6 +89,8 @@ TEST_CASE("complete_matrix refuses bad input, and copes with almost none") {
   CHECK_REJECTS("is outside", complete_matrix(x, 1).predict(4, 0));
   CHECK(complete_matrix(x, 1, {.run = {.progress = [](const Progress&) { return false; }}}).report.status ==
         Status::cancelled);
+  x(3, 0) = 1;
+  CHECK(complete_matrix(x, 1, {.ridge = 0}).report.message.find("2 blocks") != std::string::npos);
   x(0, 2) = HUGE_VAL;
   CHECK_REJECTS("observed(0, 2) is inf", complete_matrix(x, 1));
 }

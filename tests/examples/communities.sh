@@ -16,6 +16,10 @@ grep -q "^\"'=alone\",0$" result/nodes.csv
 run graph.txt -k 2 --mixed -o result
 head -n 1 result/nodes.csv | grep -q bridgeness
 
+printf 'id,source,target,year\n1,a,b,1999\n2,b,c,2000\n' >dated.csv
+run dated.csv -k 1
+grep -q '^3 nodes, 2 edges' out
+
 printf 'a,b,1\nb,c,-1\n' >negative.csv
 refuses 'line 2: the weight is -1' negative.csv
 printf 'a,b\nb,c,d\nc,d\n' >ragged.csv

@@ -14,6 +14,8 @@ grep -q "^\"'=u1\",\"film; 19\",19$" result/recommendations.csv
 
 printf 'a,x,1\nb,y,NA\nc,z,2\n' >gap.csv
 refuses 'line 2: the value is "NA"' gap.csv
+printf 'user,item,rating\na,x,#DIV/0!\nb,y,1\n' >first.csv
+refuses 'line 2: the value is' first.csv
 printf 'a,x\nb,y\n' >bare.csv
 refuses 'a user, an item and a rating' bare.csv
 refuses 'rank is 99' ratings.csv -k 99

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <latent/communities/certificate.hpp>
 #include <latent/communities/relaxation.hpp>
+#include <latent/communities/suggest_communities.hpp>
 #include <latent/core/top_indices.hpp>
 #include <vector>
 
@@ -17,8 +18,7 @@ enum class CommunityMethod : std::uint8_t {
   /// The relaxation from those labels, with pairs priced by their degrees. It suits real graphs.
   degree_corrected,
   /// The relaxation from random starts, with one price for all pairs. Edges added within communities, or removed
-  /// between
-  /// them, cannot mislead it.
+  /// between them, cannot mislead it.
   semidefinite,
 };
 
@@ -60,6 +60,35 @@ inline std::vector<Index> best_of_random_starts(const Workers& workers, const Gr
   return found[top_indices(objectives, 1).front()];
 }
 
+/// The second round's price is from better labels.
+inline std::vector<Index> relaxed(const Workers& workers, const Graph& graph, std::vector<Index> labels, Index k,
+                                  Report& report) {
+  Relaxation relaxation(graph, k, labels, Random(0));
+  for (int round = 0; round < 2; ++round) labels = relaxation.solve(workers, degree_cost(graph, labels, k), report);
+  return labels;
+}
+
+/// Twice what the labels add to the log-likelihood of a degree-corrected block model (Karrer, Newman 2011), less the
+/// cost of stating them. Without that, halving a large community by its noise would gain as much as finding a small
+/// one.
+inline double block_likelihood(const Graph& graph, const std::vector<Index>& labels, Index k) {
+  Matrix<double> between = Matrix<double>::Zero(k, k);
+  for (Index i = 0; i < graph.nodes(); ++i) {
+    const auto [neighbours, weights, size] = graph.edges(i);
+    for (Index e = 0; e < size; ++e) between(labels[i], labels[neighbours[e]]) += weights[e];
+  }
+  const Vector<double> degrees = between.rowwise().sum();
+  Vector<double> sizes = Vector<double>::Zero(k);
+  for (const Index label : labels) ++sizes[label];
+  const double total = degrees.sum();
+  double sum = 0;
+  for (const double size : sizes) sum += size > 0 ? 2 * size * std::log(size / static_cast<double>(graph.nodes())) : 0;
+  for (Index e = 0; e < between.size(); ++e) {
+    if (between(e) > 0) sum += between(e) * std::log(between(e) * total / degrees[e / k] / degrees[e % k]);
+  }
+  return sum;
+}
+
 /// The share of the nodes that have as much weight to some other community as to their own.
 inline double share_without_plurality(const Graph& graph, const std::vector<Index>& labels, Index k) {
   Vector<double> weights(k);
@@ -92,20 +121,26 @@ inline Communities fit_communities(const Workers& workers, const Graph& graph, I
   if (k == 1 || graph.ends() == 0) return result;
 
   double signal = 0;
-  {
-    const GraphSpectrum spectrum(workers, graph, k);
-    if (spectrum.pairs.report.status == Status::cancelled) report.absorb(spectrum.pairs.report);
-    labels = spectrum.labels(workers);
-    signal = spectrum.pairs.values[1] / spectrum.noise_edge;
-  }
-  if (report.method == degree_corrected) {
-    Relaxation relaxation(graph, k, labels, Random(0));
-    for (int round = 0; round < 2; ++round) labels = relaxation.solve(workers, degree_cost(graph, labels, k), report);
+  const auto from_spectrum = [&](double regulariser) {
+    const GraphSpectrum spectrum(workers, graph, k, regulariser);
+    if (spectrum.pairs.report.status == Status::cancelled) result.report.absorb(spectrum.pairs.report);
+    signal = std::max(signal, spectrum.pairs.values[1] / spectrum.noise_edge);
+    return spectrum.labels(workers);
+  };
+  labels = from_spectrum(graph.degrees.mean());
+  if (report.method == degree_corrected) labels = relaxed(workers, graph, labels, k, report);
+  const bool is_uneven = (graph.degrees.array() - graph.degrees.mean()).square().mean() > 2 * graph.degrees.mean();
+  if (is_uneven && report.method == degree_corrected && report.status != Status::cancelled) {
+    // These may be best as they are: one price for all communities can merge small ones.
+    const std::vector<Index> light = from_spectrum(light_regulariser(graph));
+    for (const std::vector<Index>& other : {relaxed(workers, graph, light, k, report), light}) {
+      const double present = block_likelihood(graph, labels, k);
+      if (block_likelihood(graph, other, k) > present + 0.05 * std::abs(present)) labels = other;
+    }
   }
   // Where degrees are as even as chance makes them, the two objectives are the same. A large graph is then spared the
   // second.
-  const double spread = (graph.degrees.array() - graph.degrees.mean()).square().mean();
-  const bool is_worth_a_look = graph.ends() * k < 50'000'000 || spread > 2 * graph.degrees.mean();
+  const bool is_worth_a_look = is_uneven || graph.ends() * k < 50'000'000;
   if (report.status != Status::cancelled && (method == semidefinite || (method == automatic && is_worth_a_look))) {
     const PairCost even{Vector<double>::Ones(graph.nodes()), graph.density()};
     std::vector<Index> rival = best_of_random_starts(workers, graph, k, even, report);
@@ -126,7 +161,8 @@ inline Communities fit_communities(const Workers& workers, const Graph& graph, I
   if (used < k)
     report.flag(Status::assumption_violated,
                 concat("only ", used, " of the ", k, " communities have any node; lower k"));
-  if (signal < 1.05 && !report.certified)
+  // The spectrum's test is too strict on small graphs, and the count is blind to weights.
+  if (signal < 1.05 && !report.certified && count_communities(workers, graph, 2) < 2)
     report.flag(Status::assumption_violated, "the communities are no clearer than those of a random graph");
   return result;
 }

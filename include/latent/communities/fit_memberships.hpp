@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <latent/communities/spectral.hpp>
+#include <latent/communities/suggest_communities.hpp>
 #include <latent/communities/three_stars.hpp>
 #include <latent/linalg/simplex_least_squares.hpp>
 #include <latent/nmf/successive_projection.hpp>
-#include <numeric>
+
 #include <optional>
 
 namespace latent {
@@ -70,18 +72,18 @@ inline Memberships<double> fit_memberships(const Workers& workers, const Graph& 
                 "the nodes, and this method's limit");
   check_at_least("alpha0", options.alpha0.value_or(0), 0.0);
   require(graph.ends() > 0, "the graph has no edges, but must have some");
-  const auto apply = [&](const Matrix<double>& block) { return graph.times(workers, block); };
-  const Eigenpairs<double> top = top_eigenpairs<double>({graph.nodes(), apply}, k, {1e-3, 100, workers.run()});
-  Matrix<double> points = graph.times(workers, top.vectors);
+  const GraphSpectrum spectrum(workers, graph, k, light_regulariser(graph));
+  const Matrix<double> directions = (spectrum.scales.asDiagonal() * spectrum.pairs.vectors).cast<double>();
+  Matrix<double> points = graph.times(workers, directions);
   Memberships<double> result;
   auto& [memberships, bridgeness, report] = result;
-  report.absorb(top.report);
+  if (spectrum.pairs.report.status == Status::cancelled) report.absorb(spectrum.pairs.report);
   report.residual = 1;
 
   const Workers quiet({workers.run().seed, workers.run().threads});
   Matrix<double> corners;
   if (options.method != anchors && 1 < k && k <= most_star_communities && report.status != Status::cancelled) {
-    const StarMoments moments(quiet, graph, top.vectors, points);
+    const StarMoments moments(quiet, graph, directions, points);
     report.alpha0 = options.alpha0 ? *options.alpha0 : likeliest_alpha0(quiet, moments);
     const auto [parts, misfit] = moments.decompose(quiet, report.alpha0);
     report.residual = std::min(1.0, misfit);
@@ -94,12 +96,15 @@ inline Memberships<double> fit_memberships(const Workers& workers, const Graph& 
   }
   if (corners.size() == 0) {
     // A node's mean neighbour lies in the simplex whatever its degree, but the fewer it has, the noisier that is.
+    const double chance = static_cast<double>(k * graph.ends()) < 0.75 * std::pow(graph.nodes(), 2)
+                              ? 1
+                              : 0.25;  // near-cliques leave little to it
     const Eigen::ArrayXd degrees = graph.degrees.array().max(1e-9);
     points = degrees.inverse().matrix().asDiagonal() * points;
     const Vertices<double> found =
         successive_projection(quiet, dense_view(points), k,
                               {.smoothing = std::max<Index>(1, graph.nodes() / (5 * k)),
-                               .noise = (static_cast<double>(graph.nodes()) * degrees).rsqrt()});
+                               .noise = (chance * directions.cwiseAbs2().mean() / degrees).sqrt()});
     corners = found.vertices;
     report.absorb(found.report);
   }
@@ -115,13 +120,7 @@ inline Memberships<double> fit_memberships(const Workers& workers, const Graph& 
                       : Vector<double>(1 - ((count * purity.array() - 1) / (count - 1)).max(0).min(1).sqrt());
   if (report.method == anchors)
     report.alpha0 = std::max(0.0, 1 - purity.mean()) / std::max(purity.mean() - mean.squaredNorm(), 1e-9);
-  double squares = 0;
-  for (Index i = 0; i < graph.nodes(); ++i)
-    squares += std::inner_product(graph.edges(i).values, graph.edges(i).values + graph.edges(i).size,
-                                  graph.edges(i).values, 0.0);
-  const double noise_edge =
-      2 * std::sqrt(std::max(0.0, squares - top.values.squaredNorm()) / static_cast<double>(graph.nodes()));
-  if (k > 1 && top.values[k - 1] < 1.1 * noise_edge)
+  if (k > 1 && spectrum.pairs.values[k - 1] < 1.05 * spectrum.noise_edge && count_communities(quiet, graph, k) < k)
     report.flag(Status::assumption_violated, "the last community is no clearer than chance would make it; lower k");
   return result;
 }

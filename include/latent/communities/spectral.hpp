@@ -4,24 +4,30 @@
 #include <cmath>
 #include <latent/communities/graph.hpp>
 #include <latent/core/pick_rows.hpp>
+#include <latent/core/quantile.hpp>
 #include <latent/linalg/k_means.hpp>
 #include <latent/linalg/normalize_rows.hpp>
 #include <vector>
 
 namespace latent::detail {
 
-/// The top eigenpairs of the adjacency matrix, normalised by the degrees plus their mean (Qin, Rohe 2013). Without that
-/// addition, dangling paths and small components take the top eigenvectors.
+/// The usual regulariser is the mean degree, which hides small communities of low degree. This one does not.
+inline double light_regulariser(const Graph& graph) {
+  return std::max(quantile_of({graph.degrees.begin(), graph.degrees.end()}, 0.02), graph.degrees.mean() / 8);
+}
+
+/// The top eigenpairs of the adjacency matrix, normalised by the degrees plus a regulariser (Qin, Rohe 2013). Without
+/// that addition, dangling paths and small components take the top eigenvectors.
 struct GraphSpectrum {
-  GraphSpectrum(const Workers& workers, const Graph& graph, Index k) {
-    const Vector<float> scales = (graph.degrees.array() + std::max(graph.degrees.mean(), 1e-9)).rsqrt().cast<float>();
+  GraphSpectrum(const Workers& workers, const Graph& graph, Index k, double regulariser)
+      : scales((graph.degrees.array() + regulariser).rsqrt().cast<float>()) {
     const auto apply = [&](const Matrix<float>& block) {
       Matrix<float> image = graph.times<float>(workers, scales.asDiagonal() * block);
       image.array().colwise() *= scales.array();
       return image;
     };
     // The relaxation mends rough labels, so a large graph gets by with few passes.
-    const Index passes = std::clamp<Index>(4e9 / (graph.ends() * k + 1), 5, 60);
+    const Index passes = std::clamp<Index>(Index{4'000'000'000} / (graph.ends() * k + 1), 5, 60);
     pairs = top_eigenpairs<float>({graph.nodes(), apply}, k, {1e-3, passes, workers.run()});
     double squares = 0;
     double reach = 0;
@@ -59,6 +65,7 @@ struct GraphSpectrum {
     return places;
   }
 
+  Vector<float> scales;
   Eigenpairs<float> pairs;
   /// About the second eigenvalue of a graph with these degrees and no communities.
   double noise_edge = 0;

@@ -5,15 +5,9 @@
 #include <latent/communities/graph.hpp>
 
 namespace latent {
+namespace detail {
 
-/// How many communities stand out from chance, from 1 to `most`: the number of negative eigenvalues of the Bethe
-/// Hessian (Saade, Krzakala, Zdeborova 2014). That is consistent under the block model (Le, Levina 2022). Real graphs
-/// have many small communities, so it is often above the number of large ones. Weights count only as edges.
-template <MatrixInput M>
-Index suggest_communities(const M& adjacency, Index most = 50, const Run& run = {}) {
-  const Workers workers(run);
-  detail::check_between("most", most, 1, 1000, "the limit");
-  const detail::Graph graph(workers, adjacency);
+inline Index count_communities(const Workers& workers, const Graph& graph, Index most) {
   if (graph.ends() == 0) return 1;
   Vector<double> degrees(graph.nodes());
   for (Index i = 0; i < graph.nodes(); ++i) degrees[i] = static_cast<double>(graph.edges(i).size);
@@ -27,14 +21,26 @@ Index suggest_communities(const M& adjacency, Index most = 50, const Run& run = 
       for (Index i = some.begin; i < some.end; ++i) {
         const auto [neighbours, weights, size] = graph.edges(i);
         for (Index e = 0; e < size; ++e)
-          detail::add_scaled(scales[i] * scales[neighbours[e]], &block(neighbours[e], 0), &image(i, 0), block.cols());
+          add_scaled(scales[i] * scales[neighbours[e]], &block(neighbours[e], 0), &image(i, 0), block.cols());
       }
     });
     return image;
   };
   const Eigenpairs<double> top =
-      top_eigenpairs<double>({graph.nodes(), apply}, std::min(most, graph.nodes()), {1e-2, 40, run});
+      top_eigenpairs<double>({graph.nodes(), apply}, std::min(most, graph.nodes()), {1e-2, 40, workers.run()});
   return std::max<Index>(1, (top.values.array() > 1).count());
+}
+
+}  // namespace detail
+
+/// How many communities stand out from chance, from 1 to `most`: the number of negative eigenvalues of the Bethe
+/// Hessian (Saade, Krzakala, Zdeborova 2014). That is consistent under the block model (Le, Levina 2022). Real graphs
+/// have many small communities, so it is often above the number of large ones. Weights count only as edges.
+template <MatrixInput M>
+Index suggest_communities(const M& adjacency, Index most = 50, const Run& run = {}) {
+  const Workers workers(run);
+  detail::check_between("most", most, 1, 1000, "the limit");
+  return detail::count_communities(workers, detail::Graph(workers, adjacency), most);
 }
 
 }  // namespace latent

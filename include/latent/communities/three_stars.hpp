@@ -23,7 +23,7 @@ class StarMoments {
     for (Index j = 0; j < graph.nodes(); ++j) {
       const auto [centres, weights, size] = graph.edges(j);
       for (Index e = 0; e < size; ++e) {
-        const double square = 1 * weights[e] * weights[e];
+        const double square = weights[e] * weights[e];
         squares[j] += square;
         partners.row(j) += square * (sums.row(centres[e]) - 2.0 / 3 * weights[e] * directions.row(j));
       }

@@ -4,7 +4,10 @@
 #include <cmath>
 #include <latent/completion/reweight.hpp>
 #include <latent/completion/ridge_path.hpp>
+#include <latent/core/disjoint_sets.hpp>
 #include <optional>
+#include <set>
+#include <vector>
 
 namespace latent {
 
@@ -65,19 +68,47 @@ inline LowRank validated_fit(const Workers& workers, const Observations& data, L
   return best;
 }
 
-/// With next to no ridge, every row and column needs as many entries as it has unknowns.
+/// How many blocks the entries fall into that share no row or column.
+inline Index separate_blocks(const Observations& data) {
+  const Slicing& rows = data.modes[0];
+  DisjointSets linked(data.shape[0] + data.shape[1]);
+  for (Index i = 0; i < rows.slices(); ++i) {
+    for (Index e = rows.starts[i]; e < rows.starts[i + 1]; ++e) linked.link(data.shape[0] + rows.others(e, 0), i);
+  }
+  std::set<Index> roots;
+  for (Index i = 0; i < rows.slices(); ++i) {
+    if (rows.entries(i).size() > 0) roots.insert(linked.root(i));
+  }
+  return std::ssize(roots);
+}
+
+/// With next to no ridge, every row and column needs as many entries as it has unknowns, and all must be linked.
 inline void check_determined(const Observations& data, LowRank& model) {
+  if (model.ridge >= 1e-4) return;
+  if (const Index blocks = separate_blocks(data); blocks > 1) {
+    model.report.flag(Status::assumption_violated,
+                      concat("the entries fall into ", blocks,
+                             " blocks that share no row or column, so nothing is known between those"));
+  }
   const Index unknowns = model.row_factors.cols() + (model.bias_ridge >= 0 ? 1 : 0);
   Index lacking = 0;
   for (const Slicing& slicing : data.modes) {
     for (Index i = 0; i < slicing.slices(); ++i)
       lacking += Index{0 < slicing.entries(i).size() && slicing.entries(i).size() < unknowns};
   }
-  if (model.ridge < 1e-4 && (lacking > 0 || data.count() < unknowns * (data.shape[0] + data.shape[1] - unknowns) / 2)) {
+  if (lacking > 0) {
     model.report.flag(Status::assumption_violated,
                       concat("the entries do not determine the matrix: ", lacking, " rows and columns have fewer than ",
                              unknowns, "; lower the rank"));
   }
+}
+
+/// Without biases it is the factors that hold the mean, so a row or column with no entry gets the others' mean factors.
+inline void make_empty_slices_typical(const Slicing& slicing, double bias_ridge, Matrix<double>& factors) {
+  std::vector<Index> empty = all_indices(slicing.slices());
+  std::erase_if(empty, [&](Index i) { return slicing.entries(i).size() > 0; });
+  const RowVector<double> typical = factors.colwise().sum() / static_cast<double>(slicing.slices() - std::ssize(empty));
+  for (const Index i : empty) factors.row(i) = (bias_ridge < 0 ? 1 : 0) * typical;
 }
 
 inline LowRank complete_matrix(const Workers& workers, Observations& data, Loss loss, Index rank,
@@ -105,6 +136,8 @@ inline LowRank complete_matrix(const Workers& workers, Observations& data, Loss 
   model.report.validation_error =
       shown(std::isfinite(model.report.validation_error) ? model.report.validation_error : 0);
   check_determined(data, model);
+  for (const Index mode : {0, 1})
+    make_empty_slices_typical(data.modes[mode], model.bias_ridge, mode == 0 ? model.row_factors : model.column_factors);
   return model;
 }
 

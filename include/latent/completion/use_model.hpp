@@ -17,8 +17,18 @@ CompletedMatrix<S> complete_rows(const CompletedMatrix<S>& model, const M& obser
   detail::LowRank fresh = detail::rescaled<double>(model, 1);
   fresh.row_factors.setZero(observed.rows(), model.column_factors.cols());
   fresh.row_biases.setZero(observed.rows());
-  const double loss = detail::update_side(workers, data, detail::Loss::squared, 0, fresh);
   fresh.report = {};
+  const Index unknowns = model.column_factors.cols() + (model.bias_ridge >= 0 ? 1 : 0);
+  const double loss = unknowns > 0 ? detail::update_side(workers, data, detail::Loss::squared, 0, fresh)
+                                   : data.modes[0].values.squaredNorm();
+  for (Index i = 0; i < observed.rows() && unknowns > 0; ++i) {
+    const Index count = data.modes[0].entries(i).size();
+    if (count == 0 && model.bias_ridge < 0 && model.row_factors.rows() > 0)
+      fresh.row_factors.row(i) = model.row_factors.template cast<double>().colwise().mean();
+    if (0 < count && count < unknowns && model.ridge == 0)
+      fresh.report.flag(Status::assumption_violated,
+                        detail::concat("row ", i, " has fewer than ", unknowns, " entries, which do not determine it"));
+  }
   fresh.report.residual = std::sqrt(loss / static_cast<double>(std::max<Index>(1, data.count())));
   return detail::rescaled<S>(fresh, 1);
 }

@@ -80,7 +80,7 @@ class Chain {
     }
   }
 
-  /// Notes its states that might become favourites.
+  /// Notes its coolest states, which might become favourites.
   void look_around(const Favourites& favourites) {
     for (Index level = 0; level < std::min<Index>(3, std::ssize(states_)); ++level)
       favourites.note(states_[level], sightings);

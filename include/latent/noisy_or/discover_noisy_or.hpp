@@ -46,7 +46,7 @@ inline Hypothesis test_triplet(AbsenceMoments& moments, const Triplet& triplet) 
       if (x < y) missing += std::pow(std::max(0.0, pmi - moments.pmi(x, y) - moments.pmi_error(x, y)), 2);
     }
   }
-  found.misfit = std::sqrt(missing / claimed + 1 * discord / found.cause.weights.squaredNorm());
+  found.misfit = std::sqrt(missing / claimed + discord / found.cause.weights.squaredNorm());
   return found;
 }
 

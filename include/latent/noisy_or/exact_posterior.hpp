@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/disjoint_sets.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/noisy_or/cover_table.hpp>
 #include <latent/noisy_or/reduce.hpp>
-#include <numeric>
+
 #include <span>
 #include <vector>
 
@@ -32,23 +33,19 @@ inline constexpr Index most_linked_positives = 24;
 /// The groups of findings that share no suspect. A group's suspects hold their places in the whole as their `cause`.
 inline std::vector<Mystery> independent_groups(const Mystery& whole) {
   const Index count = std::ssize(whole.leaks);
-  std::vector<Index> parents(count);
-  std::iota(parents.begin(), parents.end(), Index{0});
-  const auto root = [&](Index i) {
-    while (parents[i] != i) i = parents[i] = parents[parents[i]];
-    return i;
-  };
+  DisjointSets linked(count);
   for (const Suspect& suspect : whole.suspects) {
-    for (const Edge& edge : suspect.edges) parents[root(edge.finding)] = root(suspect.edges.front().finding);
+    for (const Edge& edge : suspect.edges) linked.link(edge.finding, suspect.edges.front().finding);
   }
   std::vector<Mystery> groups(count);
   std::vector<Index> places(count);
   for (Index i = 0; i < count; ++i) {
-    places[i] = std::ssize(groups[root(i)].leaks);
-    groups[root(i)].leaks.push_back(whole.leaks[i]);
+    places[i] = std::ssize(groups[linked.root(i)].leaks);
+    groups[linked.root(i)].leaks.push_back(whole.leaks[i]);
   }
   for (Index s = 0; s < std::ssize(whole.suspects); ++s) {
-    Suspect& suspect = groups[root(whole.suspects[s].edges.front().finding)].suspects.emplace_back(whole.suspects[s]);
+    Suspect& suspect =
+        groups[linked.root(whole.suspects[s].edges.front().finding)].suspects.emplace_back(whole.suspects[s]);
     suspect.cause = s;
     for (Edge& edge : suspect.edges) edge.finding = places[edge.finding];
   }

@@ -135,8 +135,7 @@ class Explanation {
   }
 
   /// Sets `weights` to the odds of the suspects that are off, and to 0 for the rest, and returns their sum. If that
-  /// would
-  /// overflow, they are scaled down together, to sizes that still dwarf 1.
+  /// would overflow, they are scaled down together, to sizes that still dwarf 1.
   LATENT_KERNEL double weigh_inactive(Vector<double>& weights) const {
     all_odds(weights);
     for (const Index j : active_) weights[j] = 0;

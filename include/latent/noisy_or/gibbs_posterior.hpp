@@ -127,6 +127,7 @@ class GibbsRun {
       for (Index sweep = 0; sweep < batches_.length(); ++sweep) {
         if (report.tempered || sweep % sweeps_per_tempering == 0) chain.temper();
         chain.sweep(favourites, tally);
+        // Only early in a long batch, which bounds the memory for sightings.
         if (jumps() && sweep % 4 == 0 && sweep < 4096) chain.look_around(favourites);
         kept[c].offer(chain.state().active());
       }
