@@ -50,8 +50,8 @@ def compare_ratings(driver: Path) -> None:
     cost, model = run_ours(driver, "matrix", csr_arrays(training.tocsr()), f"-k{rank}", f"--ridge={ridge}")
     ours = np.sum(model["rows"][user] * model["columns"][item], axis=1)
     runs = {"latent": (cost["seconds"], ours + model["row_biases"][user] + model["column_biases"][item])}
-    for label, options in {"its defaults": {}, "5 sweeps": {"niter": 5}, "in double": {"use_float": False}}.items():
-        peer = cmfrec.CMF(k=rank, lambda_=ridge, nthreads=1, verbose=False, **options)
+    for label, sweeps in {"its default of 10 sweeps": 10, "5 sweeps": 5}.items():
+        peer = cmfrec.CMF(k=rank, lambda_=ridge, nthreads=1, verbose=False, niter=sweeps)
         seconds, _ = timed(partial(peer.fit, training))
         runs[f"cmfrec, {label}"] = (seconds, peer.predict(user, item))
     print(f"\n| {training.nnz:,} ratings, rank {rank} | test RMSE | seconds | time / latent's |\n|---|--:|--:|--:|")

@@ -96,9 +96,9 @@ def pyagrum_network(case: Case) -> pyagrum.BayesNet:
     for i, column in enumerate(case.weights.T):
         last = net.add(f"leak{i}", 2)
         net.cpt(last).fillWith([1 - case.leaks[i], case.leaks[i]])
-        for j in np.flatnonzero(column):
+        for j in np.flatnonzero(column).tolist():
             node = net.add(f"y{i}_{j}", 2)
-            net.addArc(int(j), node)
+            net.addArc(j, node)
             net.addArc(last, node)
             net.cpt(node).fillWith([1, 0, 1 - column[j], column[j], 0, 1, 0, 1])
             last = node

@@ -90,7 +90,7 @@ def scs_fourth_moment(x: Array) -> tuple[float, float]:
     """The relaxation in its plain form: a variable for each monomial of degree 4, and one semidefinite matrix."""
     d = x.shape[1]
     pairs = list(itertools.combinations_with_replacement(range(d), 2))
-    monomials = {m: i for i, m in enumerate(itertools.combinations_with_replacement(range(d), 4))}
+    monomials = {tuple(sorted(m)): i for i, m in enumerate(itertools.combinations_with_replacement(range(d), 4))}
     centred = x - x.mean(axis=0)
     orders = Counter(tuple(sorted(m)) for m in itertools.product(range(d), repeat=4))
     gains = np.array([orders[m] * centred[:, m].prod(axis=1).mean() for m in monomials])

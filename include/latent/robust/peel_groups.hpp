@@ -67,16 +67,22 @@ inline RowGroup upper_tail(const std::vector<double>& values, const RobustScale&
   return group;
 }
 
-/// The clearest group of at most `most` rows: along one component, or by its distance in all the prominent ones.
+/// Each row's squared distance in the components that stand above the bulk, weighted by how far they do.
+inline Vector<double> excess_energies(const Components& top, const Matrix<double>& projections) {
+  const Index middle = top.directions.rows() / 2;
+  const double bulk = 0 < middle && middle < top.variances.size() ? top.variances[middle] : top.next;
+  Vector<double> energies = Vector<double>::Zero(projections.rows());
+  for (Index j = 0; j < top.variances.size() && top.variances[j] > bulk; ++j) {
+    energies += std::pow(1 - bulk / top.variances[j], 2) * projections.col(j).cwiseAbs2();
+  }
+  return energies;
+}
+
+/// The clearest group: along one component, or by its distance in all the prominent ones.
 inline RowGroup clearest_group(const Workers& workers, const Components& top, const Matrix<double>& projections,
                                const Vector<double>& lengths, const Grounds& common) {
   const Index k = top.variances.size();
-  const Index middle = top.directions.rows() / 2;
-  const double bulk = 0 < middle && middle < k ? top.variances[middle] : top.next;
-  Vector<double> energies = Vector<double>::Zero(projections.rows());
-  for (Index j = 0; j < k; ++j) {
-    if (top.variances[j] > bulk) energies += std::pow(1 - bulk / top.variances[j], 2) * projections.col(j).cwiseAbs2();
-  }
+  const Vector<double> energies = excess_energies(top, projections);
   // In one dimension, distances would only fold the line in two.
   std::vector<RowGroup> groups(top.directions.rows() == 1 ? 1 : k + 2);
   workers.for_each(std::ssize(groups), [&](Index j) {
