@@ -32,7 +32,7 @@ def csr_arrays(matrix: scipy.sparse.csr_array) -> Arrays:
 
 
 def compare_ratings(driver: Path) -> None:
-    users, items, rank, ridge = 70_000, 10_000, 20, 3.0  # the ridge that the planted model implies
+    users, items, rank, ridge = 70_000, 10_000, 20, 5.0  # about the best ridge for both
     random = np.random.default_rng(0)
     tastes, traits = (random.standard_normal((count, rank)) * rank**-0.25 for count in (users, items))
     user_biases, item_biases = (0.4 * random.standard_normal(count) for count in (users, items))
