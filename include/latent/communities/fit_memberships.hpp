@@ -87,11 +87,11 @@ inline Memberships<double> fit_memberships(const Workers& workers, const Graph& 
     report.alpha0 = options.alpha0 ? *options.alpha0 : likeliest_alpha0(quiet, moments);
     const auto [parts, misfit] = moments.decompose(quiet, report.alpha0);
     report.residual = std::min(1.0, misfit);
-    if (misfit < (options.method == stars ? HUGE_VAL : 0.1)) {
+    if (misfit < (options.method == stars ? HUGE_VAL : 0.03)) {
       corners = parts.components;
       report.method = stars;
     }
-    if (options.method == stars && !(misfit < 0.1))
+    if (options.method == stars && !(misfit < 0.03))
       report.flag(Status::assumption_violated, "the stars do not fit Dirichlet memberships; use anchors");
   }
   if (corners.size() == 0) {
