@@ -1,8 +1,6 @@
 """Runs latent beside cmfrec, TensorLy and igraph's Leiden on planted problems, and prints Markdown tables."""
 
-import argparse
 import tempfile
-import warnings
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +12,7 @@ import tensorly
 from numpy.typing import NDArray
 from sklearn.metrics import adjusted_rand_score
 from tensorly.decomposition import parafac
-from timing import run_driver, timed
+from timing import run_comparisons, run_driver, timed
 
 Arrays = dict[str, NDArray]
 
@@ -92,16 +90,5 @@ def compare_graphs(driver: Path) -> None:
     print(f"\nlatent's peak memory: {cost['peak_bytes'] / 1e9:.2f} GB")
 
 
-def main() -> None:
-    parts = {"ratings": compare_ratings, "tensors": compare_tensors, "graphs": compare_graphs}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")
-    parser.add_argument("--driver", type=Path, required=True)
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore")
-    for name in arguments.parts or parts:
-        parts[name](arguments.driver)
-
-
 if __name__ == "__main__":
-    main()
+    run_comparisons(__doc__, {"ratings": compare_ratings, "tensors": compare_tensors, "graphs": compare_graphs})

@@ -1,10 +1,8 @@
 """Runs latent beside MinCovDet, robustbase, a Gram product and SCS, and prints errors and times as Markdown."""
 
-import argparse
 import itertools
 import subprocess
 import tempfile
-import warnings
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +13,7 @@ import scipy.sparse
 import scs
 from numpy.typing import NDArray
 from sklearn.covariance import MinCovDet
-from timing import run_driver, timed
+from timing import run_comparisons, run_driver, timed
 
 Array = NDArray[np.float64]
 
@@ -117,16 +115,5 @@ def compare_scs(driver: Path) -> None:
         print(f"| d = {d} | {bound.item():.4f} | {value:.4f} | {seconds / cost['seconds']:.2g} |", flush=True)
 
 
-def main() -> None:
-    parts = {"peers": compare_peers, "gram": compare_gram, "scs": compare_scs}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")
-    parser.add_argument("--driver", type=Path, required=True)
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore")
-    for name in arguments.parts or parts:
-        parts[name](arguments.driver)
-
-
 if __name__ == "__main__":
-    main()
+    run_comparisons(__doc__, {"peers": compare_peers, "gram": compare_gram, "scs": compare_scs})

@@ -24,6 +24,11 @@ struct SingularTriplets {
   Matrix<double> right = {};
 };
 
+/// 0 stands for the inverse of a value that is only rounding.
+inline Vector<double> pseudo_inverses(const Vector<double>& values) {
+  return (values.array() > 1e-7 * values.maxCoeff()).select(values.cwiseInverse(), 0);
+}
+
 inline SingularTriplets top_singular_triplets(const Workers& workers, const SparsePlusLowRank& a, Index k,
                                               double tolerance, Index max_passes) {
   const Observations& data = a.pattern;
@@ -41,8 +46,7 @@ inline SingularTriplets top_singular_triplets(const Workers& workers, const Spar
       {data.shape[1], [&](const Matrix<double>& block) { return times(times(block, false), true); }},
       std::min({k, data.shape[0], data.shape[1]}), {tolerance, max_passes, run});
   const Vector<double> values = top.values.cwiseMax(0).cwiseSqrt();
-  const Vector<double> inverses = (values.array() > 1e-7 * values[0]).select(values.cwiseInverse(), 0);
-  return {times(top.vectors, false) * inverses.asDiagonal(), values, top.vectors};
+  return {times(top.vectors, false) * pseudo_inverses(values).asDiagonal(), values, top.vectors};
 }
 
 /// Each observed value less the model's, in the first slicing's order.
@@ -61,20 +65,18 @@ inline Vector<double> residuals_of(const Workers& workers, const Observations& d
 /// Gives both factors the same orthogonal columns' lengths, in descending order, without changing their product. That
 /// is the split that a ridge likes best, and alternating would find it only slowly.
 inline void balance(const Workers& workers, Matrix<double>& left, Matrix<double>& right) {
-  const auto inverse = [](const Vector<double>& v) {
-    return Vector<double>((v.array() > 1e-7 * v.maxCoeff()).select(v.cwiseInverse(), 0));
-  };
   const Eigenpairs<double> of_right = symmetric_eigen(gram(workers, right));
   const Vector<double> lengths = of_right.values.cwiseMax(0).cwiseSqrt();
   const Matrix<double> stretch = of_right.vectors * lengths.asDiagonal();
   const Eigenpairs<double> of_both =
       symmetric_eigen(multiply(stretch.transpose(), multiply(gram(workers, left), stretch)));
   const Vector<double> roots = of_both.values.cwiseMax(0).cwiseSqrt().cwiseSqrt();
-  left = product(workers, left, Matrix<double>(multiply(stretch, of_both.vectors) * inverse(roots).asDiagonal()));
-  right = product(
-      workers, right,
-      Matrix<double>(multiply(Matrix<double>(of_right.vectors * inverse(lengths).asDiagonal()), of_both.vectors) *
-                     roots.asDiagonal()));
+  left =
+      product(workers, left, Matrix<double>(multiply(stretch, of_both.vectors) * pseudo_inverses(roots).asDiagonal()));
+  right = product(workers, right,
+                  Matrix<double>(multiply(Matrix<double>(of_right.vectors * pseudo_inverses(lengths).asDiagonal()),
+                                          of_both.vectors) *
+                                 roots.asDiagonal()));
 }
 
 }  // namespace latent::detail

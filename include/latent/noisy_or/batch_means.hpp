@@ -21,7 +21,6 @@ class BatchMeans {
   BatchMeans(Index chains, Index size, Index length) : means_(chains, Matrix<double>(most, size)), length_(length) {}
 
   [[nodiscard]] Index length() const { return length_; }
-  [[nodiscard]] Index batches() const { return batches_; }
 
   /// Each chain gives the sum over its next batch, and then `advance` is called.
   void record(Index chain, const Vector<double>& sum) {

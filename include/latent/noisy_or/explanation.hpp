@@ -123,7 +123,7 @@ class Explanation {
     return sum;
   }
 
-  /// The same for all at once, which is several times faster. Those of active suspects mean nothing.
+  /// `odds` of all at once, which is several times faster. Those of active suspects mean nothing.
   LATENT_KERNEL void all_odds(Vector<double>& odds) const {
     odds = wiring_->odds;
     double* const products = odds.data();

@@ -38,7 +38,7 @@ inline std::vector<Index> near_tightest_ellipsoid(const Workers& workers, const 
   });
   const auto by_volume = [](const Ellipsoid& a, const Ellipsoid& b) { return a.log_volume() < b.log_volume(); };
   Ellipsoid fit = concentrate(workers, x, *std::min_element(fits.begin(), fits.end(), by_volume), size, 20);
-  // A trimmed ellipsoid is too small, most of all on few rows. So rows are let back in until it stops growing.
+  // A trimmed ellipsoid is too small, most of all on few rows. So rows are let back in, in four rounds.
   const double reach = chi_squared_at(3.1, x.cols()) / chi_squared_at(0, x.cols()) *
                        (1 + 2 * static_cast<double>(x.cols()) / static_cast<double>(size));
   std::vector<Index> near;
