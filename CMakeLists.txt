@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(latent VERSION 0.1.0 LANGUAGES CXX)
 
 option(LATENT_USE_OPENMP "Use threads if OpenMP is found" ON)
+option(LATENT_USE_MPI "Define latent::mpi if MPI is found" ON)
 option(LATENT_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(LATENT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LATENT_BUILD_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
@@ -27,6 +28,8 @@ if(LATENT_USE_OPENMP)
     message(STATUS "latent: OpenMP was not found, so everything will run on one thread")
   endif()
 endif()
+
+include(.cmake/latentMpi.cmake)
 
 if(LATENT_INSTALL)
   include(.cmake/install.cmake)

@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build=.build/release
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 library_packages=(g++ cmake ninja-build ccache libeigen3-dev)
-example_packages=(libcli11-dev zlib1g-dev libutf8proc-dev libstb-dev)
+example_packages=(libcli11-dev zlib1g-dev libutf8proc-dev libstb-dev libopenmpi-dev openmpi-bin)
 
 # Installs the Debian packages that are missing. Without apt, or the right to use it, CMake fetches the libraries.
 install_packages() {

@@ -7,17 +7,23 @@
 
 #include "support/corpus.hpp"
 #include "support/program.hpp"
+#include "support/ranks.hpp"
+#include "support/shards.hpp"
 #include "support/words.hpp"
 
 namespace {
 
 using examples::Corpus;
+using examples::SharedCounts;
 using latent::Index;
 using latent::detail::require;
+using Team = std::shared_ptr<const latent::Team>;
 using Model = latent::TopicModel<float>;
 
 struct Settings {
-  std::string input;
+  std::vector<std::string> inputs;
+  std::string cache;
+  Index megabytes = 256;
   std::string output;
   std::string apply;
   std::string warm_start;
@@ -52,18 +58,36 @@ void print_topics(const Model& model, const Settings& settings) {
   }
 }
 
-latent::Table<float> proportions_table(const Model& model, const Corpus& corpus, const latent::Run& run) {
-  latent::Table<float> table{.values = latent::infer_proportions(model, corpus.counts, {.run = run}),
-                             .row_names = corpus.document_names};
+/// Of this rank's documents.
+latent::Table<float> proportions_table(const Model& model, const Corpus& corpus, const SharedCounts& counts,
+                                       const latent::Run& run) {
+  latent::Table<float> table{.values = latent::infer_proportions(model, counts, {.run = run})};
   for (Index j = 0; j < model.topics.rows(); ++j) table.column_names.push_back("topic " + topic_name(model, j));
+  for (Index i = counts.team().before(counts.rows()); std::ssize(table.row_names) < counts.rows(); ++i) {
+    table.row_names.push_back(corpus.document_names.empty() ? "document " + std::to_string(i + 1)
+                                                            : corpus.document_names[i]);
+  }
   return table;
 }
 
-Corpus load_corpus(const Settings& settings) {
-  if (!settings.planted) return examples::read_corpus(settings.input, settings.reading);
-  Corpus corpus{latent::planted_topics<float>({.topics = settings.k}).counts};
-  for (Index i = 0; i < corpus.counts.rows(); ++i) corpus.document_names.push_back("document " + std::to_string(i + 1));
-  return corpus;
+/// Several ranks each write a file, with their number in its name.
+std::filesystem::path own_file(std::filesystem::path file, const latent::Team& team) {
+  return team.size() == 1 ? file : file.replace_extension(std::to_string(team.rank()) + file.extension().string());
+}
+
+Corpus load_corpus(const Settings& settings, const latent::Team& team) {
+  const auto& [inputs, cache] = std::tie(settings.inputs, settings.cache);
+  if (settings.planted) return {latent::planted_topics<float>({.topics = settings.k}).counts};
+  if (inputs.size() == 1 && cache.empty() && !examples::is_csr_folder(inputs[0]))
+    return examples::read_corpus(inputs[0], settings.reading);
+  return examples::open_shards(inputs, cache.empty() ? "topics-shards" : cache, settings.reading, team);
+}
+
+/// Runs work() on all ranks. Its errors are put down to the input, if there is just one.
+template <std::invocable Work>
+auto on_corpus(const Settings& settings, const latent::Team& team, const Work& work) {
+  if (settings.inputs.size() != 1) return team.together(work);
+  return latent::detail::naming_file(settings.inputs[0], [&] { return team.together(work); });
 }
 
 /// Applies the cut-offs to text, and returns the numbers of the anchors that were asked for.
@@ -94,78 +118,88 @@ void follow_numbering(Corpus& corpus, const Model& model) {
   corpus.counts.makeCompressed();
 }
 
-Model fit_model(Corpus& corpus, const Settings& settings, const std::vector<Index>& anchors, const Model& previous) {
-  if (settings.warm_start.empty()) {
-    Model model = latent::fit_topics(corpus.counts, settings.k, {.anchors = anchors, .run = settings.run});
-    model.vocabulary = corpus.vocabulary;
-    return model;
-  }
-  if (!corpus.vocabulary.empty() && !previous.vocabulary.empty()) {
-    return latent::refit_topics(previous, corpus.counts, corpus.vocabulary, {.run = settings.run});
-  }
-  follow_numbering(corpus, previous);
-  return latent::polish_topics(corpus.counts, previous, {.run = settings.run});
+Model fit_model(Corpus& corpus, const Settings& settings, const Model& previous, const Team& team) {
+  const std::vector<Index> anchors = prepare_vocabulary(corpus, settings);
+  const bool by_name = !corpus.vocabulary.empty() && !previous.vocabulary.empty();
+  if (!settings.warm_start.empty() && !by_name) follow_numbering(corpus, previous);
+  const SharedCounts counts = examples::share_out(corpus, settings.megabytes << 20, team);
+  double tokens = 0;
+  counts.for_each_chunk([&](const auto& chunk, Index) { tokens += chunk.stored({0, chunk.rows()}).sum(); });
+  std::cout << latent::total_rows(counts) << " documents, " << counts.cols() << " words, "
+            << std::llround(team->total(tokens)) << " tokens\n";
+
+  const examples::FitTimer timer;
+  Model model = settings.warm_start.empty()
+                    ? latent::fit_topics(counts, settings.k, {.anchors = anchors, .run = settings.run})
+                : by_name ? latent::refit_topics(previous, counts, corpus.vocabulary, {.run = settings.run})
+                          : latent::polish_topics(counts, previous, {.run = settings.run});
+  if (settings.warm_start.empty()) model.vocabulary = corpus.vocabulary;
+  timer.finish(model.report);
+  return model;
 }
 
-void fit(const Settings& settings) {
-  const Model previous = settings.warm_start.empty() ? Model{} : latent::load_topics<float>(settings.warm_start);
-  Corpus corpus = load_corpus(settings);
-  const Model model = latent::detail::naming_file(settings.input, [&] {
-    const std::vector<Index> anchors = prepare_vocabulary(corpus, settings);
-    std::cout << corpus.counts.rows() << " documents, " << corpus.counts.cols() << " words, "
-              << std::llround(corpus.counts.cast<double>().sum()) << " tokens\n";
-    const examples::FitTimer timer;
-    Model fitted = fit_model(corpus, settings, anchors, previous);
-    timer.finish(fitted.report);
-    return fitted;
-  });
+void fit(const Settings& settings, const Team& team) {
+  const Model previous = team->together(
+      [&] { return settings.warm_start.empty() ? Model{} : latent::load_topics<float>(settings.warm_start); });
+  Corpus corpus = team->together([&] { return load_corpus(settings, *team); });
+  const Model model = on_corpus(settings, *team, [&] { return fit_model(corpus, settings, previous, team); });
   print_topics(model, settings);
 
   const std::filesystem::path folder = settings.output.empty() ? "topics-model" : settings.output;
   latent::StagedFiles files;
-  latent::stage_topics(files, folder, model);
-  files.add(folder / "proportions.csv",
-            [&](std::ostream& out) { latent::write_csv(out, proportions_table(model, corpus, settings.run)); });
-  files.commit();
+  team->together([&] {
+    if (team->rank() == 0) latent::stage_topics(files, folder, model);
+    const auto table = proportions_table(model, corpus, examples::share_out(corpus, 0, team), settings.run);
+    files.add(own_file(folder / "proportions.csv", *team), [&](std::ostream& out) { latent::write_csv(out, table); });
+  });
+  team->together([&] { files.commit(); });
   std::cout << "\nSaved the model and each document's proportions in " << folder.string() << '\n';
 }
 
-void apply(const Settings& settings) {
-  const Model model = latent::load_topics<float>(settings.apply);
-  Corpus corpus = load_corpus(settings);
-  const latent::Table<float> table = latent::detail::naming_file(settings.input, [&] {
+void apply(const Settings& settings, const Team& team) {
+  const Model model = team->together([&] { return latent::load_topics<float>(settings.apply); });
+  Corpus corpus = team->together([&] { return load_corpus(settings, *team); });
+  const bool in_memory = corpus.shards.empty();
+  const latent::Table<float> table = on_corpus(settings, *team, [&] {
     if (corpus.vocabulary.empty() || model.vocabulary.empty()) {
       follow_numbering(corpus, model);
-    } else {
+    } else if (corpus.vocabulary != model.vocabulary) {
+      require(in_memory, "the shards' vocabulary is not the model's, but must be");
       examples::use_vocabulary(corpus, model.vocabulary);
     }
-    require(corpus.counts.nonZeros() > 0, "has no word that the model knows");
-    return proportions_table(model, corpus, settings.run);
+    require(!in_memory || corpus.counts.nonZeros() > 0, "has no word that the model knows");
+    return proportions_table(model, corpus, examples::share_out(corpus, 0, team), settings.run);
   });
 
   constexpr Index documents_shown = 20;
   for (Index i = 0; i < std::min(documents_shown, table.values.rows()); ++i) {
     std::cout << table.row_names[i] << ':';
-    const bool known = corpus.counts.row(i).nonZeros() > 0;
+    const bool known = !in_memory || corpus.counts.row(i).nonZeros() > 0;
     for (const Index j : latent::detail::top_indices(table.values.row(i).cast<double>(), known ? 3 : 0)) {
       std::cout << "  " << std::lround(100 * table.values(i, j)) << "% " << table.column_names[j];
     }
     std::cout << (known ? "\n" : "  no known words\n");
   }
-  const std::string file = settings.output.empty() ? "proportions.csv" : settings.output;
-  latent::write_csv(file, table);
-  std::cout << "Saved the proportions of " << table.values.rows() << " documents in " << file << '\n';
+  const std::filesystem::path file = own_file(settings.output.empty() ? "proportions.csv" : settings.output, *team);
+  team->together([&] { latent::write_csv(file, table); });
+  std::cout << "Saved the proportions of " << team->total(table.values.rows()) << " documents in " << file.string()
+            << (team->size() > 1 ? " and a file for each other rank\n" : "\n");
 }
 
-void run(const Settings& settings) {
-  require(settings.planted || !settings.input.empty(), "name a file or folder to read (see --help)");
-  settings.apply.empty() ? fit(settings) : apply(settings);
+void run(const Settings& settings, const Team& team) {
+  require(settings.planted || !settings.inputs.empty(), "name a file or folder to read (see --help)");
+  settings.apply.empty() ? fit(settings, team) : apply(settings, team);
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("topics")->description("Finds the topics of a corpus, or applies saved topics to new text.");
-  auto* input = app.add_option("input", s.input,
-                               "A count file, a text file with a document a line, or a folder of text files; .gz too");
+  auto* input = app.add_option("input", s.inputs,
+                               "A count file, a text file with a document a line, or a folder of text files; .gz too. "
+                               "Or shards, which stay on disk: UCI or LDA-C files, or folders of CSR arrays");
+  app.add_option("--cache", s.cache, "Shards: the folder to convert them into (topics-shards); makes one file a shard");
+  app.add_option("--memory", s.megabytes, "Shards: megabytes of counts that each rank holds")
+      ->check(CLI::Range(0, 1 << 30))
+      ->capture_default_str();
   app.add_flag("--planted", s.planted, "Use a corpus drawn from known topics instead")->excludes(input);
   auto* k = app.add_option("-k,--topics", s.k, "Number of topics")->capture_default_str();
   app.add_option("-o,--output", s.output,
@@ -202,6 +236,10 @@ void declare_options(CLI::App& app, Settings& s) {
 
 int main(int argc, char** argv) {
   Settings settings;
-  return examples::run_program(
-      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { run(settings); });
+  std::optional<examples::Ranks> ranks;  // outlives the error message, which the first rank prints
+  const auto declare = [&](CLI::App& app) {
+    declare_options(app, settings);
+    ranks.emplace();
+  };
+  return examples::run_program(argc, argv, declare, [&] { run(settings, ranks.value().team()); });
 }

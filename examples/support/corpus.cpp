@@ -117,20 +117,27 @@ Corpus read_counts(std::istream& stream, const std::string& format, std::vector<
   }
   require(corpus.vocabulary.empty() || std::ssize(corpus.vocabulary) == corpus.counts.cols(), "has ",
           corpus.counts.cols(), " words, but its vocabulary has ", corpus.vocabulary.size());
-  for (Index row = std::ssize(corpus.document_names); row < corpus.counts.rows(); ++row) {
-    corpus.document_names.push_back("document " + std::to_string(row + 1));
-  }
   return corpus;
 }
 
 }  // namespace
 
+std::string format_of(const fs::path& path, const CorpusOptions& options) {
+  if (options.format != "auto") return options.format;
+  std::string head(4096, '\0');
+  head.resize(open_input(path)->read(head.data(), std::ssize(head)).gcount());
+  return guess_format(path, head);
+}
+
+std::vector<std::string> vocabulary_of(const fs::path& path, const CorpusOptions& options) {
+  const fs::path words = options.vocabulary.empty() ? vocabulary_beside(path) : fs::path(options.vocabulary);
+  if (words.empty()) return {};
+  return read_input(words, [](std::istream& stream) { return latent::read_vocabulary(stream); });
+}
+
 Corpus read_corpus(const fs::path& path, const CorpusOptions& options) {
   if (fs::is_directory(path)) return read_text_folder(path);
-  const fs::path words = options.vocabulary.empty() ? vocabulary_beside(path) : fs::path(options.vocabulary);
-  std::vector<std::string> vocabulary;
-  if (!words.empty())
-    vocabulary = read_input(words, [](std::istream& stream) { return latent::read_vocabulary(stream); });
+  std::vector<std::string> vocabulary = vocabulary_of(path, options);
   return read_input(path, [&](std::istringstream& stream) {
     const std::string format = options.format == "auto" ? guess_format(path, stream.view()) : options.format;
     if (format != "text") return read_counts(stream, format, std::move(vocabulary));

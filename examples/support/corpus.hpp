@@ -11,9 +11,11 @@ struct Corpus {
   latent::SparseMatrix<float> counts = {};
   /// Empty for a count file that came without one.
   std::vector<std::string> vocabulary = {};
-  /// File names, line numbers or row numbers.
+  /// Empty if the documents just have numbers.
   std::vector<std::string> document_names = {};
   bool from_text = false;
+  /// Folders of CSR arrays, if the counts stay on disk. `counts` then has no rows.
+  std::vector<std::filesystem::path> shards = {};
 };
 
 struct CorpusOptions {
@@ -22,6 +24,12 @@ struct CorpusOptions {
   /// A count file's words. By default vocab.NAME.txt beside docword.NAME.txt, or NAME.vocab.txt.
   std::string vocabulary = {};
 };
+
+/// The format that the options name, or else the one that a file seems to have.
+std::string format_of(const std::filesystem::path& path, const CorpusOptions& options);
+
+/// A count file's words, or none.
+std::vector<std::string> vocabulary_of(const std::filesystem::path& path, const CorpusOptions& options);
 
 /// Reads a count file, a text file with a document on each line, or a folder of text files. Any file may be gzipped.
 Corpus read_corpus(const std::filesystem::path& path, const CorpusOptions& options = {});

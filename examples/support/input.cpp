@@ -6,18 +6,39 @@
 #include <memory>
 
 namespace examples {
+namespace {
+
+class GzipStream : private std::streambuf, public std::istream {
+ public:
+  explicit GzipStream(const std::filesystem::path& path)
+      : std::istream(this), file_(gzopen(path.c_str(), "rb"), gzclose) {
+    if (!file_) latent::detail::reject("cannot be opened: ", std::generic_category().message(errno));
+    exceptions(badbit);
+  }
+
+ private:
+  int underflow() override {
+    const int count = gzread(file_.get(), piece_.data(), piece_.size());
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    latent::detail::require(status == Z_OK, "is damaged or cut short after ", gztell(file_.get()), " bytes");
+    setg(piece_.data(), piece_.data(), piece_.data() + count);
+    return count > 0 ? static_cast<unsigned char>(piece_[0]) : EOF;
+  }
+
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  std::string piece_ = std::string(1U << 16U, '\0');
+};
+
+}  // namespace
+
+std::unique_ptr<std::istream> open_input(const std::filesystem::path& path) {
+  latent::detail::require(!std::filesystem::is_directory(path), "is a folder, but must be a file");
+  return std::make_unique<GzipStream>(path);
+}
 
 std::string read_bytes(const std::filesystem::path& path) {
-  latent::detail::require(!std::filesystem::is_directory(path), "is a folder, but must be a file");
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.string().c_str(), "rb"), gzclose);
-  if (!file) latent::detail::reject("cannot be opened: ", std::generic_category().message(errno));
-  std::string bytes;
-  std::string piece(1U << 16U, '\0');
-  for (int count = 0; (count = gzread(file.get(), piece.data(), piece.size())) > 0;) bytes.append(piece, 0, count);
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  latent::detail::require(status == Z_OK, "is damaged or cut short after ", bytes.size(), " bytes");
-  return bytes;
+  return {std::istreambuf_iterator<char>(*open_input(path)), {}};
 }
 
 std::string extension_of(const std::filesystem::path& path) {

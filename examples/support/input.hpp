@@ -2,12 +2,16 @@
 
 #include <filesystem>
 #include <latent/io/files.hpp>
+#include <memory>
 #include <sstream>
 #include <string>
 
 namespace examples {
 
-/// A file's bytes, unpacked if it is gzipped.
+/// A file, unpacked as it is read if it is gzipped. Damage throws `InvalidInput`.
+std::unique_ptr<std::istream> open_input(const std::filesystem::path& path);
+
+/// All of such a file.
 std::string read_bytes(const std::filesystem::path& path);
 
 /// The extension in lower case, looking past ".gz".
@@ -20,6 +24,12 @@ auto read_input(const std::filesystem::path& path, const Read& read) {
     std::istringstream stream(read_bytes(path));
     return read(stream);
   });
+}
+
+/// The same for a file that may not fit in memory, with a stream that cannot seek.
+template <std::invocable<std::istream&> Read>
+auto stream_input(const std::filesystem::path& path, const Read& read) {
+  return latent::detail::naming_file(path, [&] { return read(*open_input(path)); });
 }
 
 }  // namespace examples

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latent/core/checks.hpp>
+#include <latent/core/descending.hpp>
 #include <latent/core/disjoint_sets.hpp>
 #include <latent/core/errors.hpp>
 #include <latent/core/pick_rows.hpp>
@@ -11,7 +12,9 @@
 #include <latent/core/row_picker.hpp>
 #include <latent/core/row_source.hpp>
 #include <latent/core/run.hpp>
+#include <latent/core/shared_rows.hpp>
 #include <latent/core/sparse_tensor.hpp>
+#include <latent/core/team.hpp>
 #include <latent/core/tensor.hpp>
 #include <latent/core/tiles.hpp>
 #include <latent/core/top_indices.hpp>

@@ -50,7 +50,7 @@ TEST_CASE("A dictionary does not depend on the threads or the units") {
 }
 
 TEST_CASE("fit_dictionary can be cancelled") {
-  for (const std::string_view stage : {"start", "alternation", "mini-batches"}) {
+  for (const std::string_view stage : {"start", "alternation", "passes"}) {
     const Run run{.progress = [&](const Progress& progress) { return progress.stage != stage; }};
     const auto [atoms, report] =
         fit_dictionary(few_atoms().data, 8, 2, {.batch_size = 40, .max_iterations = 2, .run = run});

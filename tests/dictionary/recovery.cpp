@@ -48,7 +48,7 @@ TEST_CASE("The report tells of a wrong number of atoms, and of signals with no s
   complains(fit_dictionary(Random(2).normal_matrix(2000, 32), 128, 3), "no sparse structure");
 }
 
-TEST_CASE("Mini-batches lower the error as further signals should", "[.large]") {
+TEST_CASE("A pass over all signals lowers the error as further signals should", "[.large]") {
   const auto [x, truth] =
       planted_dictionary({.rows = 96000, .dimension = 32, .atoms = 48, .sparsity = 3, .noise = 0.1});
   const double first_batch =

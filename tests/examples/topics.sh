@@ -54,6 +54,17 @@ for input in counts.txt counts.dat counts.mtx; do
   cmp counted/topics.npy again/topics.npy
 done
 
+# Shards give the whole file's topics, and so do the folders that they were converted into.
+head -n 1 counts.dat >a.ldac
+tail -n 2 counts.dat | gzip >b.ldac.gz
+for inputs in 'a.ldac b.ldac.gz' 'topics-shards/1-a.ldac topics-shards/2-b.ldac.gz' 'counts.txt --cache cache'; do
+  run $inputs -k 2 -o again
+  cmp counted/topics.npy again/topics.npy
+done
+run a.ldac b.ldac.gz --apply counted -o new.csv
+grep -q '^"document 3"' new.csv
+refuses 'text.txt: is text, but a shard must be' a.ldac text.txt
+
 cp model/topics.npy before.npy
 printf 'fine\ncaf\351\n' >latin1.txt
 head -c 100 text.txt.gz >cut.txt.gz

@@ -37,7 +37,8 @@ inline void check_columns(std::string_view name, Index columns, std::string_view
 
 template <class Shaped>
 void check_not_empty(std::string_view name, const Shaped& x) {
-  require(x.rows() > 0 && x.cols() > 0, name, " is ", x.rows(), " x ", x.cols(), ", but must not be empty");
+  const Index rows = total_rows(x);
+  require(rows > 0 && x.cols() > 0, name, " is ", rows, " x ", x.cols(), ", but must not be empty");
 }
 
 /// Indices that name different things among `count`.

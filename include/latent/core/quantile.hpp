@@ -10,11 +10,14 @@ namespace latent::detail {
 /// A Gaussian's deviation over its median absolute deviation.
 inline constexpr double deviations_per_mad = 1.4826;
 
+inline Index quantile_place(Index count, double share) {
+  return std::min(count - 1, static_cast<Index>(share * static_cast<double>(count)));
+}
+
 /// The value that this share of them precede in ascending order; 0 of nothing. O(n).
 inline double quantile_of(std::vector<double> values, double share) {
   if (values.empty()) return 0;
-  const Index count = std::ssize(values);
-  const auto place = values.begin() + std::min(count - 1, static_cast<Index>(share * static_cast<double>(count)));
+  const auto place = values.begin() + quantile_place(std::ssize(values), share);
   std::nth_element(values.begin(), place, values.end());
   return *place;
 }

@@ -8,7 +8,7 @@
 #include <latent/core/workers.hpp>
 #include <limits>
 #include <memory>
-#include <span>
+
 #include <utility>
 #include <vector>
 
@@ -20,6 +20,10 @@ concept DenseRowSource = RowSource<T> && !SparseRows<typename T::Chunk>;
 /// What a method for dense rows accepts.
 template <class T>
 concept DenseData = DenseInput<T> || DenseRowSource<T>;
+
+/// What a method that holds all rows in memory accepts.
+template <class T>
+concept LocalDenseData = DenseData<T> && !Shared<T>;
 
 namespace detail {
 
@@ -41,35 +45,36 @@ class RowPasses {
   template <DenseData Data>
   RowPasses(const Workers& workers, const Data& x, const Vector<double>& weights = {})
       : workers_(&workers),
-        shared_(std::make_shared<Shared>()),
+        team_(&team_of(x)),
+        state_(std::make_shared<State>()),
         rows_(x.rows()),
+        place_(*team_, rows_),
         origin_(RowVector<double>::Zero(x.cols())) {
-    if constexpr (DenseRowSource<Data>) {
-      attach(std::shared_ptr<const Data>(&x, [](const Data*) {}));
-    } else {
-      attach(std::make_shared<const decltype(rows_of(x))>(rows_of(x)));
-    }
+    attach(source_of(x));
     require(weights.size() == 0 || weights.size() == rows_, "there are ", weights.size(),
             " weights, but must be one for each of the ", rows_, " rows");
     check_entries(workers, "weights", weights, Sign::nonnegative);
-    shared_->weights = weights;
+    state_->weights = weights;
     let_allocator_keep_blocks();
     Matrix<double> totals{{weights.size() == 0 ? static_cast<double>(rows_) : weights.sum(),
                            static_cast<double>(weights.size() == 0 ? rows_ : (weights.array() > 0).count())}};
-    shared_->reduce(totals);
+    team_->sum(totals);
     total_weight_ = totals(0, 0);
     used_rows_ = static_cast<Index>(totals(0, 1));
   }
 
   [[nodiscard]] const Workers& workers() const { return *workers_; }
+  [[nodiscard]] const Team& team() const { return *team_; }
+  /// This process's. Blocks number them from 0.
   [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] const Place& place() const { return place_; }
   [[nodiscard]] Index cols() const { return origin_.size(); }
-  /// Those of positive weight.
+  /// Those of positive weight, in the whole team.
   [[nodiscard]] Index used_rows() const { return used_rows_; }
   [[nodiscard]] double total_weight() const { return total_weight_; }
   /// How many independent observations the rows stand for: weights are counts, unless they are too small for that.
   [[nodiscard]] double sample_size() const { return std::max(total_weight_, static_cast<double>(used_rows_)); }
-  [[nodiscard]] Index passes() const { return shared_->passes; }
+  [[nodiscard]] Index passes() const { return state_->passes; }
   [[nodiscard]] const RowVector<double>& origin() const { return origin_; }
 
   void set_origin(RowVector<double> origin) { origin_ = std::move(origin); }
@@ -87,7 +92,7 @@ class RowPasses {
     // Each part of a chunk has a sum of its own, so large sums get few parts.
     const Index parts = std::clamp<Index>((Index{1} << 19) / (height * width + 1), 2, 64);
     Matrix<double> total = Matrix<double>::Zero(height, width);
-    shared_->for_each_chunk([&](Index count, Index first, const Load& load) {
+    state_->for_each_chunk([&](Index count, Index first, const Load& load) {
       if (count == 0) return;
       total += workers_->sum_blocks(count, block * divide_up(count, block * parts), [&](Range part) {
         Matrix<double> sum = Matrix<double>::Zero(height, width);
@@ -96,7 +101,7 @@ class RowPasses {
           const Index size = std::min(block, part.end - begin);
           rows.first = first + begin;
           rows.weights.setOnes(size);
-          if (shared_->weights.size() > 0) rows.weights = shared_->weights.segment(rows.first, size);
+          if (state_->weights.size() > 0) rows.weights = state_->weights.segment(rows.first, size);
           rows.x.resize(cols(), size);
           load(begin, origin_, rows.x);
           add(rows, sum);
@@ -104,8 +109,8 @@ class RowPasses {
         return sum;
       });
     });
-    ++shared_->passes;
-    shared_->reduce(total);
+    ++state_->passes;
+    team_->sum(total);
     return total / total_weight_;
   }
 
@@ -113,24 +118,24 @@ class RowPasses {
     mean(0, 0, [&](const RowBlock& block, Matrix<double>&) { visit(block); });
   }
 
-  /// One pass on this thread, in consecutive batches of `size` rows and a last one that may be shorter. The batches
-  /// hold rows as rows, without weights. `visit` returns false to be spared the rest.
-  void for_each_batch(Index size, const std::function<bool(Matrix<double>&)>& visit) const {
+  /// One pass over this process's rows, on this thread, in batches of `size` and a last one that may be shorter. The
+  /// batches hold rows as rows, without weights.
+  void for_each_batch(Index size, const std::function<void(Matrix<double>&)>& visit) const {
     Matrix<double> batch;
     Matrix<double> block;
     Index filled = 0;
-    bool wanted = true;
-    shared_->for_each_chunk([&](Index count, Index first, const Load& load) {
-      for (Index begin = 0; begin < count && wanted; begin += block.cols()) {
+
+    state_->for_each_chunk([&](Index count, Index first, const Load& load) {
+      for (Index begin = 0; begin < count; begin += block.cols()) {
         if (filled == 0) batch.resize(std::min(size, rows_ - first - begin), cols());
         block.resize(cols(), std::min({Index{32}, count - begin, batch.rows() - filled}));
         load(begin, origin_, block);
         batch.middleRows(filled, block.cols()) = block.transpose();
         filled = (filled + block.cols()) % batch.rows();
-        if (filled == 0) wanted = visit(batch);
+        if (filled == 0) visit(batch);
       }
     });
-    ++shared_->passes;
+    ++state_->passes;
   }
 
   /// Rejects NaN and infinity, in a pass of its own.
@@ -167,9 +172,9 @@ class RowPasses {
   using Load = std::function<void(Index begin, const RowVector<double>& origin, Matrix<double>& block)>;
   using VisitChunk = std::function<void(Index rows, Index first, const Load&)>;
 
-  struct Shared {
+  struct State {
     std::function<void(const VisitChunk&)> for_each_chunk;
-    std::function<void(Matrix<double>&)> reduce;
+
     Vector<double> weights;
     Index passes = 0;
   };
@@ -198,8 +203,7 @@ class RowPasses {
 
   template <DenseRowSource Source>
   void attach(const std::shared_ptr<const Source>& source) {
-    shared_->reduce = [source](Matrix<double>& sums) { detail::reduce(*source, sums); };
-    shared_->for_each_chunk = [source](const VisitChunk& visit) {
+    state_->for_each_chunk = [source](const VisitChunk& visit) {
       source->for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
         visit(chunk.rows(), first, [&](Index begin, const RowVector<double>& origin, Matrix<double>& block) {
           load_block(chunk, begin, origin, block);
@@ -209,8 +213,10 @@ class RowPasses {
   }
 
   const Workers* workers_;
-  std::shared_ptr<Shared> shared_;
+  const Team* team_;
+  std::shared_ptr<State> state_;
   Index rows_;
+  Place place_;
   Index used_rows_ = 0;
   double total_weight_ = 0;
   RowVector<double> origin_;

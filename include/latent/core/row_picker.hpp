@@ -5,7 +5,6 @@
 #include <latent/core/pick_rows.hpp>
 #include <latent/core/row_passes.hpp>
 #include <memory>
-
 #include <span>
 #include <tuple>
 #include <vector>
@@ -21,20 +20,23 @@ class RowPicker {
 
   template <DenseData Data>
   RowPicker(const Workers& workers, const Data& x)
-      : origin(RowVector<double>::Zero(x.cols())), workers_(workers), rows_(x.rows()) {
-    if constexpr (DenseRowSource<Data>) {
-      attach(std::shared_ptr<const Data>(&x, [](const Data*) {}));
-    } else {
-      attach(std::make_shared<const decltype(rows_of(x))>(rows_of(x)));
-    }
+      : origin(RowVector<double>::Zero(x.cols())),
+        workers_(workers),
+        team_(team_of(x)),
+        rows_(x.rows()),
+        place_(team_, rows_) {
+    attach(source_of(x));
   }
 
   [[nodiscard]] const Workers& workers() const { return workers_; }
+  [[nodiscard]] const Team& team() const { return team_; }
+  /// This process's. Lists number them from 0.
   [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] const Place& place() const { return place_; }
   [[nodiscard]] Index cols() const { return origin.size(); }
   [[nodiscard]] Index passes() const { return passes_; }
 
-  /// One pass over an ascending list of rows: what `add` adds to a matrix of this shape.
+  /// One pass over an ascending list of rows: what `add` adds to a matrix of this shape, in the whole team.
   [[nodiscard]] Matrix<double> sum(std::span<const Index> picked, Index height, Index width, const Add& add) const {
     // Large sums want deep blocks and few parts; otherwise a block should stay in cache.
     const Index block = height * width > 1 << 16 ? 256 : std::clamp<Index>((Index{1} << 15) / cols(), 12, 256);
@@ -56,6 +58,7 @@ class RowPicker {
       });
     });
     ++passes_;
+    team_.sum(total);
     return total;
   }
 
@@ -91,7 +94,9 @@ class RowPicker {
   }
 
   const Workers& workers_;
+  const Team& team_;
   Index rows_;
+  Place place_;
   std::function<void(const VisitChunk&)> for_each_chunk_;
   mutable Index passes_ = 0;
 };

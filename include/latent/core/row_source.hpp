@@ -1,30 +1,37 @@
 #pragma once
 
 #include <algorithm>
+#include <latent/core/team.hpp>
 #include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
 #include <memory>
-#include <span>
+
 #include <utility>
 
 namespace latent {
 
-/// Rows in one chunk of a pass. It is fixed so that sums round alike whatever holds the data.
+/// The most rows and entries in one chunk of a pass. They are fixed so that sums round alike whatever holds the data.
 inline constexpr Index rows_per_chunk = Index{1} << 15;
+inline constexpr Index entries_per_chunk = Index{1} << 23;
+
+/// The chunk that starts at row `first` of `rows`, given the number of entries in any range of them.
+template <std::invocable<Range> CountEntries>
+Range chunk_at(Index first, Index rows, const CountEntries& entries_in) {
+  Index count = std::min(rows_per_chunk, rows - first);
+  while (count > 1 && entries_in(Range{first, first + count}) > entries_per_chunk) count /= 2;
+  return {first, first + count};
+}
 
 /// Data that is read in passes.
 ///
-/// `for_each_chunk(visit)` calls visit(chunk, first_row) on consecutive chunks of the `rows()` rows that the source
-/// holds. The algorithm adds up what it needs, then calls `reduce(sums)`, which adds the sums of those who hold the
-/// other rows, if any.
+/// `for_each_chunk(visit)` calls visit(chunk, first_row) on consecutive chunks of the `rows()` rows that this process
+/// holds. The algorithm adds up what it needs, then has `team_of(source)` add the sums of those who hold other rows.
 template <class T>
 concept RowSource = Real<typename T::Scalar> && Rows<typename T::Chunk> &&
                     requires(const T& source, void (*visit)(const typename T::Chunk&, Index)) {
                       { source.rows() } -> std::same_as<Index>;
                       { source.cols() } -> std::same_as<Index>;
                       source.for_each_chunk(visit);
-                      source.reduce(std::span<float>{});
-                      source.reduce(std::span<double>{});
                     };
 
 template <class T>
@@ -47,33 +54,29 @@ class MemoryRows {
 
   template <std::invocable<const Chunk&, Index> Visit>
   void for_each_chunk(const Visit& visit) const {
-    for (Index first = 0; first < rows(); first += rows_per_chunk) {
-      const auto part = view_.middleRows(first, std::min(rows_per_chunk, rows() - first));
+    for (Range chunk; chunk.end < rows();) {
+      chunk = chunk_at(chunk.end, rows(), [&](Range some) { return entries_in(some); });
+      const auto part = detail::rows_in(view_, chunk);
       if constexpr (SparseRows<View>) {
-        visit(part, first);
+        visit(part, chunk.begin);
       } else {
-        visit(View(part.data(), part.rows(), part.cols(), Eigen::OuterStride<>(view_.outerStride())), first);
+        visit(View(part.data(), part.rows(), part.cols(), Eigen::OuterStride<>(view_.outerStride())), chunk.begin);
       }
     }
   }
 
-  template <Real S>
-  void reduce(std::span<S> /*sums*/) const {}
-
  private:
+  [[nodiscard]] Index entries_in(Range some) const {
+    if constexpr (SparseRows<View>) {
+      return view_.stored(some).size;
+    } else {
+      return some.size() * cols();
+    }
+  }
+
   View view_;
   std::shared_ptr<const void> owner_;
 };
-
-namespace detail {
-
-/// Completes a pass's sums, held in a plain matrix.
-template <RowSource Source, class Sums>
-void reduce(const Source& source, Sums& sums) {
-  source.reduce(std::span(sums.data(), static_cast<std::size_t>(sums.size())));
-}
-
-}  // namespace detail
 
 /// `x` as a row source. Float or double data is viewed in place, in either order; an expression is evaluated once.
 template <DenseInput M>
@@ -99,6 +102,20 @@ auto rows_of(const M& x) {
   copy->makeCompressed();
   return MemoryRows(detail::sparse_view(*copy), copy);
 }
+
+namespace detail {
+
+/// A matrix or a source, as a source that can be stored. `x` must outlive it.
+template <class Data>
+auto source_of(const Data& x) {
+  if constexpr (RowSource<Data>) {
+    return std::shared_ptr<const Data>(&x, [](const Data*) {});
+  } else {
+    return std::make_shared<const decltype(rows_of(x))>(rows_of(x));
+  }
+}
+
+}  // namespace detail
 
 /// What a method for sparse data accepts.
 template <class T>

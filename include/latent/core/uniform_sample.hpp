@@ -7,17 +7,20 @@
 
 namespace latent::detail {
 
-/// `count` of the rows, or all if there are no more, in their order. One pass, which also rejects NaN and infinity.
+/// `count` of the rows, or all if there are no more, in their order, on every member. One pass, which also rejects NaN
+/// and infinity.
 inline Matrix<double> uniform_sample(const RowPasses& rows, Index count) {
-  const std::vector<Index> chosen = Random(rows.workers().run().seed, -1).subset(count, rows.rows());
-  Matrix<double> sample(std::ssize(chosen), rows.cols());
+  const std::vector<Index> chosen = Random(rows.workers().run().seed, -1).subset(count, rows.place().total);
+  Matrix<double> sample = Matrix<double>::Zero(std::ssize(chosen), rows.cols());
   rows.for_each([&](const RowBlock& block) {
     check_block("X", block.x.transpose(), Sign::any, block.first);
-    Index i = std::lower_bound(chosen.begin(), chosen.end(), block.first) - chosen.begin();
-    for (; i < sample.rows() && chosen[i] < block.first + block.x.cols(); ++i) {
-      sample.row(i) = block.x.col(chosen[i] - block.first);
+    const Index first = rows.place().first + block.first;
+    Index i = std::lower_bound(chosen.begin(), chosen.end(), first) - chosen.begin();
+    for (; i < sample.rows() && chosen[i] < first + block.x.cols(); ++i) {
+      sample.row(i) = block.x.col(chosen[i] - first);
     }
   });
+  rows.team().sum(sample);
   return sample;
 }
 

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <exception>
 #include <latent/core/errors.hpp>
+#include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
+#include <latent/core/team.hpp>
 #include <latent/core/types.hpp>
 #include <mutex>
 #include <utility>
@@ -24,8 +26,15 @@ namespace latent {
 /// in block order.
 class Workers {
  public:
-  explicit Workers(Run run = {}) : run_(std::move(run)) {
+  /// In a team, all take the first member's seed, and a cancel on any member is a cancel on all.
+  explicit Workers(Run run = {}, const Team& team = solo) : run_(std::move(run)), team_(team) {
     detail::require(run_.threads >= 0, "run.threads is ", run_.threads, ", but must be at least 0");
+    run_.seed = team.agreed(run_.seed);
+    if (team.size() > 1) {
+      run_.progress = [&team, mine = std::move(run_.progress)](const Progress& progress) {
+        return team.total(!mine || mine(progress) ? 0 : 1) == 0;
+      };
+    }
 #ifdef _OPENMP
     callers_threads_ = omp_get_max_threads();
     omp_set_num_threads(1);
@@ -47,9 +56,22 @@ class Workers {
   /// The run with its thread count settled. Pass this one to the public stages that a call is made of.
   [[nodiscard]] const Run& run() const { return run_; }
   [[nodiscard]] Index threads() const { return run_.threads; }
+  /// The processes that make this call together. The first of them decides ties, and when to stop.
+  [[nodiscard]] const Team& team() const { return team_; }
+
+  /// For a step too small to report its progress, or to be cancelled.
+  [[nodiscard]] Workers quiet() const { return Workers({run_.seed, run_.threads}, team_); }
 
   /// Tells the caller where the work stands. False means cancel.
   [[nodiscard]] bool proceed(const Progress& progress) const { return !run_.progress || run_.progress(progress); }
+
+  /// The same, with a cancel recorded in the report. Once there is one, the caller is not asked again.
+  [[nodiscard]] bool proceed(const Progress& progress, Report& report) const {
+    if (report.status != Status::cancelled && !proceed(progress)) {
+      report.flag(Status::cancelled, detail::concat("cancelled during the ", progress.stage));
+    }
+    return report.status != Status::cancelled;
+  }
 
   /// Runs task(0), ..., task(count - 1). A task may wait for a lower one. If any throw, the lowest one's exception is
   /// rethrown on the caller's thread.
@@ -85,15 +107,15 @@ class Workers {
 
   // Not a template, so that a program compiles one parallel region.
   void run_tasks(Index count, const void* task, void (*invoke)(const void*, Index)) const {
-    const Index team = std::min(threads(), count);
-    if (team <= 1) {
+    const Index crew = std::min(threads(), count);
+    if (crew <= 1) {
       for (Index i = 0; i < count; ++i) invoke(task, i);
       return;
     }
     struct alignas(128) Cursor {  // a cache line of its own
       std::atomic<Index> taken = 0;
     };
-    std::vector<Cursor> cursors(team);
+    std::vector<Cursor> cursors(crew);
     std::mutex failure_mutex;
     Index first_failed = count;
     std::exception_ptr failure;
@@ -115,7 +137,7 @@ class Workers {
       }
     };
 #ifdef _OPENMP
-#pragma omp parallel num_threads(team)
+#pragma omp parallel num_threads(crew)
     {
       omp_set_num_threads(1);
       work(omp_get_thread_num(), omp_get_num_threads());
@@ -127,8 +149,19 @@ class Workers {
   }
 
   Run run_;
+  const Team& team_;
   int callers_threads_ = 1;
   mutable Eigen::ArrayXd stripe_shares_;
 };
+
+namespace detail {
+
+/// The body of a front door whose rows may be shared: work(workers) returns on all members, or throws on all.
+template <std::invocable<const Workers&> Work>
+auto with_workers(const Team& team, const Run& run, const Work& work) {
+  return team.together([&] { return work(Workers(run, team)); });
+}
+
+}  // namespace detail
 
 }  // namespace latent

@@ -75,7 +75,6 @@ class Alternation {
   /// Rounds on one batch, until they gain too little. The first stage of them searches: it replaces atoms and, from a
   /// cold start, refuses small coefficients, with which spare places in the codes would cover up errors in the atoms.
   Merit settle(const Matrix<double>& x, Matrix<double>& atoms, DictionaryReport& report) {
-    const Vector<double> no_inertia = Vector<double>::Zero(atoms.rows());
     std::vector<double> best_costs;
     bool replacing = options_.replace_atoms;
     if (options_.atoms.size() == 0) rule_.least_share = 0.4 / std::sqrt(static_cast<double>(rule_.sparsity));
@@ -84,8 +83,8 @@ class Alternation {
       report.residuals.push_back(batch_.residual());
       best_costs.push_back(best_costs.empty() ? batch_.cost() : std::min(batch_.cost(), best_costs.back()));
       const std::vector<Fold> folds = replacing ? plan_folds(workers_, batch_) : std::vector<Fold>();
-      if (is_exact() && folds.empty()) break;
-      if (has_stalled(best_costs)) {
+      if (workers_.team().agreed(is_exact() && folds.empty())) break;
+      if (workers_.team().agreed(has_stalled(best_costs))) {
         if (rule_.least_share == 0 && (!replacing || report.iterations > last_replacement + patience)) break;
         rule_.least_share = 0;
         replacing = false;
@@ -95,10 +94,10 @@ class Alternation {
         report.flag(Status::iteration_limit, "the atoms were still gaining; raise max_iterations");
         break;
       }
-      if (!proceed({"alternation", report.iterations, options_.max_iterations}, report)) break;
+      if (!workers_.proceed({"alternation", report.iterations, options_.max_iterations}, report)) break;
 
       const std::vector<Split> splits = replacing ? plan_splits(workers_, batch_, atoms) : std::vector<Split>();
-      update_atoms(workers_, options_.update, batch_, no_inertia, atoms);
+      update_atoms(workers_, options_.update, batch_, atoms);
       apply_folds(folds, atoms);
       apply_splits(splits, atoms);
       report.replacements += std::ssize(splits) + std::ssize(folds);
@@ -110,22 +109,25 @@ class Alternation {
                              : batch_.residual() * static_cast<double>(batch_.codes().stored({0, x.rows()}).size)};
   }
 
-  /// After the first batch has been coded: one update for each mini-batch of all the signals. Every signal has the same
-  /// say, so their order hardly matters.
-  void stream(const RowPasses& signals, Index batch_size, Matrix<double>& atoms, DictionaryReport& report) {
-    const Vector<double> first_masses = atom_masses(batch_);
-    const Index total = options_.passes * divide_up(signals.rows(), batch_size);
-    for (Index done = 0; done < total && report.status != Status::cancelled;) {
-      Vector<double> inertia = first_masses;
-      signals.for_each_batch(batch_size, [&](Matrix<double>& x) {
-        if (!proceed({"mini-batches", done++, total}, report)) return false;
-        scale_.apply(x);
-        const Vector<double> masses = atom_masses(code(x, atoms));
-        update_atoms(workers_, options_.update, batch_, inertia, atoms);
-        inertia += masses;
-        return true;
-      });
-    }
+  /// One update from all the signals. The `sample` sets the scale of their weights, so that the update is a plain sum
+  /// over them, however they are cut into batches or shared. K-SVD has no such form, and MOD stands in for it.
+  void pass_over(const RowPasses& signals, const Matrix<double>& sample, Matrix<double>& atoms) {
+    const bool is_neural = options_.update == AtomUpdate::neural;
+    const Vector<double> typical_errors = code(sample, atoms).typical_errors;
+    const double stride = mod_stride(batch_);
+    UpdateSums all{Matrix<double>::Zero(atoms.rows(), is_neural ? 1 : atoms.rows()),
+                   Matrix<double>::Zero(atoms.rows(), atoms.cols())};
+    signals.for_each_batch(sample.rows(), [&](Matrix<double>& x) {
+      scale_.apply(x);
+      batch_.code(workers_, x, atoms, rule_, in_float_, typical_errors);
+      const UpdateSums some = is_neural ? neural_sums(workers_, batch_) : mod_sums(workers_, batch_);
+      all.normal += some.normal;
+      all.pull += some.pull;
+    });
+    signals.team().sum(all.normal);
+    signals.team().sum(all.pull);
+    is_neural ? update_by_neural_rule(all, atoms) : update_by_mod(all, stride, atoms);
+    normalize_rows(atoms);
   }
 
  private:
@@ -136,13 +138,6 @@ class Alternation {
   [[nodiscard]] bool has_stalled(const std::vector<double>& best_costs) const {
     return std::ssize(best_costs) > patience &&
            best_costs.back() >= (1 - patience * options_.tolerance) * best_costs.rbegin()[patience];
-  }
-
-  bool proceed(const Progress& progress, Report& report) const {
-    if (report.status != Status::cancelled && !workers_.proceed(progress)) {
-      report.flag(Status::cancelled, concat("cancelled during the ", progress.stage));
-    }
-    return report.status != Status::cancelled;
   }
 
   const Workers& workers_;

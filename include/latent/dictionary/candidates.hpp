@@ -41,7 +41,7 @@ constexpr Index sample_for(Index atom_count) { return std::max<Index>(1 << 15, 1
 inline void check_atom_count(const RowPasses& signals, Index atom_count) {
   check_not_empty("X", signals);
   check_between("atom_count", atom_count, 1, most_atoms, "the limit");
-  require(signals.rows() >= atom_count, "X has ", signals.rows(),
+  require(signals.used_rows() >= atom_count, "X has ", signals.used_rows(),
           " signals, but must have at least one for each of the ", atom_count, " atoms");
 }
 

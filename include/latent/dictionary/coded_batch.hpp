@@ -13,14 +13,16 @@ namespace latent::detail {
 class CodedBatch {
  public:
   /// Codes the rows of X. Float is twice as fast, and serves while the errors are far above its rounding.
+  /// Weights follow the `typical` errors, if they are given, and otherwise these signals' own.
   void code(const Workers& workers, const Matrix<double>& x, const Matrix<double>& atoms, const CodingRule& rule,
-            bool in_float) {
+            bool in_float, const Vector<double>& typical = {}) {
     const RowPasses signals(workers, x);
     SparseMatrix<double> fresh = in_float ? sparse_encode<double, float>(signals, atoms, rule)
                                           : sparse_encode<double, double>(signals, atoms, rule);
     codes_.swap(fresh);
     by_atom_ = codes_.transpose();
     find_residuals(workers, x, atoms);
+    typical_errors = typical.size() > 0 ? typical : median_errors(workers);
     weigh(workers);
   }
 
@@ -74,16 +76,20 @@ class CodedBatch {
     });
   }
 
-  /// A greedy coder gets some signals wrong even with the true atoms, and least squares would stall at their pull. So a
-  /// signal counts less if its error is far above what is typical of every atom that it uses. On real data few are.
-  void weigh(const Workers& workers) {
-    typical_errors.resize(atom_count());
+  [[nodiscard]] Vector<double> median_errors(const Workers& workers) const {
+    Vector<double> medians(atom_count());
     workers.for_each(atom_count(), [&](Index j) {
       const auto [signals, values, size] = users(j);
       std::vector<double> errors(size);
       for (Index e = 0; e < size; ++e) errors[e] = relative_errors[signals[e]];
-      typical_errors[j] = median_of(std::move(errors));
+      medians[j] = median_of(std::move(errors));
     });
+    return medians;
+  }
+
+  /// A greedy coder gets some signals wrong even with the true atoms, and least squares would stall at their pull. So a
+  /// signal counts less if its error is far above what is typical of every atom that it uses. On real data few are.
+  void weigh(const Workers& workers) {
     weights.resize(codes_.rows());
     workers.for_blocks(codes_.rows(), 1024, [&](Range rows) {
       for (Index i = rows.begin; i < rows.end; ++i) {

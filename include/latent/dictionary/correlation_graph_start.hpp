@@ -51,12 +51,14 @@ inline Matrix<double> correlation_graph_start(const Workers& workers, const Matr
 template <DenseData Data>
 StartingAtoms<ScalarOf<Data>> correlation_graph_start(const Data& x, Index atom_count, Index sparsity,
                                                       const StartOptions& options = {}) {
-  const Workers workers(options.run);
-  detail::check_between("sparsity", sparsity, 1, x.cols(), "the dimension");
-  return detail::run_start<ScalarOf<Data>>(
-      {workers, x}, atom_count, detail::sample_for(atom_count), options, [&](const Matrix<double>& y, Report& report) {
-        return detail::correlation_graph_start(workers, y, atom_count, sparsity, options.pairs_per_atom, report);
-      });
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) {
+    detail::check_between("sparsity", sparsity, 1, x.cols(), "the dimension");
+    return detail::run_start<ScalarOf<Data>>({workers, x}, atom_count, detail::sample_for(atom_count), options,
+                                             [&](const Matrix<double>& y, Report& report) {
+                                               return detail::correlation_graph_start(workers, y, atom_count, sparsity,
+                                                                                      options.pairs_per_atom, report);
+                                             });
+  });
 }
 
 }  // namespace latent

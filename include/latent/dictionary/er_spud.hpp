@@ -129,13 +129,14 @@ inline void check_er_spud_size(Index dimension) {
 /// again. O(d^4), on a sample of 2,000 + 50 d signals; d is at most 128.
 template <DenseData Data>
 StartingAtoms<ScalarOf<Data>> er_spud(const Data& x, const StartOptions& options = {}) {
-  const Workers workers(options.run);
-  detail::check_er_spud_size(x.cols());
-  return detail::run_start<ScalarOf<Data>>({workers, x}, x.cols(), detail::sample_for_er_spud(x.cols()), options,
-                                           [&](const Matrix<double>& y, Report& report) {
-                                             return detail::er_spud(workers, y, y.cols(), options.pairs_per_atom,
-                                                                    report);
-                                           });
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) {
+    detail::check_er_spud_size(x.cols());
+    return detail::run_start<ScalarOf<Data>>({workers, x}, x.cols(), detail::sample_for_er_spud(x.cols()), options,
+                                             [&](const Matrix<double>& y, Report& report) {
+                                               return detail::er_spud(workers, y, y.cols(), options.pairs_per_atom,
+                                                                      report);
+                                             });
+  });
 }
 
 }  // namespace latent

@@ -46,9 +46,10 @@ inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_co
   Alternation alternation(workers, sparsity, scale, options);
   Dictionary<double> model = AtomSearch(workers, alternation, x, atom_count, sparsity).run(options);
   auto& [atoms, report] = model;
-  if (signals.rows() > batch_size && options.max_iterations > 0 && options.passes > 0) {
-    alternation.code(x, atoms);
-    alternation.stream(signals, batch_size, atoms, report);
+  workers.team().follow(atoms);
+  const Index passes = signals.used_rows() > batch_size && options.max_iterations > 0 ? options.passes : 0;
+  for (Index pass = 0; pass < passes && workers.proceed({"passes", pass, passes}, report); ++pass) {
+    alternation.pass_over(signals, x, atoms);
   }
   diagnose(workers, alternation, x, lengths, atoms, report);
   if (options.max_iterations == 0 && report.status != Status::cancelled) {
@@ -67,14 +68,15 @@ inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_co
 /// updating alternate. Near the true atoms that converges geometrically, if they are incoherent and the codes are
 /// random and sparse (Agarwal et al. 2014; Arora, Ge, Ma, Moitra 2015). Replacing and folding atoms, and giving less
 /// weight to signals that the coder got wrong, are heuristics. A round costs O(b m (d + sparsity^2) + m^3) for a batch
-/// of b signals, and memory is O(b d + m^2). Further signals are read once, in mini-batches. There are at most 4,096
-/// atoms.
+/// of b signals, and memory is O(b d + m^2). A last update reads all the signals, a batch at a time. There are at most
+/// 4,096 atoms.
 template <DenseData Data>
 Dictionary<ScalarOf<Data>> fit_dictionary(const Data& x, Index atom_count, Index sparsity,
                                           const DictionaryOptions& options = {}) {
-  const Workers workers(options.run);
-  Dictionary<double> model = detail::fit_dictionary(detail::RowPasses(workers, x), atom_count, sparsity, options);
-  return {model.atoms.cast<ScalarOf<Data>>(), std::move(model.report)};
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) -> Dictionary<ScalarOf<Data>> {
+    Dictionary<double> model = detail::fit_dictionary(detail::RowPasses(workers, x), atom_count, sparsity, options);
+    return {model.atoms.cast<ScalarOf<Data>>(), std::move(model.report)};
+  });
 }
 
 }  // namespace latent

@@ -6,7 +6,6 @@
 #include <latent/core/row_source.hpp>
 #include <latent/linalg/normalize_rows.hpp>
 #include <numbers>
-#include <span>
 
 namespace latent {
 
@@ -65,9 +64,6 @@ class ImagePatches {
       visit(detail::dense_view(cut({first, std::min(rows(), first + rows_per_chunk)}).patches), first);
     }
   }
-
-  template <Real S>
-  void reduce(std::span<S> /*sums*/) const {}
 
  private:
   [[nodiscard]] Index across() const { return image_.cols() - side_ + 1; }

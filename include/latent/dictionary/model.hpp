@@ -38,7 +38,7 @@ struct DictionaryOptions {
   bool replace_atoms = true;
   /// The most signals held at once. 0 means max(32,768, 128 atom_count).
   Index batch_size = 0;
-  /// With more signals than that, how often all are read in mini-batches after a random batch has been fitted.
+  /// With more signals than that, the updates from all of them after a random batch has been fitted.
   Index passes = 1;
   /// Rounds on the first batch. With 0 you get the start.
   Index max_iterations = 200;

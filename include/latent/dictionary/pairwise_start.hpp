@@ -86,11 +86,13 @@ inline Matrix<double> pairwise_start(const Workers& workers, const Matrix<double
 /// O(p n d + d^3), on a sample of at most max(32,768, 128 atom_count) signals.
 template <DenseData Data>
 StartingAtoms<ScalarOf<Data>> pairwise_start(const Data& x, Index atom_count, const StartOptions& options = {}) {
-  const Workers workers(options.run);
-  return detail::run_start<ScalarOf<Data>>(
-      {workers, x}, atom_count, detail::sample_for(atom_count), options, [&](const Matrix<double>& y, Report& report) {
-        return detail::pairwise_start(workers, y, atom_count, options.pairs_per_atom, report);
-      });
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) {
+    return detail::run_start<ScalarOf<Data>>({workers, x}, atom_count, detail::sample_for(atom_count), options,
+                                             [&](const Matrix<double>& y, Report& report) {
+                                               return detail::pairwise_start(workers, y, atom_count,
+                                                                             options.pairs_per_atom, report);
+                                             });
+  });
 }
 
 }  // namespace latent

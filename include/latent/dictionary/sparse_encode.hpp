@@ -186,16 +186,17 @@ inline void check_atoms(std::string_view name, const Matrix<double>& atoms) {
 template <DenseData Data, DenseInput Atoms>
 SparseMatrix<ScalarOf<Data>> sparse_encode(const Data& x, const Atoms& atoms, Index sparsity,
                                            const EncodeOptions& options = {}) {
-  const Workers workers(options.run);
-  const Matrix<double> a = atoms.matrix().template cast<double>();
-  detail::check_atoms("atoms", a);
-  detail::check_columns("X", x.cols(), "atoms", a.cols());
-  detail::check_between("sparsity", sparsity, 1, a.cols(), "the dimension");
-  detail::check_at_least("max_error", options.max_error, 0.0);
-  detail::check_at_least("penalty", options.penalty, 0.0);
-  detail::require(options.coder != Coder::threshold || options.max_error == 0, "max_error is ", options.max_error,
-                  ", but must be 0 for thresholding, which does not know its error");
-  return detail::sparse_encode<ScalarOf<Data>, ScalarOf<Data>>(detail::RowPasses(workers, x), a, {sparsity, options});
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) {
+    const Matrix<double> a = atoms.matrix().template cast<double>();
+    detail::check_atoms("atoms", a);
+    detail::check_columns("X", x.cols(), "atoms", a.cols());
+    detail::check_between("sparsity", sparsity, 1, a.cols(), "the dimension");
+    detail::check_at_least("max_error", options.max_error, 0.0);
+    detail::check_at_least("penalty", options.penalty, 0.0);
+    detail::require(options.coder != Coder::threshold || options.max_error == 0, "max_error is ", options.max_error,
+                    ", but must be 0 for thresholding, which does not know its error");
+    return detail::sparse_encode<ScalarOf<Data>, ScalarOf<Data>>(detail::RowPasses(workers, x), a, {sparsity, options});
+  });
 }
 
 }  // namespace latent

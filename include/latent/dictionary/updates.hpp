@@ -7,10 +7,10 @@
 #include <latent/linalg/normalize_rows.hpp>
 #include <latent/linalg/products.hpp>
 #include <latent/linalg/solve.hpp>
+#include <utility>
 #include <vector>
 
-/// Each update lowers sum_i w_i |x_i - c_i A|^2 + sum_j inertia_j |a_j - old a_j|^2. An atom's inertia is the sum of
-/// w c^2 over earlier mini-batches, which makes a run of updates a running average.
+/// Each update lowers sum_i w_i |x_i - c_i A|^2.
 namespace latent::detail {
 
 /// The diagonal of C' W C.
@@ -39,11 +39,16 @@ Matrix<double> residual_pull(const Workers& workers, const CodedBatch& batch, co
   });
 }
 
-/// Engan, Aase and Husoy (1999), as a correction to the atoms, so that an unused one stays and rounding stays small.
-inline void update_by_mod(const Workers& workers, const CodedBatch& batch, const Vector<double>& inertia,
-                          Matrix<double>& atoms) {
-  Matrix<double> normal = Matrix<double>::Zero(atoms.rows(), atoms.rows());
-  workers.for_each(atoms.rows(), [&](Index j) {
+/// What an update needs from the signals. Both are sums over them, so that batches and processes add theirs up.
+struct UpdateSums {
+  /// m x m, or m x 1 where it is diagonal.
+  Matrix<double> normal = {};
+  Matrix<double> pull = {};
+};
+
+inline UpdateSums mod_sums(const Workers& workers, const CodedBatch& batch) {
+  Matrix<double> normal = Matrix<double>::Zero(batch.atom_count(), batch.atom_count());
+  workers.for_each(batch.atom_count(), [&](Index j) {
     const auto [signals, values, size] = batch.users(j);
     for (Index e = 0; e < size; ++e) {
       const auto partners = batch.codes().row(signals[e]);
@@ -51,25 +56,30 @@ inline void update_by_mod(const Workers& workers, const CodedBatch& batch, const
       for (Index p = 0; p < partners.size; ++p) normal(j, partners.columns[p]) += factor * partners.values[p];
     }
     // Atoms that are only ever used together would otherwise fly apart.
-    normal(j, j) = normal(j, j) * (1 + 1e-3) + inertia[j];
+    normal(j, j) *= 1 + 1e-3;
   });
-  const Matrix<double> root = inverse_cholesky(normal);
-  const Matrix<double> pull = residual_pull(workers, batch, [](double c) { return c; });
-  // The codes hide part of the way that an atom has to go: what lies in the span of a signal's other atoms and, while
-  // they are rough, more.
+  return {std::move(normal), residual_pull(workers, batch, [](double c) { return c; })};
+}
+
+/// The codes hide part of the way that an atom has to go: what lies in the span of a signal's other atoms and, while
+/// they are rough, more.
+inline double mod_stride(const CodedBatch& batch) {
   const Index rows = batch.codes().rows();
-  const double hidden =
-      static_cast<double>(batch.codes().stored({0, rows}).size - rows) / static_cast<double>(rows * atoms.cols());
-  const double stride = inertia.maxCoeff() > 0        ? 1
-                        : batch.median_error() > 0.01 ? 1.3
-                                                      : std::clamp(1 / (1 - hidden), 1.0, 1.3);
-  add_product(atoms, stride, root.transpose(), multiply(root, pull));
+  const double hidden = static_cast<double>(batch.codes().stored({0, rows}).size - rows) /
+                        static_cast<double>(rows * batch.residuals.cols());
+  return batch.median_error() > 0.01 ? 1.3 : std::clamp(1 / (1 - hidden), 1.0, 1.3);
+}
+
+/// Engan, Aase and Husoy (1999), as a correction to the atoms, so that an unused one stays and rounding stays small.
+inline void update_by_mod(const UpdateSums& sums, double stride, Matrix<double>& atoms) {
+  const Matrix<double> root = inverse_cholesky(sums.normal);
+  add_product(atoms, stride, root.transpose(), multiply(root, sums.pull));
 }
 
 /// Rubinstein, Zibulevsky and Elad (2008). It keeps the batch's residuals up to date, but not its codes.
-LATENT_KERNEL inline void update_by_ksvd(CodedBatch& batch, const Vector<double>& inertia, Matrix<double>& atoms) {
+LATENT_KERNEL inline void update_by_ksvd(CodedBatch& batch, Matrix<double>& atoms) {
   const Index d = atoms.cols();
-  const Vector<double> masses = atom_masses(batch) + inertia;
+  const Vector<double> masses = atom_masses(batch);
   for (Index j = 0; j < atoms.rows(); ++j) {
     const auto [signals, values, size] = batch.users(j);
     const RowVector<double> old = atoms.row(j);
@@ -88,25 +98,27 @@ LATENT_KERNEL inline void update_by_ksvd(CodedBatch& batch, const Vector<double>
   }
 }
 
-/// Arora, Ge, Ma and Moitra (2015): a_j += eta mean(sign(c_j) r), with the eta that undoes an atom's own error.
-inline void update_by_neural_rule(const Workers& workers, const CodedBatch& batch, const Vector<double>& inertia,
-                                  Matrix<double>& atoms) {
-  const Matrix<double> pull = residual_pull(workers, batch, [](double c) { return std::copysign(1.0, c); });
-  const Vector<double> masses = atom_masses(batch);
-  for (Index j = 0; j < atoms.rows(); ++j) {
+inline UpdateSums neural_sums(const Workers& workers, const CodedBatch& batch) {
+  Matrix<double> sizes = Matrix<double>::Zero(batch.atom_count(), 1);
+  for (Index j = 0; j < sizes.rows(); ++j) {
     const auto [signals, values, size] = batch.users(j);
-    double total = 0;
-    for (Index e = 0; e < size; ++e) total += batch.weights[signals[e]] * std::abs(values[e]);
-    if (masses[j] > 0) atoms.row(j) += masses[j] / (masses[j] + inertia[j]) / total * pull.row(j);
+    for (Index e = 0; e < size; ++e) sizes(j, 0) += batch.weights[signals[e]] * std::abs(values[e]);
+  }
+  return {std::move(sizes), residual_pull(workers, batch, [](double c) { return std::copysign(1.0, c); })};
+}
+
+/// Arora, Ge, Ma and Moitra (2015): a_j += eta mean(sign(c_j) r), with the eta that undoes an atom's own error.
+inline void update_by_neural_rule(const UpdateSums& sums, Matrix<double>& atoms) {
+  for (Index j = 0; j < atoms.rows(); ++j) {
+    if (sums.normal(j, 0) > 0) atoms.row(j) += sums.pull.row(j) / sums.normal(j, 0);
   }
 }
 
-inline void update_atoms(const Workers& workers, AtomUpdate update, CodedBatch& batch, const Vector<double>& inertia,
-                         Matrix<double>& atoms) {
+inline void update_atoms(const Workers& workers, AtomUpdate update, CodedBatch& batch, Matrix<double>& atoms) {
   switch (update) {
-    case AtomUpdate::mod: update_by_mod(workers, batch, inertia, atoms); break;
-    case AtomUpdate::ksvd: update_by_ksvd(batch, inertia, atoms); break;
-    case AtomUpdate::neural: update_by_neural_rule(workers, batch, inertia, atoms); break;
+    case AtomUpdate::mod: update_by_mod(mod_sums(workers, batch), mod_stride(batch), atoms); break;
+    case AtomUpdate::ksvd: update_by_ksvd(batch, atoms); break;
+    case AtomUpdate::neural: update_by_neural_rule(neural_sums(workers, batch), atoms); break;
   }
   normalize_rows(atoms);
 }

@@ -6,27 +6,23 @@
 #include <latent/io/sparse_builder.hpp>
 
 namespace latent {
+namespace detail {
 
-/// Reads LDA-C as documents x words counts: for each document a line "n word:count ...", with words numbered from 0.
-///
-/// The format does not state the vocabulary's size. Give it as `words`, or the columns end at the last word used.
 template <Real S>
-SparseMatrix<S> read_ldac(std::istream& stream, Index words = 0) {
-  detail::check_between("words", words, 0, detail::max_sparse_index, "2^31");
-  const Index last_word = (words > 0 ? words : detail::max_sparse_index) - 1;
-  detail::LineReader reader(stream, "#%");
-  detail::SparseBuilder<S> builder(reader);
+SparseShape parse_ldac(LineReader& reader, const AddEntry<S>& add, Index words) {
+  check_between("words", words, 0, max_sparse_index, "2^31");
+  const Index last_word = (words > 0 ? words : max_sparse_index) - 1;
   Index documents = 0;
   Index widest_line = 1;
   for (; reader.next_line(); ++documents) {
-    const Index promised = reader.integer("the number of words", 0, detail::max_sparse_index);
+    const Index promised = reader.integer("the number of words", 0, max_sparse_index);
     Index found = 0;
     for (; !reader.at_line_end(); ++found) {
       const std::string_view pair = reader.field("word:count");
       const std::size_t colon = pair.find(':');
-      if (colon == std::string_view::npos) reader.fail(detail::excerpt(pair), " is not of the form word:count");
+      if (colon == std::string_view::npos) reader.fail(excerpt(pair), " is not of the form word:count");
       const Index word = reader.to_integer(pair.substr(0, colon), "the word", 0, last_word);
-      builder.add(documents, word, detail::to_count<S>(reader, pair.substr(colon + 1)));
+      add(documents, word, to_count<S>(reader, pair.substr(colon + 1)));
       if (word >= words) {
         words = word + 1;
         widest_line = reader.line_number();
@@ -34,8 +30,21 @@ SparseMatrix<S> read_ldac(std::istream& stream, Index words = 0) {
     }
     if (found != promised) reader.fail("the line promises ", promised, " words, but holds ", found);
   }
-  if (documents == 0) reader.fail("the file holds no documents");
-  return builder.build(documents, words, widest_line);
+  return {documents, words, widest_line};
+}
+
+}  // namespace detail
+
+/// Reads LDA-C as documents x words counts: for each document a line "n word:count ...", with words numbered from 0.
+///
+/// The format does not state the vocabulary's size. Give it as `words`, or the columns end at the last word used.
+template <Real S>
+SparseMatrix<S> read_ldac(std::istream& stream, Index words = 0) {
+  detail::LineReader reader(stream, "#%");
+  detail::SparseBuilder<S> builder(reader);
+  const detail::SparseShape shape = detail::parse_ldac<S>(reader, builder.adder(), words);
+  if (shape.rows == 0) reader.fail("the file holds no documents");
+  return builder.build(shape);
 }
 
 template <Real S>

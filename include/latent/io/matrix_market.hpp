@@ -85,7 +85,7 @@ SparseMatrix<S> read_matrix_market(std::istream& stream) {
       add(row - 1, column - 1, banner.pattern ? S{1} : reader.real<S>("the value"));
     });
   }
-  return builder.build(rows, cols, shape_line);
+  return builder.build({rows, cols, shape_line});
 }
 
 template <Real S>

@@ -1,14 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cstdint>
-#include <cstring>
 #include <latent/core/tensor.hpp>
 #include <latent/core/types.hpp>
 #include <latent/io/files.hpp>
-#include <latent/io/npy_header.hpp>
+#include <latent/io/npy_types.hpp>
 #include <sstream>
 #include <vector>
 
@@ -23,37 +19,6 @@ struct NpyArray {
 };
 
 namespace detail {
-
-template <Real S>
-struct NpyType {
-  std::string_view name;
-  Index bytes;
-  S (*decode)(const char*);
-};
-
-template <Real S, class Stored>
-constexpr NpyType<S> npy_type(std::string_view name) {
-  return {name, sizeof(Stored), [](const char* bytes) {
-            Stored value{};
-            std::memcpy(&value, bytes, sizeof value);
-            if constexpr (sizeof(S) < sizeof(Stored) && Real<Stored>) {
-              if (std::isfinite(value) && !fits<S>(value)) reject("the array holds ", value, ", too large for a float");
-            }
-            return static_cast<S>(value);
-          }};
-}
-
-template <Real S>
-NpyType<S> find_npy_type(std::string_view name) {
-  for (const NpyType<S>& type :
-       {npy_type<S, float>("f4"), npy_type<S, double>("f8"), npy_type<S, std::uint8_t>("b1"),
-        npy_type<S, std::int8_t>("i1"), npy_type<S, std::int16_t>("i2"), npy_type<S, std::int32_t>("i4"),
-        npy_type<S, std::int64_t>("i8"), npy_type<S, std::uint8_t>("u1"), npy_type<S, std::uint16_t>("u2"),
-        npy_type<S, std::uint32_t>("u4"), npy_type<S, std::uint64_t>("u8")}) {
-    if (type.name == name) return type;
-  }
-  reject("the npy type is ", excerpt(name), ", but must be float32, float64, an integer or bool");
-}
 
 /// The place in C order of each entry of a file, in the file's own order.
 class NpyPlaces {
@@ -91,18 +56,7 @@ class NpyPlaces {
 template <Real S>
 NpyArray<S> read_npy_data(std::istream& stream, const NpyHeader& header) {
   const NpyType<S> type = find_npy_type<S>(header.type);
-  const std::streampos start = stream.tellg();
-  const Index available = stream.seekg(0, std::ios::end).tellg() - start;
-  stream.seekg(start);
-  // In double, where the product cannot overflow; an empty array's other sizes are bounded too.
-  auto promised = static_cast<double>(type.bytes);
-  double extent = 1;
-  for (const Index size : header.shape) {
-    promised *= static_cast<double>(size);
-    extent *= static_cast<double>(std::max<Index>(size, 1));
-  }
-  require(promised <= static_cast<double>(available) && extent < 1e15, "the npy header promises ", extent,
-          " entries of ", type.bytes, " bytes, but the file holds ", available, " bytes of data");
+  check_npy_size(stream, header, type.bytes);
 
   const Index cols = header.shape.size() < 2 ? 1 : header.shape.back();
   Index rows = 1;
@@ -113,13 +67,12 @@ NpyArray<S> read_npy_data(std::istream& stream, const NpyHeader& header) {
   NpyPlaces places(header);
   constexpr Index batch = 8192;
   std::vector<char> buffer(batch * type.bytes);
+  std::vector<S> decoded(batch);
   for (Index first = 0; first < array.values.size(); first += batch) {
     const Index count = std::min(batch, array.values.size() - first);
     require(static_cast<bool>(stream.read(buffer.data(), count * type.bytes)), "reading failed at entry ", first);
-    for (char* bytes = buffer.data(); bytes != buffer.data() + count * type.bytes; bytes += type.bytes) {
-      if (header.swapped) std::reverse(bytes, bytes + type.bytes);
-      array.values.data()[places.next()] = type.decode(bytes);
-    }
+    type.decode(header, buffer.data(), std::span(decoded).first(count));
+    for (Index i = 0; i < count; ++i) array.values.data()[places.next()] = decoded[i];
   }
   return array;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <latent/core/types.hpp>
 #include <latent/io/line_reader.hpp>
 #include <limits>
@@ -13,6 +14,23 @@ inline constexpr Index max_sparse_index = std::numeric_limits<int>::max() - 1;
 /// Empty rows, columns and slices take no room in a file, but do in memory.
 inline constexpr Index most_empty = Index{1} << 24;
 
+struct SparseShape {
+  Index rows = 0;
+  Index cols = 0;
+  /// The line that it came from.
+  Index line = 0;
+};
+
+/// Takes the row, column and value of a file's next entry.
+template <Real S>
+using AddEntry = std::function<void(Index, Index, S)>;
+
+inline void check_empty_room(const SparseShape& shape, Index entries) {
+  require(std::max(shape.rows, shape.cols) <= entries + most_empty, "line ", shape.line, ": the shape is ", shape.rows,
+          " x ", shape.cols, " with only ", entries, " entries, but at most ", most_empty,
+          " rows or columns may be empty");
+}
+
 /// Collects the entries of a sparse file. Memory follows what the file holds, never what its header promises.
 template <Real S>
 class SparseBuilder {
@@ -24,12 +42,14 @@ class SparseBuilder {
     entries_.emplace_back(static_cast<int>(row), static_cast<int>(column), value);
   }
 
-  /// Entries at the same place are added up. `shape_line` is the line that the shape came from.
-  [[nodiscard]] SparseMatrix<S> build(Index rows, Index cols, Index shape_line) const {
-    require(std::max(rows, cols) <= std::ssize(entries_) + most_empty, "line ", shape_line, ": the shape is ", rows,
-            " x ", cols, " with only ", entries_.size(), " entries, but at most ", most_empty,
-            " rows or columns may be empty");
-    SparseMatrix<S> matrix(rows, cols);
+  [[nodiscard]] AddEntry<S> adder() {
+    return [this](Index row, Index column, S value) { add(row, column, value); };
+  }
+
+  /// Entries at the same place are added up.
+  [[nodiscard]] SparseMatrix<S> build(const SparseShape& shape) const {
+    check_empty_room(shape, std::ssize(entries_));
+    SparseMatrix<S> matrix(shape.rows, shape.cols);
     matrix.setFromTriplets(entries_.begin(), entries_.end());
     return matrix;
   }

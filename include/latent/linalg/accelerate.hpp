@@ -90,6 +90,7 @@ inline Report accelerate(const Workers& workers, Vector<double> x, const Descent
   Index ties = 0;
   for (bool jumped = false;; jumped = x != last.image) {
     Step step = take_step(x);
+    step.settled = workers.team().agreed(step.settled);
     ++report.iterations;
     if (jumped && !(step.loss <= last.loss + descent.rounding)) {
       anderson.forget();

@@ -45,6 +45,7 @@ Vector<double> squared_row_norms(const Workers& workers, const View& x) {
 /// The sum of the rows of a dense matrix or expression, in double.
 template <DenseInput M>
 RowVector<double> column_sums(const Workers& workers, const M& x) {
+  if (x.rows() == 0) return RowVector<double>::Zero(x.cols());
   return workers.sum_blocks(x.rows(), 512, [&](Range rows) {
     RowVector<double> sum = RowVector<double>::Zero(x.cols());
     for (Index i = rows.begin; i < rows.end; ++i) sum += x.row(i).template cast<double>();

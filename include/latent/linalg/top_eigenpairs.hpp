@@ -91,6 +91,59 @@ Matrix<S> random_directions(const Workers& workers, Index size, Index count) {
   return orthonormalize(workers, std::move(directions));
 }
 
+template <Real S>
+Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>& a, Index k,
+                             const EigenOptions& options) {
+  check_between("k", k, 1, a.size, "the operator's size");
+  check_at_least("tolerance", options.tolerance, 0.0);
+  check_at_least("max_passes", options.max_passes, Index{1});
+  constexpr double rounding = 100 * std::numeric_limits<S>::epsilon();
+
+  // An operator no larger than the search space is solved whole, in one pass.
+  const Index block = std::min(a.size, 8 * divide_up(k + 4, 8));
+  const Index capacity = std::min(a.size, 3 * block);
+  Matrix<S> directions = capacity == a.size ? Matrix<S>(Matrix<S>::Identity(a.size, a.size))
+                                            : random_directions<S>(workers, a.size, block);
+  SearchSpace<S> space(workers, a.size, capacity);
+  Eigenpairs<double> ritz;
+  EigenReport report;
+  double norm = 0;  // the best lower bound on |A|
+  while (true) {
+    const Matrix<S> image = a.apply(directions);
+    require(image.rows() == a.size && image.cols() == directions.cols(), "the operator returned a ", image.rows(),
+            " x ", image.cols(), " block, but must keep its argument's shape");
+    space.append(directions, image);
+    require(space.projected().allFinite(), "the operator returned NaN or infinity, but must stay finite");
+    report.iterations = ++report.passes;
+
+    ritz = symmetric_eigen(space.projected());
+    norm = std::max(norm, ritz.values.cwiseAbs().maxCoeff());
+    const double scale = norm > 0 ? norm : 1;
+    Matrix<S> residuals = space.residuals(ritz, block, scale);
+    const Eigen::ArrayXd errors = column_sums(workers, residuals.leftCols(k).cwiseAbs2()).cwiseSqrt();
+    report.residual = errors.maxCoeff();
+
+    // Random vectors can pass a loose test before the top of the spectrum has shown itself.
+    const double tolerance = report.passes < 3 ? 0 : options.tolerance;
+    if (workers.team().agreed((errors <= tolerance * ritz.values.head(k).array().abs() / scale + rounding).all()))
+      break;
+    if (space.dimension() == a.size) break;
+    if (!workers.proceed({"eigenvectors", report.passes, options.max_passes})) {
+      report.flag(Status::cancelled, "cancelled while finding eigenvectors");
+      break;
+    }
+    if (report.passes < options.max_passes) directions = orthonormalize(workers, std::move(residuals), space.basis());
+    if (report.passes == options.max_passes || directions.cols() == 0) {
+      report.flag(Status::iteration_limit,
+                  concat("the eigenvectors' residual is still ", report.residual, " at pass ", report.passes));
+      break;
+    }
+    if (space.dimension() + directions.cols() > capacity) space.shrink(ritz, capacity - block);
+  }
+  if (k < ritz.values.size()) report.next_value = ritz.values[k];
+  return {ritz.values.head(k), product(workers, space.basis(), Matrix<S>(ritz.vectors.leftCols(k).cast<S>())), report};
+}
+
 }  // namespace detail
 
 /// The k algebraically largest eigenvalues of a symmetric operator, and their eigenvectors (size x k).
@@ -102,54 +155,7 @@ Matrix<S> random_directions(const Workers& workers, Index size, Index count) {
 /// Each pass costs O(size k^2) beside the operator, in O(size k) memory.
 template <Real S>
 Eigenpairs<S> top_eigenpairs(const SymmetricOperator<S>& a, Index k, const EigenOptions& options = {}) {
-  detail::check_between("k", k, 1, a.size, "the operator's size");
-  detail::check_at_least("tolerance", options.tolerance, 0.0);
-  detail::check_at_least("max_passes", options.max_passes, Index{1});
-  const Workers workers(options.run);
-  constexpr double rounding = 100 * std::numeric_limits<S>::epsilon();
-
-  // An operator no larger than the search space is solved whole, in one pass.
-  const Index block = std::min(a.size, 8 * detail::divide_up(k + 4, 8));
-  const Index capacity = std::min(a.size, 3 * block);
-  Matrix<S> directions = capacity == a.size ? Matrix<S>(Matrix<S>::Identity(a.size, a.size))
-                                            : detail::random_directions<S>(workers, a.size, block);
-  detail::SearchSpace<S> space(workers, a.size, capacity);
-  Eigenpairs<double> ritz;
-  EigenReport report;
-  double norm = 0;  // the best lower bound on |A|
-  while (true) {
-    const Matrix<S> image = a.apply(directions);
-    detail::require(image.rows() == a.size && image.cols() == directions.cols(), "the operator returned a ",
-                    image.rows(), " x ", image.cols(), " block, but must keep its argument's shape");
-    space.append(directions, image);
-    detail::require(space.projected().allFinite(), "the operator returned NaN or infinity, but must stay finite");
-    report.iterations = ++report.passes;
-
-    ritz = symmetric_eigen(space.projected());
-    norm = std::max(norm, ritz.values.cwiseAbs().maxCoeff());
-    const double scale = norm > 0 ? norm : 1;
-    Matrix<S> residuals = space.residuals(ritz, block, scale);
-    const Eigen::ArrayXd errors = detail::column_sums(workers, residuals.leftCols(k).cwiseAbs2()).cwiseSqrt();
-    report.residual = errors.maxCoeff();
-
-    // Random vectors can pass a loose test before the top of the spectrum has shown itself.
-    const double tolerance = report.passes < 3 ? 0 : options.tolerance;
-    if ((errors <= tolerance * ritz.values.head(k).array().abs() / scale + rounding).all()) break;
-    if (space.dimension() == a.size) break;
-    if (!workers.proceed({"eigenvectors", report.passes, options.max_passes})) {
-      report.flag(Status::cancelled, "cancelled while finding eigenvectors");
-      break;
-    }
-    if (report.passes < options.max_passes) directions = orthonormalize(workers, std::move(residuals), space.basis());
-    if (report.passes == options.max_passes || directions.cols() == 0) {
-      report.flag(Status::iteration_limit,
-                  detail::concat("the eigenvectors' residual is still ", report.residual, " at pass ", report.passes));
-      break;
-    }
-    if (space.dimension() + directions.cols() > capacity) space.shrink(ritz, capacity - block);
-  }
-  if (k < ritz.values.size()) report.next_value = ritz.values[k];
-  return {ritz.values.head(k), product(workers, space.basis(), Matrix<S>(ritz.vectors.leftCols(k).cast<S>())), report};
+  return detail::top_eigenpairs(Workers(options.run), a, k, options);
 }
 
 }  // namespace latent

@@ -27,13 +27,14 @@ class MomentAccumulator {
   /// Adds rows (n x d). Empty weights are all 1.
   template <DenseData Data>
   void add(const Data& x, const Vector<double>& weights = {}, const Run& run = {}) {
-    const Workers workers(run);
-    detail::RowPasses rows(workers, x, weights);
-    detail::check_columns("X", rows.cols(), "the accumulator", dimension());
-    if (rows.total_weight() == 0) return;
-    rows.centre();
-    absorb(rows.total_weight(), rows.origin(),
-           detail::sample_moment(rows, detail::with_ones_on_top, dimension() + 1, order()));
+    detail::with_workers(team_of(x), run, [&](const Workers& workers) {
+      detail::RowPasses rows(workers, x, weights);
+      detail::check_columns("X", rows.cols(), "the accumulator", dimension());
+      if (rows.total_weight() == 0) return;
+      rows.centre();
+      absorb(rows.total_weight(), rows.origin(),
+             detail::sample_moment(rows, detail::with_ones_on_top, dimension() + 1, order()));
+    });
   }
 
   /// Adds the rows that another has seen.

@@ -78,9 +78,10 @@ inline Mixture fit_gaussian_mixture(RowPasses& rows, Index k, const MixtureOptio
 /// splits and merges components. An EM step costs O(k d) a row, or O(k d^2) with full covariances.
 template <DenseData Data>
 GaussianMixture<ScalarOf<Data>> fit_gaussian_mixture(const Data& x, Index k, const MixtureOptions& options = {}) {
-  const Workers workers(options.run);
-  detail::RowPasses rows(workers, x, options.weights);
-  return detail::cast_mixture<ScalarOf<Data>>(detail::fit_gaussian_mixture(rows, k, options));
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) {
+    detail::RowPasses rows(workers, x, options.weights);
+    return detail::cast_mixture<ScalarOf<Data>>(detail::fit_gaussian_mixture(rows, k, options));
+  });
 }
 
 /// Two Gaussians of any means and covariances, from Pearson's problem along d^2 / 2 directions (Kalai, Moitra, Valiant
@@ -89,17 +90,18 @@ GaussianMixture<ScalarOf<Data>> fit_gaussian_mixture(const Data& x, Index k, con
 /// If that gives no sound mixture, it is `fit_gaussian_mixture`'s result, and the report names its start.
 template <DenseData Data>
 GaussianMixture<ScalarOf<Data>> fit_two_gaussians(const Data& x, const MixtureOptions& options = {}) {
-  const Workers workers(options.run);
-  detail::RowPasses rows(workers, x, options.weights);
-  detail::check_between("X's number of columns", rows.cols(), 1, detail::max_projection_dimension, "the limit");
-  const detail::MixtureRules rules = detail::mixture_rules(rows, 2, options);
-  const detail::Sphering sphering = detail::sphering_of(detail::second_moment(rows), rules.variances);
-  const auto start = detail::projection_start(rows, rules, sphering);
-  std::optional<detail::Mixture> mixture;
-  if (start) mixture = detail::complete_mixture(rows, rules, *start, options);
-  if (!mixture || mixture->report.status == Status::assumption_violated)
-    mixture = detail::fit_gaussian_mixture(rows, 2, options);
-  return detail::cast_mixture<ScalarOf<Data>>(*mixture);
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) {
+    detail::RowPasses rows(workers, x, options.weights);
+    detail::check_between("X's number of columns", rows.cols(), 1, detail::max_projection_dimension, "the limit");
+    const detail::MixtureRules rules = detail::mixture_rules(rows, 2, options);
+    const detail::Sphering sphering = detail::sphering_of(detail::second_moment(rows), rules.variances);
+    const auto start = detail::projection_start(rows, rules, sphering);
+    std::optional<detail::Mixture> mixture;
+    if (start) mixture = detail::complete_mixture(rows, rules, *start, options);
+    if (!mixture || mixture->report.status == Status::assumption_violated)
+      mixture = detail::fit_gaussian_mixture(rows, 2, options);
+    return detail::cast_mixture<ScalarOf<Data>>(*mixture);
+  });
 }
 
 }  // namespace latent

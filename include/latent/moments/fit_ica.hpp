@@ -189,7 +189,7 @@ inline IcaModel<double> fit_ica(RowPasses& rows, Index k, const IcaOptions& opti
                          ? std::max(rows.cols(), rows.cols() * (rows.cols() - 1) / 2)
                          : rows.cols();
   check_between("k", k, 1, most, "the most that fourth cumulants separate in this dimension");
-  check_between("k", k, 1, rows.rows(), "the number of rows");
+  check_between("k", k, 1, rows.used_rows(), "the number of rows");
   check_at_least("max_iterations", options.max_iterations, Index{1});
   check_at_least("tolerance", options.tolerance, 0.0);
   const RowVector<double> variances = rows.centre();
@@ -219,30 +219,32 @@ inline IcaModel<double> fit_ica(RowPasses& rows, Index k, const IcaOptions& opti
 template <DenseData Data>
 IcaModel<ScalarOf<Data>> fit_ica(const Data& x, Index k, const IcaOptions& options = {}) {
   using S = ScalarOf<Data>;
-  const Workers workers(options.run);
-  detail::RowPasses rows(workers, x);
-  const IcaModel<double> model = detail::fit_ica(rows, k, options, std::numeric_limits<S>::epsilon());
-  return {model.components.cast<S>(), model.unmixing.cast<S>(), model.mean.cast<S>(), model.report};
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) -> IcaModel<ScalarOf<Data>> {
+    detail::RowPasses rows(workers, x);
+    const IcaModel<double> model = detail::fit_ica(rows, k, options, std::numeric_limits<S>::epsilon());
+    return {model.components.cast<S>(), model.unmixing.cast<S>(), model.mean.cast<S>(), model.report};
+  });
 }
 
 /// The sources of rows (n x k). With noise or k > d no linear map is exact, and some of the others leaks into each.
 template <Real S, DenseData Data>
 Matrix<S> infer_sources(const IcaModel<S>& model, const Data& x, const Run& run = {}) {
-  const Workers workers(run);
-  detail::RowPasses rows(workers, x);
-  const Matrix<double> unmixing = model.unmixing.template cast<double>();
-  detail::check_not_empty("unmixing", unmixing);
-  detail::check_columns("X", rows.cols(), "the unmixing", unmixing.cols());
-  detail::check_columns("the mean", model.mean.size(), "the unmixing", unmixing.cols());
-  detail::require(unmixing.allFinite() && model.mean.allFinite(),
-                  "the model holds NaN or infinity, but must be finite");
-  rows.set_origin(model.mean.template cast<double>());
-  Matrix<S> sources(rows.rows(), unmixing.rows());
-  rows.for_each([&](const detail::RowBlock& block) {
-    detail::check_block("X", block.x.transpose(), detail::Sign::any, block.first);
-    sources.middleRows(block.first, block.x.cols()) = detail::multiply(unmixing, block.x).transpose().cast<S>();
+  return detail::with_workers(team_of(x), run, [&](const Workers& workers) {
+    detail::RowPasses rows(workers, x);
+    const Matrix<double> unmixing = model.unmixing.template cast<double>();
+    detail::check_not_empty("unmixing", unmixing);
+    detail::check_columns("X", rows.cols(), "the unmixing", unmixing.cols());
+    detail::check_columns("the mean", model.mean.size(), "the unmixing", unmixing.cols());
+    detail::require(unmixing.allFinite() && model.mean.allFinite(),
+                    "the model holds NaN or infinity, but must be finite");
+    rows.set_origin(model.mean.template cast<double>());
+    Matrix<S> sources(rows.rows(), unmixing.rows());
+    rows.for_each([&](const detail::RowBlock& block) {
+      detail::check_block("X", block.x.transpose(), detail::Sign::any, block.first);
+      sources.middleRows(block.first, block.x.cols()) = detail::multiply(unmixing, block.x).transpose().cast<S>();
+    });
+    return sources;
   });
-  return sources;
 }
 
 }  // namespace latent

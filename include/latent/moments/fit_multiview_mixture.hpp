@@ -119,24 +119,26 @@ template <DenseData Data>
 MultiviewMixture<ScalarOf<Data>> fit_multiview_mixture(const Data& x, const std::vector<Index>& view_sizes, Index k,
                                                        const MultiviewOptions& options = {}) {
   using S = ScalarOf<Data>;
-  const Workers workers(options.run);
-  detail::RowPasses rows(workers, x, options.weights);
-  detail::require(view_sizes.size() >= 3, "there are ", view_sizes.size(), " views, but must be at least 3");
-  for (const Index size : view_sizes) detail::check_between("a view's size", size, 1, rows.cols(), "X's columns");
-  detail::check_columns("X", rows.cols(), "the views together",
-                        std::accumulate(view_sizes.begin(), view_sizes.end(), Index{0}));
-  detail::check_between("k", k, 1, std::min<Index>(rows.used_rows(), 250), "the number of rows, or 250");
-  const detail::Views views = detail::flatten_views(view_sizes, rows.cols(), k);
-  const RowVector<double> variances = rows.centre();
-  detail::ViewMixture fit = detail::fit_views(rows, views, k);
-  fit.report.passes = rows.passes();
-  if ((fit.variances.colwise().minCoeff().array() < -0.2 * variances.array() - 1e-20).any()) {
-    fit.report.flag(Status::assumption_violated,
-                    "a variance came out well below zero, so the estimate is too noisy to trust; use fewer components, "
-                    "or more rows");
-  }
-  return {fit.weights.cast<S>(), (fit.means.rowwise() + rows.origin()).cast<S>(), fit.variances.cwiseMax(0).cast<S>(),
-          fit.report};
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) -> MultiviewMixture<ScalarOf<Data>> {
+    detail::RowPasses rows(workers, x, options.weights);
+    detail::require(view_sizes.size() >= 3, "there are ", view_sizes.size(), " views, but must be at least 3");
+    for (const Index size : view_sizes) detail::check_between("a view's size", size, 1, rows.cols(), "X's columns");
+    detail::check_columns("X", rows.cols(), "the views together",
+                          std::accumulate(view_sizes.begin(), view_sizes.end(), Index{0}));
+    detail::check_between("k", k, 1, std::min<Index>(rows.used_rows(), 250), "the number of rows, or 250");
+    const detail::Views views = detail::flatten_views(view_sizes, rows.cols(), k);
+    const RowVector<double> variances = rows.centre();
+    detail::ViewMixture fit = detail::fit_views(rows, views, k);
+    fit.report.passes = rows.passes();
+    if ((fit.variances.colwise().minCoeff().array() < -0.2 * variances.array() - 1e-20).any()) {
+      fit.report.flag(
+          Status::assumption_violated,
+          "a variance came out well below zero, so the estimate is too noisy to trust; use fewer components, "
+          "or more rows");
+    }
+    return {fit.weights.cast<S>(), (fit.means.rowwise() + rows.origin()).cast<S>(), fit.variances.cwiseMax(0).cast<S>(),
+            fit.report};
+  });
 }
 
 }  // namespace latent

@@ -44,7 +44,7 @@ class ImplicitMoment {
  public:
   using Scalar = double;
 
-  template <DenseData Data, DenseInput Map>
+  template <LocalDenseData Data, DenseInput Map>
   ImplicitMoment(const Data& x, const Map& map, const ImplicitMomentOptions& options = {})
       : run_(options.run),
         rows_(Workers(options.run), x, options.weights),

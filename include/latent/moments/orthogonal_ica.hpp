@@ -31,8 +31,8 @@ inline Cp rotate_to_fixed_point(const Workers& workers, const TensorAction& step
     u += moves;
     fit.report.residual =
         std::sqrt((fit.weights.array().abs() > negligible).select(column_dots(moves, moves), 0).maxCoeff());
-    if (++fit.report.iterations >= 10 && fit.report.residual <= options.tolerance) break;
-    if (fit.report.residual <= options.tolerance && fit.weights.cwiseAbs().minCoeff() > negligible) break;
+    const bool may_stop = ++fit.report.iterations >= 10 || fit.weights.cwiseAbs().minCoeff() > negligible;
+    if (workers.team().agreed(may_stop && fit.report.residual <= options.tolerance)) break;
     if (fit.report.iterations >= options.max_iterations) {
       fit.report.flag(Status::iteration_limit, "the components were still turning; raise max_iterations");
       break;
@@ -72,9 +72,10 @@ inline double obliqueness(const RowPasses& rows, const Sphering& sphering, const
   const Matrix<double> sums = rows.mean(stretches * k, k, [&](const RowBlock& block, Matrix<double>& sum) {
     const Matrix<double> y = multiply(directions, block.x);
     const Matrix<double> cubes = weighted(y.array() * (y.array().square() - 3), block.weights);
+    const Index first = rows.place().first + block.first;
     for (Index i = 0, count = 0; i < y.cols(); i += count) {
-      const Index stretch = (block.first + i) * stretches / rows.rows();
-      count = std::min(y.cols() - i, divide_up((stretch + 1) * rows.rows(), stretches) - block.first - i);
+      const Index stretch = (first + i) * stretches / rows.place().total;
+      count = std::min(y.cols() - i, divide_up((stretch + 1) * rows.place().total, stretches) - first - i);
       add_product(sum.middleRows(stretch * k, k), 1, y.middleCols(i, count), cubes.middleCols(i, count).transpose());
     }
   });

@@ -162,19 +162,20 @@ inline std::vector<PearsonRoot> pearson_roots(const Cumulants& c, double sample_
 /// means that matches the even ones up to the sixth comes first.
 template <DenseData Data>
 std::vector<PearsonRoot> pearson_roots(const Data& x, const Vector<double>& weights = {}, const Run& run = {}) {
-  const Workers workers(run);
-  detail::RowPasses rows(workers, x, weights);
-  detail::check_columns("x", rows.cols(), "a sample of numbers", 1);
-  const double deviation = std::sqrt(rows.centre()[0]);
-  if (deviation == 0) return {};
-  const detail::Cumulants cumulants =
-      detail::projected_cumulants(rows, Matrix<double>::Constant(1, 1, 1 / deviation))[0].first;
-  std::vector<PearsonRoot> roots = detail::pearson_roots(cumulants, rows.sample_size());
-  for (PearsonRoot& root : roots) {
-    for (double& mean : root.means) mean = rows.origin()[0] + deviation * mean;
-    for (double& own : root.deviations) own *= deviation;
-  }
-  return roots;
+  return detail::with_workers(team_of(x), run, [&](const Workers& workers) -> std::vector<PearsonRoot> {
+    detail::RowPasses rows(workers, x, weights);
+    detail::check_columns("x", rows.cols(), "a sample of numbers", 1);
+    const double deviation = std::sqrt(rows.centre()[0]);
+    if (deviation == 0) return {};
+    const detail::Cumulants cumulants =
+        detail::projected_cumulants(rows, Matrix<double>::Constant(1, 1, 1 / deviation))[0].first;
+    std::vector<PearsonRoot> roots = detail::pearson_roots(cumulants, rows.sample_size());
+    for (PearsonRoot& root : roots) {
+      for (double& mean : root.means) mean = rows.origin()[0] + deviation * mean;
+      for (double& own : root.deviations) own *= deviation;
+    }
+    return roots;
+  });
 }
 
 }  // namespace latent

@@ -100,15 +100,16 @@ GaussianMixture<S> cast_mixture(const Mixture& mixture) {
 template <DenseData Data, Real S>
 GaussianMixture<S> polish_gaussian_mixture(const Data& x, const GaussianMixture<S>& start,
                                            MixtureOptions options = {}) {
-  const Workers workers(options.run);
-  detail::RowPasses rows(workers, x, options.weights);
-  detail::Mixture mixture = detail::checked_mixture(start);
-  detail::check_columns("X", rows.cols(), "the means", mixture.means.cols());
-  options.covariance = detail::type_of(mixture.covariances[0]);
-  const detail::MixtureRules rules = detail::mixture_rules(rows, mixture.weights.size(), options);
-  mixture.means.rowwise() -= rows.origin();
-  for (Matrix<double>& c : mixture.covariances) c += detail::as_type(rules.type, rules.floor, rows.cols());
-  return detail::cast_mixture<S>(detail::complete_mixture(rows, rules, std::move(mixture), options));
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) {
+    detail::RowPasses rows(workers, x, options.weights);
+    detail::Mixture mixture = detail::checked_mixture(start);
+    detail::check_columns("X", rows.cols(), "the means", mixture.means.cols());
+    options.covariance = detail::type_of(mixture.covariances[0]);
+    const detail::MixtureRules rules = detail::mixture_rules(rows, mixture.weights.size(), options);
+    mixture.means.rowwise() -= rows.origin();
+    for (Matrix<double>& c : mixture.covariances) c += detail::as_type(rules.type, rules.floor, rows.cols());
+    return detail::cast_mixture<S>(detail::complete_mixture(rows, rules, std::move(mixture), options));
+  });
 }
 
 }  // namespace latent

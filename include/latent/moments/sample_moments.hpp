@@ -93,9 +93,8 @@ inline Eigenpairs<double> principal_axes(const RowPasses& rows, Index k) {
       add_product(sum, 1, block.x, weighted(multiply(u.transpose(), block.x), block.weights).transpose());
     });
   };
-  const Run& run = rows.workers().run();
-  return top_eigenpairs<double>({rows.cols(), apply}, k,
-                                {.tolerance = 1e-2, .max_passes = 12, .run = {run.seed, run.threads}});
+
+  return top_eigenpairs<double>(rows.workers().quiet(), {rows.cols(), apply}, k, {.tolerance = 1e-2, .max_passes = 12});
 }
 
 /// W (d x rank) with W' M W = I, and B with B' W = I, on all the directions in which a second moment is not zero. Each

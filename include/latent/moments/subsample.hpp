@@ -15,7 +15,7 @@ struct Subsample {
   Vector<double> weights = {};
 };
 
-/// About `count` of the centred rows of positive weight, each chosen by its own random stream.
+/// About `count` of the centred rows of positive weight, each chosen by its own random stream, on every member.
 ///
 /// Half of a row's chance follows its weighted squared distance from the mean, and its weight makes up for that
 /// (Bachem, Lucic, Krause 2018). A uniform sample would miss a small, far cluster.
@@ -30,20 +30,24 @@ inline Subsample subsample(const RowPasses& rows, const RowVector<double>& varia
     for (Index i = 0, row = block.first; i < block.x.cols(); ++i, ++row) {
       const double importance = block.weights[i] * used / rows.total_weight() * (1 + distances[i]) / 2;
       const double chance = share == 1 ? 1 : std::min(1.0, share * importance);
-      if (block.weights[i] == 0 || Random(rows.workers().run().seed, -1 - row).uniform() > chance) continue;
+      if (block.weights[i] == 0 || Random(rows.workers().run().seed, -1 - rows.place().first - row).uniform() > chance)
+        continue;
       weights[row] = block.weights[i] * rows.sample_size() / rows.total_weight() * share / chance;
       places[row + 1] = 1;
     }
   });
   std::partial_sum(places.begin(), places.end(), places.begin());
-  Subsample sample{Matrix<double>(places.back(), rows.cols()), Vector<double>(places.back())};
+  const Place mine(rows.team(), places.back());
+  Subsample sample{Matrix<double>::Zero(mine.total, rows.cols()), Vector<double>::Zero(mine.total)};
   rows.for_each([&](const RowBlock& block) {
     for (Index i = 0, row = block.first; i < block.x.cols(); ++i, ++row) {
       if (places[row + 1] == places[row]) continue;
-      sample.rows.row(places[row]) = block.x.col(i);
-      sample.weights[places[row]] = weights[row];
+      sample.rows.row(mine.first + places[row]) = block.x.col(i);
+      sample.weights[mine.first + places[row]] = weights[row];
     }
   });
+  rows.team().sum(sample.rows);
+  rows.team().sum(sample.weights);
   return sample;
 }
 

@@ -31,44 +31,47 @@ void evaluate_mixture(const GaussianMixture<S>& model, RowPasses& rows, const Vi
 /// P(component | row), n x k.
 template <Real S, DenseData Data>
 Matrix<S> responsibilities(const GaussianMixture<S>& model, const Data& x, const Run& run = {}) {
-  const Workers workers(run);
-  detail::RowPasses rows(workers, x);
-  Matrix<S> result(rows.rows(), model.weights.size());
-  detail::evaluate_mixture(model, rows,
-                           [&](const detail::RowBlock& block, const Matrix<double>& shares, const RowVector<double>&) {
-                             result.middleRows(block.first, shares.cols()) = shares.transpose().cast<S>();
-                           });
-  return result;
+  return detail::with_workers(team_of(x), run, [&](const Workers& workers) {
+    detail::RowPasses rows(workers, x);
+    Matrix<S> result(rows.rows(), model.weights.size());
+    detail::evaluate_mixture(
+        model, rows, [&](const detail::RowBlock& block, const Matrix<double>& shares, const RowVector<double>&) {
+          result.middleRows(block.first, shares.cols()) = shares.transpose().cast<S>();
+        });
+    return result;
+  });
 }
 
 /// The logarithm of the mixture's density at each row.
 template <Real S, DenseData Data>
 Vector<double> row_log_likelihoods(const GaussianMixture<S>& model, const Data& x, const Run& run = {}) {
-  const Workers workers(run);
-  detail::RowPasses rows(workers, x);
-  Vector<double> result(rows.rows());
-  detail::evaluate_mixture(model, rows,
-                           [&](const detail::RowBlock& block, const Matrix<double>&, const RowVector<double>& logs) {
-                             result.segment(block.first, logs.size()) = logs;
-                           });
-  return result;
+  return detail::with_workers(team_of(x), run, [&](const Workers& workers) {
+    detail::RowPasses rows(workers, x);
+    Vector<double> result(rows.rows());
+    detail::evaluate_mixture(model, rows,
+                             [&](const detail::RowBlock& block, const Matrix<double>&, const RowVector<double>& logs) {
+                               result.segment(block.first, logs.size()) = logs;
+                             });
+    return result;
+  });
 }
 
 /// Their sum. A row's weight is the number of times that it counts; if `weights` is empty, once.
 template <Real S, DenseData Data>
 double log_likelihood(const GaussianMixture<S>& model, const Data& x, const Vector<double>& weights = {},
                       const Run& run = {}) {
-  const Workers workers(run);
-  const detail::RowPasses checked(workers, x, weights);
-  const Vector<double> logs = row_log_likelihoods(model, x, workers.run());
-  return weights.size() == 0 ? logs.sum() : logs.dot(weights);
+  return detail::with_workers(team_of(x), run, [&](const Workers& workers) {
+    const detail::RowPasses checked(workers, x, weights);
+    const Vector<double> logs = row_log_likelihoods(model, x, workers.run());
+    return team_of(x).total(weights.size() == 0 ? logs.sum() : logs.dot(weights));
+  });
 }
 
 /// Schwarz's criterion, parameters x log(rows) - 2 log-likelihood. Lower is better.
 template <Real S, DenseData Data>
 double bic(const GaussianMixture<S>& model, const Data& x, const Vector<double>& weights = {}, const Run& run = {}) {
   const double fit = log_likelihood(model, x, weights, run);
-  const double count = weights.size() == 0 ? static_cast<double>(x.rows()) : weights.sum();
+  const double count = team_of(x).total(weights.size() == 0 ? static_cast<double>(x.rows()) : weights.sum());
   detail::require(count > 0, "X has no rows of positive weight, but must have some");
   const Covariance type = detail::type_of(model.covariances[0].template cast<double>());
   return detail::parameter_count(type, model.means.rows(), model.means.cols()) * std::log(count) - 2 * fit;

@@ -39,7 +39,7 @@ inline Centre<double> geometric_median(RowPicker x) {
       }
     });
     const double pull = sums.leftCols(d).norm();
-    report.residual = std::max(0.0, pull - sums(0, d + 1)) / static_cast<double>(x.rows());
+    report.residual = std::max(0.0, pull - sums(0, d + 1)) / static_cast<double>(x.place().total);
     if (report.residual <= 1e-8) break;
     centre += (1 - sums(0, d + 1) / pull) / sums(0, d) * sums.leftCols(d);
     if (++report.iterations == most_steps) report.flag(Status::iteration_limit, "the median was still moving");
@@ -67,15 +67,16 @@ inline RowVector<double> halve_dimensions(const Workers& workers, const Matrix<d
 /// minority can take it far, but a share epsilon can move it by epsilon sqrt(d) deviations. O(n d) a step.
 template <DenseData Data>
 Centre<ScalarOf<Data>> geometric_median(const Data& x, const BaselineOptions& options = {}) {
-  const Workers workers(options.run);
-  const Centre<double> centre = detail::geometric_median({workers, x});
-  return {centre.mean.cast<ScalarOf<Data>>(), centre.report};
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) -> Centre<ScalarOf<Data>> {
+    const Centre<double> centre = detail::geometric_median({workers, x});
+    return {centre.mean.cast<ScalarOf<Data>>(), centre.report};
+  });
 }
 
 /// Lai, Rao and Vempala's (2016) mean. It drops the farthest rows, trusts the mean of the rest in their lesser half of
 /// components, and recurses on the other half. For spherical Gaussians the error is O(epsilon sqrt(log d)) deviations.
 /// O(n d^2 + d^3), on a copy of X; d is at most 2,048.
-template <DenseData Data>
+template <LocalDenseData Data>
 Centre<ScalarOf<Data>> lai_rao_vempala_mean(const Data& x, double epsilon, const BaselineOptions& options = {}) {
   const Workers workers(options.run);
   detail::check_epsilon(epsilon);

@@ -35,9 +35,8 @@ struct Components {
 inline Components components_of(const KeptRows& kept, const Lens& lens, Index k, double tolerance = 0.02) {
   const SymmetricOperator<double> covariance{
       kept.data().cols(), [&](const Matrix<double>& block) { return lens.forth(kept.apply(lens.back(block))); }};
-  const Run& run = kept.data().workers().run();
-  const Eigenpairs<double> top =
-      top_eigenpairs(covariance, k, {.tolerance = tolerance, .max_passes = 30, .run = {run.seed, run.threads}});
+  const Workers quiet = kept.data().workers().quiet();
+  const Eigenpairs<double> top = top_eigenpairs(quiet, covariance, k, {.tolerance = tolerance, .max_passes = 30});
   return {lens.back(top.vectors), top.values.cwiseMax(0), std::max(0.0, top.report.next_value)};
 }
 

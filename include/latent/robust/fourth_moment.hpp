@@ -37,9 +37,8 @@ inline std::pair<Matrix<double>, double> wildest_quadratic(const Workers& worker
     });
     return image;
   };
-  const Eigenpairs<double> top = top_eigenpairs<double>(
-      {d * d, apply}, 1,
-      {.tolerance = 0.03, .max_passes = 20, .run = {workers.run().seed, static_cast<int>(workers.threads())}});
+  const Eigenpairs<double> top =
+      top_eigenpairs<double>(workers.quiet(), {d * d, apply}, 1, {.tolerance = 0.03, .max_passes = 20});
   return {Matrix<double>::Map(top.vectors.data(), d, d), top.values[0]};
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-
+#include <latent/core/descending.hpp>
 #include <latent/core/quantile.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/report.hpp>
@@ -29,10 +29,11 @@ inline std::vector<double> column_of(const Matrix<double>& a, Index j) {
 
 /// A median, and a deviation about it that a minority cannot inflate much.
 struct RobustScale {
-  explicit RobustScale(std::vector<double> values) : centre(median_of(values)) {
+  explicit RobustScale(std::vector<double> values, const Team& team = solo) : centre(quantile_of(team, values, 0.5)) {
     for (double& value : values) value = std::abs(value - centre);
     // Where most values tie, the median deviation is 0 and says nothing of the rest. The upper quartile's may.
-    deviation = std::max(deviations_per_mad * median_of(values), quantile_of(values, 0.75) / 2);
+    const double median = quantile_of(team, values, 0.5);
+    deviation = std::max(deviations_per_mad * median, quantile_of(team, std::move(values), 0.75) / 2);
   }
 
   double centre;
@@ -40,20 +41,32 @@ struct RobustScale {
 };
 
 struct FirstLook {
-  /// Of every row. They may be infinite.
+  /// Of every row that this process holds. They may be infinite.
   std::vector<double> lengths = {};
   /// Each column's robust deviation, which is 0 if most of its values tie.
   RowVector<double> deviations = {};
 };
 
+/// The rows that `uniform_sample` would choose, without reading the others.
+inline Matrix<double> sample_of(const RowPicker& x, Index count) {
+  std::vector<Index> mine;
+  for (const Index row : Random(x.workers().run().seed, -1).subset(count, x.place().total)) {
+    if (x.place().first <= row && row < x.place().first + x.rows()) mine.push_back(row - x.place().first);
+  }
+  const Place place(x.team(), std::ssize(mine));
+  Matrix<double> sample = Matrix<double>::Zero(place.total, x.cols());
+  sample.middleRows(place.first, std::ssize(mine)) = x.map(mine, x.cols(), [&](const Matrix<double>& rows, Index at) {
+    for (Index i = 0; i < rows.rows(); ++i) check_block("X", rows.middleRows(i, 1), Sign::any, mine[at + i]);
+    return rows;
+  });
+  x.team().sum(sample);
+  return sample;
+}
+
 /// Puts the origin at a sample's median, and makes its typical row about 1 long. Rejects bad data.
 inline FirstLook centre_at_median(RowPicker& x) {
   check_not_empty("X", x);
-  const std::vector<Index> some = Random(x.workers().run().seed, -1).subset(255, x.rows());
-  const Matrix<double> sample = x.map(some, x.cols(), [&](const Matrix<double>& rows, Index place) {
-    for (Index i = 0; i < rows.rows(); ++i) check_block("X", rows.middleRows(i, 1), Sign::any, some[place + i]);
-    return rows;
-  });
+  const Matrix<double> sample = sample_of(x, 255);
   RowVector<double> median(x.cols());
   RowVector<double> deviations(x.cols());
   for (Index j = 0; j < x.cols(); ++j) {
@@ -102,21 +115,24 @@ class KeptRows {
   KeptRows(RowPicker& x, Index budget, double usual_length = 0) : x_(x), budget_(budget) {
     const FirstLook look = centre_at_median(x);
     robust_deviations_ = look.deviations;
-    const auto n = static_cast<double>(x.rows());
-    const double edge = quantile_of(look.lengths, 1 - (static_cast<double>(budget) + 0.5) / n);
+    const auto n = static_cast<double>(x.place().total);
+    const double edge = quantile_of(x.team(), look.lengths, 1 - (static_cast<double>(budget) + 0.5) / n);
     require(edge < 1e110, "over ", budget, " rows of X are 1e100 times as far out as the others; raise epsilon");
     const double reach = std::sqrt(std::max(n, 1e3)) * std::max(edge, usual_length / x.unit);
     for (Index i = 0; i < x.rows(); ++i) {
       if (look.lengths[i] <= reach) rows_.push_back(i);
     }
+    size_ = x.team().total(std::ssize(rows_));
     sums_ = sums_over(rows_);
   }
 
   [[nodiscard]] const RowPicker& data() const { return x_; }
+  /// This process's. All counts and sums are the whole team's.
   [[nodiscard]] const std::vector<Index>& rows() const { return rows_; }
-  [[nodiscard]] Index size() const { return std::ssize(rows_); }
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] Index dropped() const { return x_.place().total - size_; }
   [[nodiscard]] Index budget() const { return budget_; }
-  [[nodiscard]] Index budget_left() const { return budget_ - (x_.rows() - size()); }
+  [[nodiscard]] Index budget_left() const { return budget_ - dropped(); }
 
   [[nodiscard]] RowVector<double> mean() const { return sums_.row(0) / static_cast<double>(size()); }
   [[nodiscard]] RowVector<double> variances() const {
@@ -148,18 +164,20 @@ class KeptRows {
   void drop(const std::vector<Index>& rows) {
     const RowVector<double> squares = sums_.row(1);
     sums_ -= sums_over(rows);
+    size_ -= x_.team().total(std::ssize(rows));
     std::erase_if(rows_, [&](Index i) { return std::binary_search(rows.begin(), rows.end(), i); });
     if ((sums_.row(1).array() < 1e-6 * squares.array()).any()) sums_ = sums_over(rows_);  // too much has cancelled
   }
 
   void restore(const std::vector<Index>& rows) {
     sums_ += sums_over(rows);
+    size_ += x_.team().total(std::ssize(rows));
     rows_.insert(rows_.end(), rows.begin(), rows.end());
     std::sort(rows_.begin(), rows_.end());
   }
 
  private:
-  [[nodiscard]] bool is_stored() const { return x_.cols() <= std::min<Index>(2048, x_.rows()); }
+  [[nodiscard]] bool is_stored() const { return x_.cols() <= std::min<Index>(2048, x_.place().total); }
 
   /// Of the rows, of their squares, and of their outer products if those are stored.
   [[nodiscard]] Matrix<double> sums_over(const std::vector<Index>& picked) const {
@@ -182,6 +200,7 @@ class KeptRows {
   Index budget_;
   RowVector<double> robust_deviations_;
   std::vector<Index> rows_;
+  Index size_ = 0;
   Matrix<double> sums_;
 };
 

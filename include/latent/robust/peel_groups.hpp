@@ -6,7 +6,6 @@
 #include <latent/core/report.hpp>
 #include <latent/robust/components.hpp>
 #include <latent/robust/tails.hpp>
-
 #include <vector>
 
 /// The filter for an unknown covariance. A large variance proves nothing then, so it looks along the top components for
@@ -14,8 +13,9 @@
 namespace latent::detail {
 
 struct RowGroup {
-  /// Among the kept rows.
+  /// Among this process's kept rows, and their number in the whole team.
   std::vector<Index> places = {};
+  Index size = 0;
   double evidence = 0;
   /// Along which it shows.
   Matrix<double> directions = {};
@@ -24,11 +24,12 @@ struct RowGroup {
 };
 
 /// The mean of some values over that of the others.
-inline double contrast(const Vector<double>& values, const std::vector<Index>& places) {
-  double inside = 0;
-  for (const Index i : places) inside += values[i];
-  const auto count = static_cast<double>(places.size());
-  return inside / count * (static_cast<double>(values.size()) - count) / std::max(values.sum() - inside, 1e-300);
+inline double contrast(const Team& team, const Vector<double>& values, const RowGroup& group) {
+  Eigen::Array3d sums(0, values.sum(), static_cast<double>(values.size()));
+  for (const Index i : group.places) sums[0] += values[i];
+  team.sum(sums);
+  const auto count = static_cast<double>(group.size);
+  return sums[0] / count * (sums[2] - count) / std::max(sums[1] - sums[0], 1e-300);
 }
 
 /// What may be held against a tail.
@@ -42,28 +43,34 @@ struct Grounds {
 };
 
 /// The upper tail of one score, if there is a reason to part with it.
-inline RowGroup upper_tail(const std::vector<double>& values, const RobustScale& scale, const Grounds& grounds) {
+inline RowGroup upper_tail(const Team& team, const std::vector<double>& values, const RobustScale& scale,
+                           const Grounds& grounds) {
   const auto [most, budget, gaps_only, allowed_variance] = grounds;
-  std::vector<double> scores;
+  std::vector<double> high;
   Bulk bulk;
   double squares = 0;
   for (const double value : values) {
     const double score = (value - scale.centre) / scale.deviation;
     squares += score * score;
     bulk.add(score);
-    if (score > 1) scores.push_back(score);
+    if (score > 1) high.push_back(score);
   }
-  if (scores.empty()) return {};
-  std::sort(scores.begin(), scores.end(), std::greater<>());
-  const double allowed = static_cast<double>(values.size()) * allowed_variance / (scale.deviation * scale.deviation);
+  const Descending scores(team, std::move(high));
+  if (scores.size() == 0) return {};
+  bulk.add_up(team);
+  const double excess = team.total(squares) - team.total(static_cast<double>(values.size())) * allowed_variance /
+                                                  (scale.deviation * scale.deviation);
   // Two tails may share the excess, and then each answers for half.
   const Tail tail = gaps_only ? behind_gap(scores, most)
                               : std::max({behind_valley(scores, bulk.grain(budget), most), behind_gap(scores, most),
-                                          holding(scores, (squares - allowed) / 2, most)});
+                                          holding(scores, excess / 2, most)});
+  if (tail.size == 0) return {};
   RowGroup group{.evidence = tail.evidence};
-  for (Index i = 0; i < std::ssize(values) && tail.size > 0; ++i) {
-    if ((values[i] - scale.centre) / scale.deviation >= scores[tail.size - 1]) group.places.push_back(i);
+  const double least = scores[tail.size - 1];
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    if ((values[i] - scale.centre) / scale.deviation >= least) group.places.push_back(i);
   }
+  group.size = team.total(std::ssize(group.places));
   return group;
 }
 
@@ -79,24 +86,27 @@ inline Vector<double> excess_energies(const Components& top, const Matrix<double
 }
 
 /// The clearest group: along one component, or by its distance in all the prominent ones.
-inline RowGroup clearest_group(const Workers& workers, const Components& top, const Matrix<double>& projections,
+inline RowGroup clearest_group(const RowPicker& x, const Components& top, const Matrix<double>& projections,
                                const Vector<double>& lengths, const Grounds& common) {
+  const Team& team = x.team();
   const Index k = top.variances.size();
   const Vector<double> energies = excess_energies(top, projections);
   // In one dimension, distances would only fold the line in two.
   std::vector<RowGroup> groups(top.directions.rows() == 1 ? 1 : k + 2);
+  // A team confers about one score at a time.
+  const Workers workers({.threads = team.size() > 1 ? 1 : x.workers().run().threads});
   workers.for_each(std::ssize(groups), [&](Index j) {
     const Vector<double> column = j < k ? Vector<double>(projections.col(j)) : j == k ? energies.cwiseSqrt() : lengths;
     std::vector<double> values(column.begin(), column.end());
-    RobustScale scale(values);
+    RobustScale scale(values, team);
     if (!(scale.deviation > 1e-7 * std::sqrt(top.variances[0]))) return;
     Grounds grounds = common;
     if (j < k) grounds.allowed_variance = std::max(10 * scale.deviation * scale.deviation, 2 * top.next);
     for (int side = 0; side < (j < k ? 2 : 1); ++side) {
-      RowGroup group = upper_tail(values, scale, grounds);
+      RowGroup group = upper_tail(team, values, scale, grounds);
       // Where the data is all clusters, any one of them stands apart along its own direction, but is not unusual.
       const bool is_unusual =
-          group.evidence > 0 && (contrast(energies, group.places) > 2 || contrast(lengths, group.places) > 2);
+          group.evidence > 0 && (contrast(team, energies, group) > 2 || contrast(team, lengths, group) > 2);
       if (is_unusual && group.evidence > groups[j].evidence) groups[j] = std::move(group);
       for (double& value : values) value = -value;
       scale.centre = -scale.centre;
@@ -131,11 +141,11 @@ inline RowGroup clearest_group(const KeptRows& kept, Index most) {
   // Robust deviations also magnify a column that has two modes, so through them only wide gaps count.
   RowGroup best;
   for (Index lens = 0; lens < std::ssize(tops); ++lens) {
-    RowGroup group = clearest_group(x.workers(), tops[lens], projections.middleCols(lens * k, k), lengths,
-                                    {most, kept.budget(), lens == 2});
+    RowGroup group =
+        clearest_group(x, tops[lens], projections.middleCols(lens * k, k), lengths, {most, kept.budget(), lens == 2});
     if (group.evidence > best.evidence) best = std::move(group);
   }
-  if (best.evidence > 0) best.remoteness = contrast(lengths, best.places);
+  if (best.evidence > 0) best.remoteness = contrast(x.team(), lengths, best);
   return best;
 }
 
@@ -152,14 +162,12 @@ inline Matrix<double> peel_groups(KeptRows& kept, Report& report) {
     // A group too large to drop is worth knowing of. One of over a third of the rows is just a part of the data.
     const RowGroup group = clearest_group(kept, std::max(kept.budget_left(), kept.size() / 3));
     if (group.evidence == 0) break;
-    const RowGroup affordable =
-        std::ssize(group.places) <= kept.budget_left() ? group : clearest_group(kept, kept.budget_left());
-    if (affordable.evidence == 0 || std::ssize(affordable.places) > kept.budget_left() ||
-        report.iterations == most_rounds) {
+    const RowGroup affordable = group.size <= kept.budget_left() ? group : clearest_group(kept, kept.budget_left());
+    if (affordable.evidence == 0 || affordable.size > kept.budget_left() || report.iterations == most_rounds) {
       // Then such groups are in the nature of the data, and those that were not far out are no worse than this one.
       for (const std::vector<Index>& rows : near_groups) kept.restore(rows);
       report.flag(Status::assumption_violated,
-                  concat("a further group of ", group.places.size(),
+                  concat("a further group of ", group.size,
                          " rows stands apart, which is more than epsilon "
                          "allows: raise epsilon, unless the data has clusters of its own"));
       break;

@@ -80,7 +80,7 @@ inline RobustCovariance<double> robust_covariance(RowPicker picker, double epsil
 /// over d^2 (Diakonikolas et al. 2017). Up to 2,000 rows of up to 10 columns first get the concentration steps of the
 /// minimum covariance determinant, a heuristic. A round costs some 200 n d^2 operations, on a few copies of X; d is at
 /// most 256.
-template <DenseData Data>
+template <LocalDenseData Data>
 RobustCovariance<ScalarOf<Data>> robust_covariance(const Data& x, double epsilon,
                                                    const RobustCovarianceOptions& options = {}) {
   using S = ScalarOf<Data>;

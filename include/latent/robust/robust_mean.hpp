@@ -79,9 +79,9 @@ inline void score_rows(const KeptRows& kept, Matrix<double> directions, double t
   }
   const Matrix<double> projections = project(x, all_indices(x.rows()), kept.mean(), directions);
   std::vector<double> lengths;
-  lengths.reserve(kept.size());
+  lengths.reserve(kept.rows().size());
   for (const Index i : kept.rows()) lengths.push_back(projections(i, directions.cols()));
-  const RobustScale radius(lengths);
+  const RobustScale radius(lengths, x.team());
   // In many dimensions lengths hardly vary, and a few percent more is no sign of an outlier.
   const double deviation = std::max({radius.deviation, radius.centre / 20, top_deviation / 20});
   model.scores = largest_deviations(projections, radius.centre, deviation);
@@ -94,7 +94,7 @@ inline RobustMean<double> robust_mean(RowPicker x, double epsilon, const RobustM
   check_epsilon(epsilon);
   const bool is_known = options.covariance.size() > 0;
   require(is_known || !options.bounded, "bounded is set, but there is no covariance to be the bound");
-  KeptRows kept(x, budget_of(epsilon, x.rows(), is_known ? 2 : 1.25),
+  KeptRows kept(x, budget_of(epsilon, x.place().total, is_known ? 2 : 1.25),
                 is_known ? std::sqrt(options.covariance.cwiseAbs().maxCoeff()) : 0);
   RobustMean<double> model;
   RobustReport& report = model.report;
@@ -111,10 +111,10 @@ inline RobustMean<double> robust_mean(RowPicker x, double epsilon, const RobustM
   model.mean = x.origin + x.unit * kept.mean();
   model.weights = indicator(kept.rows(), x.rows());
   report.passes = x.passes();
-  report.residual = 1 - model.weights.mean();
+  report.residual = static_cast<double>(kept.dropped()) / static_cast<double>(x.place().total);
   report.top_deviation = x.unit * top_deviation;
   // Two distributions within total variation t have means within sqrt(t / (1 - t)) times the sum of their deviations.
-  const double doubt = std::max(0.0, share_in_doubt(epsilon, x.rows(), kept.size()));
+  const double doubt = std::max(0.0, share_in_doubt(epsilon, x.place().total, kept.size()));
   report.error_bound = 2 * report.top_deviation * std::sqrt(doubt / (1 - doubt));
   return model;
 }
@@ -132,27 +132,30 @@ inline RobustMean<double> robust_mean(RowPicker x, double epsilon, const RobustM
 template <DenseData Data>
 RobustMean<ScalarOf<Data>> robust_mean(const Data& x, double epsilon, const RobustMeanOptions& options = {}) {
   using S = ScalarOf<Data>;
-  const Workers workers(options.run);
-  RobustMean<double> model = detail::robust_mean({workers, x}, epsilon, options);
-  return {model.mean.cast<S>(), model.weights.cast<S>(), model.scores.cast<S>(), std::move(model.directions),
-          model.radius,         model.radius_deviation,  std::move(model.report)};
+  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) -> RobustMean<ScalarOf<Data>> {
+    RobustMean<double> model = detail::robust_mean({workers, x}, epsilon, options);
+    return {model.mean.cast<S>(), model.weights.cast<S>(), model.scores.cast<S>(), std::move(model.directions),
+            model.radius,         model.radius_deviation,  std::move(model.report)};
+  });
 }
 
 /// For each row, the most deviations that it lies out: along one of the model's directions, or in its distance from the
 /// mean.
 template <Real S, DenseData Data>
 Vector<S> outlier_scores(const RobustMean<S>& model, const Data& x, const Run& run = {}) {
-  const Workers workers(run);
-  detail::RowPicker rows(workers, x);
-  detail::check_columns("X", x.cols(), "the mean", model.mean.size());
-  detail::check_columns("directions", model.directions.cols(), "the mean", model.mean.size());
-  detail::RowPasses(workers, x).check_finite();
-  rows.origin = model.mean.template cast<double>();
-  rows.unit = model.radius > 0 ? model.radius : 1;
-  const Matrix<double> projections = detail::project(
-      rows, detail::all_indices(x.rows()), RowVector<double>::Zero(x.cols()), rows.unit * model.directions.transpose());
-  return detail::largest_deviations(projections, model.radius / rows.unit, model.radius_deviation / rows.unit)
-      .template cast<S>();
+  return detail::with_workers(team_of(x), run, [&](const Workers& workers) {
+    detail::RowPicker rows(workers, x);
+    detail::check_columns("X", x.cols(), "the mean", model.mean.size());
+    detail::check_columns("directions", model.directions.cols(), "the mean", model.mean.size());
+    detail::RowPasses(workers, x).check_finite();
+    rows.origin = model.mean.template cast<double>();
+    rows.unit = model.radius > 0 ? model.radius : 1;
+    const Matrix<double> projections =
+        detail::project(rows, detail::all_indices(x.rows()), RowVector<double>::Zero(x.cols()),
+                        rows.unit * model.directions.transpose());
+    return detail::largest_deviations(projections, model.radius / rows.unit, model.radius_deviation / rows.unit)
+        .template cast<S>();
+  });
 }
 
 }  // namespace latent

@@ -98,7 +98,7 @@ inline RobustMoments robust_moments(RowPicker picker, double epsilon, const Robu
 /// Mahalanobis distance is over 8 times what all but 1.25 epsilon of the rows stay within; or over 3 times, while its
 /// plain distance is over twice theirs. What is kept is thus bounded, and so is its effect on any moment. O(n d^2), and
 /// O(n d^4) for the tensors; d is at most 256.
-template <DenseData Data>
+template <LocalDenseData Data>
 RobustMoments robust_moments(const Data& x, double epsilon, const RobustMomentsOptions& options = {}) {
   const Workers workers(options.run);
   return detail::robust_moments({workers, x}, epsilon, options);

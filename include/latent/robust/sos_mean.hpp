@@ -86,7 +86,7 @@ inline SosMean<double> sos_mean(RowPicker picker, double epsilon, double max_kur
 /// In place of the paper's one large program, it filters: while no proof is found, the pseudo-expectation that stands
 /// in the way names the rows to drop. The error is then O(kurtosis^(1/4) epsilon^(3/4)) deviations. Outliers that leave
 /// the kurtosis small are kept, as a fifth of the rows in one cluster would. d is at most 24.
-template <DenseData Data>
+template <LocalDenseData Data>
 SosMean<ScalarOf<Data>> sos_mean(const Data& x, double epsilon, const SosMeanOptions& options = {}) {
   const Workers workers(options.run);
   const SosMean<double> fit = detail::sos_mean({workers, x}, epsilon, options.max_kurtosis);

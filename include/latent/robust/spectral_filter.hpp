@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/descending.hpp>
 #include <latent/core/report.hpp>
-#include <latent/core/top_indices.hpp>
 #include <latent/linalg/solve.hpp>
 #include <latent/robust/components.hpp>
 #include <vector>
@@ -16,13 +16,21 @@ inline double gaussian_edge(Index d, Index m) {
 }
 
 /// The places of the fewest scores without which the mean of the rest is at most `target`; but at least one, and at
-/// most `most`.
-inline std::vector<Index> worst_scores(const Vector<double>& scores, double target, Index most) {
-  std::vector<Index> worst = top_indices(scores, most);
-  double excess = scores.sum() - target * static_cast<double>(scores.size());
-  Index count = 0;
-  for (; count < std::ssize(worst) && (excess > 0 || count == 0); ++count) excess -= scores[worst[count]] - target;
-  worst.resize(count);
+/// most `most`. Ties go to the earlier row.
+inline std::vector<Index> worst_scores(const Vector<double>& scores, double target, Index most,
+                                       const Team& team = solo) {
+  const Descending all(team, {scores.begin(), scores.end()});
+  const double excess = team.total(scores.sum()) - target * static_cast<double>(all.size());
+  const Index needed = all.fewest([&](double score) { return std::max(0.0, score - target); }, excess);
+  const Index count = std::min({std::max<Index>(needed, 1), most, all.size()});
+  if (count <= 0) return {};
+  const double least = all[count - 1];
+  const Index earlier_ties = team.before((scores.array() == least).count());
+  Index ties = count - all.count_above(least) - earlier_ties;
+  std::vector<Index> worst;
+  for (Index i = 0; i < scores.size(); ++i) {
+    if (scores[i] > least || (scores[i] == least && ties-- > 0)) worst.push_back(i);
+  }
   return worst;
 }
 
@@ -58,7 +66,7 @@ inline Matrix<double> spectral_filter(KeptRows& kept, const Lens& lens, double s
   for (;; ++report.iterations) {
     const Components top = components_of(kept, lens, std::min<Index>(20, x.cols()));
     const double edge = slack * gaussian_edge(x.cols(), kept.size());
-    const Index k = (top.variances.array() > edge).count();
+    const Index k = x.team().agreed((top.variances.array() > edge).count());
     if (k == 0) break;
     if (kept.budget_left() == 0 || report.iterations == 100) {
       report.flag(Status::assumption_violated, concat("a variance is still ", top.variances[0],
@@ -66,20 +74,21 @@ inline Matrix<double> spectral_filter(KeptRows& kept, const Lens& lens, double s
                                                       "is no certificate: epsilon or the covariance is too small"));
       break;
     }
-    if (!x.workers().proceed({"filter", x.rows() - kept.size(), kept.budget()})) {
+    if (!x.workers().proceed({"filter", kept.dropped(), kept.budget()})) {
       report.flag(Status::cancelled, "cancelled while filtering");
       break;
     }
     const Matrix<double> projections = project(x, kept.rows(), kept.mean(), top.directions.leftCols(k));
     const Vector<double> weights = (4 * top.variances.head(k).array() / top.variances[0]).exp();
-    Vector<double> scores = Vector<double>::Zero(kept.size());
+    Vector<double> scores = Vector<double>::Zero(projections.rows());
     for (Index j = 0; j < k; ++j) {
-      scores.array() +=
-          weights[j] / weights.sum() * (projections.col(j).array() - median_of(column_of(projections, j))).square();
+      scores.array() += weights[j] / weights.sum() *
+                        (projections.col(j).array() - quantile_of(x.team(), column_of(projections, j), 0.5)).square();
     }
     // Stopping at the edge would leave as many outliers as can hide there.
     const double target = 1 + (edge / slack - 1) / 4;
-    kept.drop(kept.rows_at(worst_scores(scores, target, std::min(kept.budget_left(), kept.budget() / 2 + 1))));
+    kept.drop(
+        kept.rows_at(worst_scores(scores, target, std::min(kept.budget_left(), kept.budget() / 2 + 1), x.team())));
     if (directions.cols() < 200) append_columns(directions, top.directions.leftCols(k));
   }
   return directions;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
+#include <latent/core/descending.hpp>
 #include <latent/core/types.hpp>
 #include <numeric>
 #include <vector>
@@ -25,6 +25,8 @@ struct Tail {
 class Bulk {
  public:
   void add(double score) { ++counts_[static_cast<Index>(std::clamp(8 * score + 32.5, 0.0, 65.0))]; }
+
+  void add_up(const Team& team) { team.sum(counts_); }
 
   /// The widest valley within it, once the top `spare` scores are set aside. Whole numbers, repeated rows and clusters
   /// leave valleys everywhere, and one that is no wider means nothing.
@@ -53,17 +55,15 @@ class Bulk {
 };
 
 /// The density falls, and then rises to four times as much.
-inline Tail behind_valley(const std::vector<double>& scores, double grain, Index most) {
-  const auto count_above = [&](double level) {
-    return std::lower_bound(scores.begin(), scores.end(), level, std::greater<>()) - scores.begin();
-  };
+inline Tail behind_valley(const Descending& scores, double grain, Index most) {
+  const double top = scores[0];
   Tail best;
-  for (double width = std::max(0.25, 2 * grain); width < std::min(scores.front(), 64.0); width *= 2) {
+  for (double width = std::max(0.25, 2 * grain); width < std::min(top, 64.0); width *= 2) {
     // Windows overlap by half. The fullest one beyond each is known, since they are taken from the outside in.
     const double start = std::max(1.5 - width / 2, 1.0);
     std::vector<Index> above;
     for (int step = 0; step < 128 && (above.size() < 3 || above[above.size() - 3] > 0); ++step)
-      above.push_back(count_above(start + step * width / 2));
+      above.push_back(scores.count_above(start + step * width / 2));
     double fullest = 0;
     for (Index w = std::ssize(above) - 5; w >= 0; --w) {
       fullest = std::max(fullest, static_cast<double>(above[w + 2] - above[w + 4]));
@@ -78,21 +78,27 @@ inline Tail behind_valley(const std::vector<double>& scores, double grain, Index
 
 /// One score is many times the next. In a tail of finite variance, the k-th is r times the next with a chance below
 /// r^-2k.
-inline Tail behind_gap(const std::vector<double>& scores, Index most) {
+inline Tail behind_gap(const Descending& scores, Index most) {
+  constexpr double least_ratio = 1.5;
   Tail best;
-  for (Index k = 1; k <= std::min(most, std::ssize(scores)) && scores[k - 1] > 5; ++k) {
-    const double ratio = scores[k - 1] / std::max(2.5, k < std::ssize(scores) ? scores[k] : 0);
+  // So wide a gap has one of these levels in it.
+  for (double level = 5; std::isfinite(level); level *= least_ratio) {
+    const Index k = scores.count_above(level);
+    if (k == 0) break;
+    if (k > most) continue;
+    const double last = scores[k - 1];
+    const double ratio = last / std::max(2.5, k < scores.size() ? scores[k] : 0);
     const double evidence = std::sqrt(4 * static_cast<double>(k) * std::log(ratio));
-    if (ratio > 1.5 && evidence > 3) best = std::max(best, {k, evidence});
+    if (ratio > least_ratio && evidence > 3) best = std::max(best, {k, evidence});
+    level = std::max(level, last / least_ratio);
   }
   return best;
 }
 
 /// The fewest scores without which a sum of squares falls by `excess`. This bounds what any outliers can do.
-inline Tail holding(const std::vector<double>& scores, double excess, Index most) {
-  Index size = 0;
-  for (; excess > 0 && size < std::min(most, std::ssize(scores)); ++size) excess -= scores[size] * scores[size];
-  return excess > 0 || size == 0 ? Tail() : Tail{size, 1 / static_cast<double>(size)};
+inline Tail holding(const Descending& scores, double excess, Index most) {
+  const Index size = scores.fewest([](double score) { return score * score; }, excess);
+  return size == 0 || size > std::min(most, scores.size()) ? Tail() : Tail{size, 1 / static_cast<double>(size)};
 }
 
 }  // namespace latent::detail

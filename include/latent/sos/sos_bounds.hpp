@@ -64,7 +64,7 @@ SosBound sos_injective_norm(const T& t, const SosOptions& options = {}) {
 }
 
 /// The same for the mean of <row - mean, v>^4 over the rows of X (n x d), in any unit direction v.
-template <DenseData Data>
+template <LocalDenseData Data>
 SosBound sos_fourth_moment(const Data& x, const SosOptions& options = {}) {
   const Workers workers(options.run);
   const detail::QuarticBasis basis(x.cols());

@@ -43,7 +43,7 @@ Matrix<double> count_word_pairs(const Workers& workers, const Source& counts,
     });
   });
   together(slot_count, 0) = static_cast<double>(counts.rows());
-  reduce(counts, together);
+  team_of(counts).sum(together);
   return together;
 }
 
@@ -59,24 +59,25 @@ inline double npmi(double joint, double first, double second) {
 /// together scores -1, and one that is in every document 0. Costs one pass.
 template <Real S, SparseData Counts>
 Vector<double> topic_npmi(const TopicModel<S>& model, const Counts& counts, Index count = 10, const Run& run = {}) {
-  const Workers workers(run);
-  const auto& source = sparse_rows_of(counts);
-  detail::check_not_empty("counts", source);
-  detail::check_columns("counts", source.cols(), "the topics", model.topics.cols());
-  detail::check_at_least("count", count, Index{2});
-  const std::vector<std::vector<Index>> lists = top_words(model, count);
-  count = std::ssize(lists.front());
+  return detail::with_workers(team_of(counts), run, [&](const Workers& workers) {
+    const auto& source = sparse_rows_of(counts);
+    detail::check_not_empty("counts", source);
+    detail::check_columns("counts", source.cols(), "the topics", model.topics.cols());
+    detail::check_at_least("count", count, Index{2});
+    const std::vector<std::vector<Index>> lists = top_words(model, count);
+    count = std::ssize(lists.front());
 
-  Matrix<double> shares = detail::count_word_pairs(workers, source, lists);
-  shares /= shares(shares.rows() - 1, 0);
-  Vector<double> scores = Vector<double>::Zero(model.topics.rows());
-  for (Index j = 0; j < scores.size(); ++j) {
-    const auto p = shares.middleRows(j * count, count);
-    for (Index a = 0; a < count; ++a) {
-      for (Index b = 0; b < a; ++b) scores[j] += detail::npmi(p(a, b), p(a, a), p(b, b));
+    Matrix<double> shares = detail::count_word_pairs(workers, source, lists);
+    shares /= shares(shares.rows() - 1, 0);
+    Vector<double> scores = Vector<double>::Zero(model.topics.rows());
+    for (Index j = 0; j < scores.size(); ++j) {
+      const auto p = shares.middleRows(j * count, count);
+      for (Index a = 0; a < count; ++a) {
+        for (Index b = 0; b < a; ++b) scores[j] += detail::npmi(p(a, b), p(a, a), p(b, b));
+      }
     }
-  }
-  return scores / std::max<Index>(1, count * (count - 1) / 2);
+    return scores / std::max<Index>(1, count * (count - 1) / 2);
+  });
 }
 
 /// The share of different words among all topics' `count` likeliest: 1 if no two topics have one in common.

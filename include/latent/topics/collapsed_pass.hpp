@@ -149,7 +149,7 @@ Matrix<float> collapsed_pass(const Workers& workers, const Source& corpus, const
     accumulate(workers, std::move(chunk_sums), word_sums);
   });
   if (word_sums.size() == 0) word_sums.setZero(corpus.cols(), width);
-  reduce(corpus, word_sums);
+  team_of(corpus).sum(word_sums);
   return word_sums;
 }
 

@@ -39,24 +39,26 @@ std::vector<ScoredTopicModel<ScalarOf<Training>>> compare_topic_counts(const Tra
                                                                        const HeldOut& held_out,
                                                                        const std::vector<Index>& ks,
                                                                        const TopicOptions& options = {}) {
-  const Workers workers(options.run);
-  const auto& source = sparse_rows_of(training);
-  const auto& unseen = sparse_rows_of(held_out);
-  detail::require(!ks.empty(), "ks is empty, but must hold a number of topics");
-  for (const Index k : ks) detail::check_topic_count(source, k);
-  detail::check_columns("held_out", unseen.cols(), "training", source.cols());
-  detail::check_options(options);
+  return detail::with_workers(team_of(training, held_out), options.run, [&](const Workers& workers) {
+    const auto& source = sparse_rows_of(training);
+    const auto& unseen = sparse_rows_of(held_out);
+    detail::require(!ks.empty(), "ks is empty, but must hold a number of topics");
+    for (const Index k : ks) detail::check_topic_count(source, k);
+    detail::check_columns("held_out", unseen.cols(), "training", source.cols());
+    detail::check_options(options);
 
-  const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
-  const WordEmbedding embedding = detail::embed_words(workers, source, corpus, *std::max_element(ks.begin(), ks.end()));
-  std::vector<ScoredTopicModel<ScalarOf<Training>>> results;
-  for (const Index k : ks) {
-    auto& [model, scores] = results.emplace_back();
-    model = detail::topics_from_embedding(workers, source, corpus, embedding, k, options);
-    scores = score_topics(model, source, unseen, workers.run());
-    if (model.report.status == Status::cancelled) break;
-  }
-  return results;
+    const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
+    const WordEmbedding embedding =
+        detail::embed_words(workers, source, corpus, *std::max_element(ks.begin(), ks.end()));
+    std::vector<ScoredTopicModel<ScalarOf<Training>>> results;
+    for (const Index k : ks) {
+      auto& [model, scores] = results.emplace_back();
+      model = detail::topics_from_embedding(workers, source, corpus, embedding, k, options);
+      scores = score_topics(model, source, unseen, workers.run());
+      if (model.report.status == Status::cancelled) break;
+    }
+    return results;
+  });
 }
 
 }  // namespace latent

@@ -54,14 +54,13 @@ CorpusSummary summarize_corpus(const Workers& workers, const Source& counts) {
       }
     });
   });
-  Vector<double> documents = Vector<double>::Constant(1, static_cast<double>((lengths.array() > 1).count()));
-  reduce(counts, sums);
-  reduce(counts, documents);
+  const double documents = team_of(counts).total(static_cast<double>((lengths.array() > 1).count()));
+  team_of(counts).sum(sums);
 
   const double tokens = sums.col(0).sum();
   require(tokens > 0, "counts holds no tokens, but the corpus must not be empty");
   require(1 <= tokens && tokens <= 1e15, "counts sums to ", tokens, ", but must hold between 1 and 1e15 tokens");
-  return {std::move(lengths), sums.col(0), sums.col(1), sums.col(2), sums.col(3), documents[0], tokens};
+  return {std::move(lengths), sums.col(0), sums.col(1), sums.col(2), sums.col(3), documents, tokens};
 }
 
 }  // namespace latent::detail

@@ -59,7 +59,7 @@ SymmetricOperator<float> cooccurrence(const Workers& workers, const Source& coun
       accumulate(workers, transposed_product(workers, chunk, documents), sums);
     });
     if (sums.size() == 0) sums.setZero(block.rows(), block.cols());
-    reduce(counts, sums);
+    team_of(counts).sum(sums);
     workers.for_blocks(block.rows(), product_block, [&](Range words) {
       for (Index w = words.begin; w < words.end; ++w) {
         sums.row(w) =
@@ -100,7 +100,7 @@ WordEmbedding embed_words(const Workers& workers, const Source& counts, const Co
   const Vector<double> scales = word_scales(corpus);
   const SymmetricOperator<float> c = cooccurrence(workers, counts, corpus, scales);
   // Rough vectors will do: what they miss lies in directions of nearly equal weight, or falls with the noise.
-  const Eigenpairs<float> pairs = top_eigenpairs(c, k, {.tolerance = 0.2, .max_passes = 30, .run = workers.run()});
+  const Eigenpairs<float> pairs = top_eigenpairs(workers, c, k, {.tolerance = 0.2, .max_passes = 30});
 
   // Row w of C over its sum is the distribution of the words seen beside w; here it is in the eigenvectors' basis.
   WordEmbedding embedding{c.apply(pairs.vectors), corpus.word_counts, corpus.word_documents, corpus.documents};
@@ -133,10 +133,11 @@ void check_topic_count(const Source& counts, Index k) {
 /// passes costs O(k nonzeros + V k^2).
 template <SparseData Counts>
 WordEmbedding embed_words(const Counts& counts, Index k, const Run& run = {}) {
-  const Workers workers(run);
-  const auto& source = sparse_rows_of(counts);
-  detail::check_topic_count(source, k);
-  return detail::embed_words(workers, source, detail::summarize_corpus(workers, source), k);
+  return detail::with_workers(team_of(counts), run, [&](const Workers& workers) {
+    const auto& source = sparse_rows_of(counts);
+    detail::check_topic_count(source, k);
+    return detail::embed_words(workers, source, detail::summarize_corpus(workers, source), k);
+  });
 }
 
 }  // namespace latent

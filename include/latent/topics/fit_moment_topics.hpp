@@ -52,7 +52,7 @@ Tensor<double> triple_moment(const Workers& workers, const Source& counts, const
   Matrix<double> cubes = Matrix<double>::Zero(k * k, k);
   Matrix<double> by_word =
       Matrix<double>::Zero(w.rows(), k + 1);  // each word's weighted sum of y, and its weighted count
-  Vector<double> tokens = Vector<double>::Zero(1);
+  double tokens = 0;
   counts.for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
     const Matrix<double> y = product(workers, chunk, w);
     Matrix<double> counted(y.rows(), k + 1);
@@ -60,19 +60,19 @@ Tensor<double> triple_moment(const Workers& workers, const Source& counts, const
       const double length = corpus.lengths[first + i];
       const double weight = length > 2 ? pair_weight(length) * pair_weight(length - 1) : 0;
       counted.row(i) << weight * y.row(i), weight;
-      tokens[0] += weight * length * (length - 1) * (length - 2);
+      tokens += weight * length * (length - 1) * (length - 2);
     }
     cubes += sum_of_outer_products(workers, y, counted.leftCols(k));
     by_word += transposed_product(workers, chunk, counted);
   });
-  reduce(counts, cubes);
-  reduce(counts, by_word);
-  reduce(counts, tokens);
-  require(tokens[0] > 0, "no document has three tokens, but third moments need some that do");
+  team_of(counts).sum(cubes);
+  team_of(counts).sum(by_word);
+  tokens = team_of(counts).total(tokens);
+  require(tokens > 0, "no document has three tokens, but third moments need some that do");
   const Matrix<double> repeats =
       sum_of_outer_products(workers, w, by_word.leftCols(k) - 2.0 / 3 * by_word.col(k).asDiagonal() * w);
   Tensor<double> moment({k, k, k});
-  add_rotations(1 / tokens[0], cubes / 3 - repeats, moment);
+  add_rotations(1 / tokens, cubes / 3 - repeats, moment);
   return moment;
 }
 
@@ -92,7 +92,7 @@ TopicModel<typename Source::Scalar> topics_from_moments(const Workers& workers, 
     return image;
   };
   const Eigenpairs<float> top =
-      top_eigenpairs<float>({c.size, apply}, k, {.tolerance = 0.02, .max_passes = 30, .run = workers.run()});
+      top_eigenpairs<float>(workers, {c.size, apply}, k, {.tolerance = 0.02, .max_passes = 30});
   Whitening<double> whitening =
       whitening_from<double>({(alpha0 + 1) / pairs * top.values, top.vectors.cast<double>(), top.report}, 1e-6);
   whitening.map = scales.asDiagonal() * whitening.map;
@@ -147,26 +147,27 @@ bool polish_overrode_evidence(const CorpusSummary& corpus, double alpha0, const 
 /// passes of `fit_topics`, it costs 2 k^3 operations for each document and word.
 template <SparseData Counts>
 TopicModel<ScalarOf<Counts>> fit_moment_topics(const Counts& counts, Index k, const MomentTopicOptions& options = {}) {
-  const Workers workers(options.run);
-  const auto& source = sparse_rows_of(counts);
-  detail::check_topic_count(source, k);
-  detail::check_between("k", k, 1, detail::max_moment_topics, "the limit for third moments");
-  detail::check_at_least("alpha0", options.alpha0, 0.0);
-  const TopicPriors priors{std::max(options.alpha0 / static_cast<double>(k), 1e-3), options.beta};
-  const TopicPolishOptions polish{options.max_passes, options.tolerance};
-  detail::check_priors(priors);
-  detail::check_options(polish);
-  const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
-  auto model = detail::topics_from_moments(workers, source, corpus, k, options.alpha0);
-  model.priors = priors;
-  if (!options.polish || model.report.status == Status::cancelled) return model;
-  auto polished = model;
-  detail::polish_topics(workers, source, corpus, polished, polish);
-  model.report.passes = polished.report.passes;
-  return polished.report.status != Status::cancelled &&
-                 detail::polish_overrode_evidence(corpus, options.alpha0, model, polished)
-             ? model
-             : polished;
+  return detail::with_workers(team_of(counts), options.run, [&](const Workers& workers) {
+    const auto& source = sparse_rows_of(counts);
+    detail::check_topic_count(source, k);
+    detail::check_between("k", k, 1, detail::max_moment_topics, "the limit for third moments");
+    detail::check_at_least("alpha0", options.alpha0, 0.0);
+    const TopicPriors priors{std::max(options.alpha0 / static_cast<double>(k), 1e-3), options.beta};
+    const TopicPolishOptions polish{options.max_passes, options.tolerance};
+    detail::check_priors(priors);
+    detail::check_options(polish);
+    const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
+    auto model = detail::topics_from_moments(workers, source, corpus, k, options.alpha0);
+    model.priors = priors;
+    if (!options.polish || model.report.status == Status::cancelled) return model;
+    auto polished = model;
+    detail::polish_topics(workers, source, corpus, polished, polish);
+    model.report.passes = polished.report.passes;
+    return polished.report.status != Status::cancelled &&
+                   detail::polish_overrode_evidence(corpus, options.alpha0, model, polished)
+               ? model
+               : polished;
+  });
 }
 
 }  // namespace latent

@@ -48,7 +48,9 @@ TopicModel<typename Source::Scalar> topics_from_embedding(const Workers& workers
                                                           const CorpusSummary& corpus, const WordEmbedding& embedding,
                                                           Index k, const TopicOptions& options) {
   using S = typename Source::Scalar;
-  const Vertices<double> corners = find_anchors(embedding, k, {options.anchors, workers.run()});
+  Vertices<double> corners = find_anchors(embedding, k, {options.anchors, workers.run()});
+  workers.team().follow(corners.anchors);
+  workers.team().follow(corners.vertices);
   TopicModel<S> model = recover_topics<S>(embedding, corners, workers.run());
   model.priors = {options.alpha, options.beta};
   if (model.report.status != Status::cancelled && !workers.proceed({"anchors", 1, 1})) {
@@ -78,14 +80,15 @@ TopicModel<typename Source::Scalar> topics_from_embedding(const Workers& workers
 /// Costs about 30 passes of O(k nonzeros), in O((documents + V) k) memory.
 template <SparseData Counts>
 TopicModel<ScalarOf<Counts>> fit_topics(const Counts& counts, Index k, const TopicOptions& options = {}) {
-  const Workers workers(options.run);
-  const auto& source = sparse_rows_of(counts);
-  detail::check_topic_count(source, k);
-  detail::check_options(options);
-  const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
-  detail::check_given_anchors(options.anchors, k, corpus.word_counts);
-  return detail::topics_from_embedding(workers, source, corpus, detail::embed_words(workers, source, corpus, k), k,
-                                       options);
+  return detail::with_workers(team_of(counts), options.run, [&](const Workers& workers) {
+    const auto& source = sparse_rows_of(counts);
+    detail::check_topic_count(source, k);
+    detail::check_options(options);
+    const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
+    detail::check_given_anchors(options.anchors, k, corpus.word_counts);
+    return detail::topics_from_embedding(workers, source, corpus, detail::embed_words(workers, source, corpus, k), k,
+                                         options);
+  });
 }
 
 }  // namespace latent

@@ -54,34 +54,35 @@ Eigen::Vector2d complete_document(Entries<S, I> document, const Matrix<double>& 
 template <Real S, SparseData Training, SparseData HeldOut>
 double held_out_perplexity(const TopicModel<S>& model, const Training& training, const HeldOut& held_out,
                            const Run& run = {}) {
-  const Workers workers(run);
-  const auto& seen = sparse_rows_of(training);
-  const auto& unseen = sparse_rows_of(held_out);
-  detail::check_topics(workers, model.topics);
-  detail::check_columns("training", seen.cols(), "the topics", model.topics.cols());
-  detail::check_columns("held_out", unseen.cols(), "the topics", model.topics.cols());
+  return detail::with_workers(team_of(training, held_out), run, [&](const Workers& workers) {
+    const auto& seen = sparse_rows_of(training);
+    const auto& unseen = sparse_rows_of(held_out);
+    detail::check_topics(workers, model.topics);
+    detail::check_columns("training", seen.cols(), "the topics", model.topics.cols());
+    detail::check_columns("held_out", unseen.cols(), "the topics", model.topics.cols());
 
-  constexpr double floor = 0.01;
-  const detail::CorpusSummary corpus = detail::summarize_corpus(workers, seen);
-  Matrix<double> word_topics = model.topics.transpose().template cast<double>();
-  word_topics *= ((1 - floor) * detail::column_sums(workers, word_topics).cwiseInverse()).asDiagonal();
-  word_topics.colwise() += floor / corpus.tokens * corpus.word_counts;
+    constexpr double floor = 0.01;
+    const detail::CorpusSummary corpus = detail::summarize_corpus(workers, seen);
+    Matrix<double> word_topics = model.topics.transpose().template cast<double>();
+    word_topics *= ((1 - floor) * detail::column_sums(workers, word_topics).cwiseInverse()).asDiagonal();
+    word_topics.colwise() += floor / corpus.tokens * corpus.word_counts;
 
-  Eigen::Vector2d total = Eigen::Vector2d::Zero();
-  unseen.for_each_chunk([&](const auto& chunk, Index first) {
-    detail::check_entries(workers, "held_out", chunk, detail::Sign::nonnegative, first);
-    total += workers.sum_blocks(chunk.rows(), 16, [&](Range rows) {
-      detail::FoldIn fold_in(word_topics.cols(), {.alpha = 0.1});
-      Eigen::Vector2d sum = Eigen::Vector2d::Zero();
-      for (Index i = rows.begin; i < rows.end; ++i) {
-        sum += detail::complete_document(chunk.row(i), word_topics, corpus.word_counts, fold_in);
-      }
-      return sum;
+    Eigen::Vector2d total = Eigen::Vector2d::Zero();
+    unseen.for_each_chunk([&](const auto& chunk, Index first) {
+      detail::check_entries(workers, "held_out", chunk, detail::Sign::nonnegative, first);
+      total += workers.sum_blocks(chunk.rows(), 16, [&](Range rows) {
+        detail::FoldIn fold_in(word_topics.cols(), {.alpha = 0.1});
+        Eigen::Vector2d sum = Eigen::Vector2d::Zero();
+        for (Index i = rows.begin; i < rows.end; ++i) {
+          sum += detail::complete_document(chunk.row(i), word_topics, corpus.word_counts, fold_in);
+        }
+        return sum;
+      });
     });
+    team_of(unseen).sum(total);
+    detail::require(total[1] > 0, "held_out has no document with two known tokens, but needs one to be scored");
+    return std::exp(-total[0] / total[1]);
   });
-  detail::reduce(unseen, total);
-  detail::require(total[1] > 0, "held_out has no document with two known tokens, but needs one to be scored");
-  return std::exp(-total[0] / total[1]);
 }
 
 }  // namespace latent

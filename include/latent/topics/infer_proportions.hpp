@@ -54,26 +54,27 @@ void infer_chunk(const Workers& workers, const View& chunk, const WordTopics& wo
 /// O(k nonzeros); a short document reads only its own words' columns of the model, so a call has no O(V k) part.
 template <Real S, SparseData Counts>
 Matrix<S> infer_proportions(const TopicModel<S>& model, const Counts& counts, const InferenceOptions& options = {}) {
-  const Workers workers(options.run);
-  const auto& source = sparse_rows_of(counts);
-  detail::check_shapes(model);
-  detail::check_columns("counts", source.cols(), "the topics", model.topics.cols());
-  detail::check_at_least("max_sweeps", options.max_sweeps, Index{1});
-  detail::check_at_least("tolerance", options.tolerance, 0.0);
+  return detail::with_workers(team_of(counts), options.run, [&](const Workers& workers) {
+    const auto& source = sparse_rows_of(counts);
+    detail::check_shapes(model);
+    detail::check_columns("counts", source.cols(), "the topics", model.topics.cols());
+    detail::check_at_least("max_sweeps", options.max_sweeps, Index{1});
+    detail::check_at_least("tolerance", options.tolerance, 0.0);
 
-  Matrix<S> result(source.rows(), model.topics.rows());
-  Matrix<S> transposed;  // made only once there are enough words to pay for it
-  source.for_each_chunk([&](const auto& chunk, Index first) {
-    detail::check_entries(workers, "counts", chunk, detail::Sign::nonnegative, first);
-    const auto rows = result.middleRows(first, chunk.rows());
-    if (chunk.stored({0, chunk.rows()}).size <= chunk.cols()) {
-      detail::infer_chunk(workers, chunk, model.topics.transpose(), model.priors, options, rows);
-    } else {
-      if (transposed.size() == 0) transposed = model.topics.transpose();
-      detail::infer_chunk(workers, chunk, transposed, model.priors, options, rows);
-    }
+    Matrix<S> result(source.rows(), model.topics.rows());
+    Matrix<S> transposed;  // made only once there are enough words to pay for it
+    source.for_each_chunk([&](const auto& chunk, Index first) {
+      detail::check_entries(workers, "counts", chunk, detail::Sign::nonnegative, first);
+      const auto rows = result.middleRows(first, chunk.rows());
+      if (chunk.stored({0, chunk.rows()}).size <= chunk.cols()) {
+        detail::infer_chunk(workers, chunk, model.topics.transpose(), model.priors, options, rows);
+      } else {
+        if (transposed.size() == 0) transposed = model.topics.transpose();
+        detail::infer_chunk(workers, chunk, transposed, model.priors, options, rows);
+      }
+    });
+    return result;
   });
-  return result;
 }
 
 /// The k topic proportions of one document, given as its tokens' word numbers in any order.

@@ -106,7 +106,7 @@ void polish_topics(const Workers& workers, const Source& source, const CorpusSum
                      fold_in_corpus(workers, source, word_sums, k, model.priors),
                      RowVector<float>::Zero(word_sums.cols())};
   RowVector<double> sizes = column_sums(workers, counts.by_document);
-  reduce(source, sizes);
+  team_of(source).sum(sizes);
   const RowVector<float> size_row = sizes.cast<float>();
   workers.for_blocks(word_sums.rows(), 256, [&](Range words) { rows_in(word_sums, words) *= size_row.asDiagonal(); });
   update_words(workers, word_sums, word_sums, beta, used_words, counts);
@@ -125,7 +125,7 @@ void polish_topics(const Workers& workers, const Source& source, const CorpusSum
 
     // Topics that start alike move little at first, but faster and faster.
     constexpr double rounding = 100 * std::numeric_limits<float>::epsilon();
-    if (report.residual <= std::min(options.tolerance, std::max(moved_before, rounding))) break;
+    if (workers.team().agreed(report.residual <= std::min(options.tolerance, std::max(moved_before, rounding)))) break;
     if (report.iterations == options.max_passes) {
       report.flag(Status::iteration_limit,
                   concat("the last pass still moved ", report.residual, " of the tokens; raise max_passes"));
@@ -150,14 +150,15 @@ void polish_topics(const Workers& workers, const Source& source, const CorpusSum
 /// Topics keep their order. A pass costs O(k nonzeros), in O((documents + V) k) memory.
 template <SparseData Counts, Real S>
 TopicModel<S> polish_topics(const Counts& counts, TopicModel<S> start, const TopicPolishOptions& options = {}) {
-  const Workers workers(options.run);
-  const auto& source = sparse_rows_of(counts);
-  detail::check_options(options);
-  detail::check_model(workers, start);
-  detail::check_columns("counts", source.cols(), "the topics", start.topics.cols());
-  start.report = {{.passes = 1}};
-  detail::polish_topics(workers, source, detail::summarize_corpus(workers, source), start, options);
-  return start;
+  return detail::with_workers(team_of(counts), options.run, [&](const Workers& workers) {
+    const auto& source = sparse_rows_of(counts);
+    detail::check_options(options);
+    detail::check_model(workers, start);
+    detail::check_columns("counts", source.cols(), "the topics", start.topics.cols());
+    start.report = {{.passes = 1}};
+    detail::polish_topics(workers, source, detail::summarize_corpus(workers, source), start, options);
+    return start;
+  });
 }
 
 }  // namespace latent

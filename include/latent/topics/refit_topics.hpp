@@ -57,36 +57,37 @@ void replace_lost_anchors(TopicModel<S>& model) {
 template <Real S, SparseData Counts>
 TopicModel<S> refit_topics(const TopicModel<S>& previous, const Counts& counts, std::vector<std::string> vocabulary,
                            const TopicPolishOptions& options = {}) {
-  const Workers workers(options.run);
-  const auto& source = sparse_rows_of(counts);
-  const Index k = previous.topics.rows();
-  detail::check_options(options);
-  detail::check_model(workers, previous);
-  detail::require(!previous.vocabulary.empty(),
-                  "the previous model has no vocabulary, but needs one to match words by");
-  detail::check_columns("counts", source.cols(), "the vocabulary", std::ssize(vocabulary));
-  detail::check_between("the number of topics", k, 1, source.cols(), "the vocabulary's size");
-  const std::vector<Index> places = detail::match_words(previous.vocabulary, vocabulary);
-  const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
+  return detail::with_workers(team_of(counts), options.run, [&](const Workers& workers) {
+    const auto& source = sparse_rows_of(counts);
+    const Index k = previous.topics.rows();
+    detail::check_options(options);
+    detail::check_model(workers, previous);
+    detail::require(!previous.vocabulary.empty(),
+                    "the previous model has no vocabulary, but needs one to match words by");
+    detail::check_columns("counts", source.cols(), "the vocabulary", std::ssize(vocabulary));
+    detail::check_between("the number of topics", k, 1, source.cols(), "the vocabulary's size");
+    const std::vector<Index> places = detail::match_words(previous.vocabulary, vocabulary);
+    const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
 
-  TopicModel<S> model{.topics = Matrix<S>::Zero(k, source.cols()),
-                      .priors = previous.priors,
-                      .vocabulary = std::move(vocabulary),
-                      .report = {{.passes = 1}}};
-  for (Index word = 0; word < std::ssize(places); ++word) {
-    const Index place = places[word];
-    if (place >= 0 && corpus.word_counts[place] > 0) model.topics.col(place) = previous.topics.col(word);
-  }
-  for (const Index anchor : previous.anchors) model.anchors.push_back(places[anchor]);
-  for (Index j = 0; j < k; ++j) {
-    if (model.topics.row(j).sum() >= 0.1 * previous.topics.row(j).sum()) continue;
-    model.report.flag(
-        Status::assumption_violated,
-        detail::concat("the words of topic ", j, " (counting from 0) are gone, so it has changed its meaning"));
-  }
-  detail::polish_topics(workers, source, corpus, model, options);
-  detail::replace_lost_anchors(model);
-  return model;
+    TopicModel<S> model{.topics = Matrix<S>::Zero(k, source.cols()),
+                        .priors = previous.priors,
+                        .vocabulary = std::move(vocabulary),
+                        .report = {{.passes = 1}}};
+    for (Index word = 0; word < std::ssize(places); ++word) {
+      const Index place = places[word];
+      if (place >= 0 && corpus.word_counts[place] > 0) model.topics.col(place) = previous.topics.col(word);
+    }
+    for (const Index anchor : previous.anchors) model.anchors.push_back(places[anchor]);
+    for (Index j = 0; j < k; ++j) {
+      if (model.topics.row(j).sum() >= 0.1 * previous.topics.row(j).sum()) continue;
+      model.report.flag(
+          Status::assumption_violated,
+          detail::concat("the words of topic ", j, " (counting from 0) are gone, so it has changed its meaning"));
+    }
+    detail::polish_topics(workers, source, corpus, model, options);
+    detail::replace_lost_anchors(model);
+    return model;
+  });
 }
 
 }  // namespace latent

@@ -14,28 +14,29 @@ namespace latent {
 /// correlates with no other. Costs one `infer_proportions`, a chunk at a time.
 template <Real S, SparseData Counts>
 Matrix<S> topic_correlations(const TopicModel<S>& model, const Counts& counts, const Run& run = {}) {
-  const Workers workers(run);
-  const auto& source = sparse_rows_of(counts);
-  detail::check_not_empty("counts", source);
-  const Index k = model.topics.rows();
+  return detail::with_workers(team_of(counts), run, [&](const Workers& workers) {
+    const auto& source = sparse_rows_of(counts);
+    detail::check_not_empty("counts", source);
+    const Index k = model.topics.rows();
 
-  // The Gram matrix of (1, proportions) holds the count, the sums and the sums of products.
-  Matrix<double> moments = Matrix<double>::Zero(k + 1, k + 1);
-  source.for_each_chunk([&](const auto& chunk, Index /*first*/) {
-    Matrix<double> rows = Matrix<double>::Ones(chunk.rows(), k + 1);
-    rows.rightCols(k) = infer_proportions(model, MemoryRows(chunk), {.run = workers.run()}).template cast<double>();
-    moments += gram(workers, rows);
+    // The Gram matrix of (1, proportions) holds the count, the sums and the sums of products.
+    Matrix<double> moments = Matrix<double>::Zero(k + 1, k + 1);
+    source.for_each_chunk([&](const auto& chunk, Index /*first*/) {
+      Matrix<double> rows = Matrix<double>::Ones(chunk.rows(), k + 1);
+      rows.rightCols(k) = infer_proportions(model, MemoryRows(chunk), {.run = workers.run()}).template cast<double>();
+      moments += gram(workers, rows);
+    });
+    team_of(source).sum(moments);
+    moments /= moments(0, 0);
+
+    const Vector<double> mean = moments.col(0).tail(k);
+    const Matrix<double> covariance = moments.bottomRightCorner(k, k) - mean * mean.transpose();
+    const auto variances = covariance.diagonal().array();
+    const Vector<double> scales = (variances > 1e-12 * mean.array().square()).select(variances.rsqrt(), 0);
+    Matrix<double> correlations = covariance.cwiseProduct(scales * scales.transpose()).cwiseMax(-1).cwiseMin(1);
+    correlations.diagonal().setOnes();
+    return correlations.cast<S>();
   });
-  detail::reduce(source, moments);
-  moments /= moments(0, 0);
-
-  const Vector<double> mean = moments.col(0).tail(k);
-  const Matrix<double> covariance = moments.bottomRightCorner(k, k) - mean * mean.transpose();
-  const auto variances = covariance.diagonal().array();
-  const Vector<double> scales = (variances > 1e-12 * mean.array().square()).select(variances.rsqrt(), 0);
-  Matrix<double> correlations = covariance.cwiseProduct(scales * scales.transpose()).cwiseMax(-1).cwiseMin(1);
-  correlations.diagonal().setOnes();
-  return correlations.cast<S>();
 }
 
 }  // namespace latent
