@@ -4,7 +4,7 @@ latent_need_benchmark()
 find_library(OPENBLAS_LIBRARY openblas)
 find_path(OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
 
-foreach(module dictionary linalg noisy_or tensor topics)
+foreach(module dictionary linalg local_lemma noisy_or tensor topics)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   latent_add_program(bench_${module} ${sources})
   target_include_directories(bench_${module} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -26,7 +26,7 @@ if(ARMADILLO_FOUND)
 
 if(LATENT_BUILD_EXAMPLES)
   # Built on demand. CI compiles them with the linter.
-  foreach(module completion dictionary moments noisy_or robust tensor topics)
+  foreach(module completion dictionary embeddings moments noisy_or robust tensor topics)
     latent_add_program(${module}_driver peers/${module}_driver.cpp)
     target_link_libraries(${module}_driver PRIVATE example_support)
     set_target_properties(${module}_driver PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -25,8 +25,7 @@ struct Settings {
   bool denoise = false;
   double noise = 0;
   std::string mask;
-  std::vector<std::string> ignored;
-  bool header = false;
+  examples::ColumnOptions columns;
   latent::Run run;
 };
 
@@ -54,9 +53,8 @@ latent::Matrix<double> learn(const Signals& signals, const Settings& settings) {
 void learn_from_table(const Settings& settings, latent::StagedFiles& files) {
   require(!settings.denoise && settings.noise == 0 && settings.mask.empty(), settings.input,
           ": must be an image to be denoised or inpainted");
-  latent::Table<double> table = examples::read_dense_table(settings.input, settings.header);
+  latent::Table<double> table = examples::read_dense_table(settings.input, settings.columns);
   const latent::Matrix<double> atoms = latent::detail::naming_file(settings.input, [&] {
-    for (const std::string& name : settings.ignored) examples::take_column(table, name);
     examples::print_columns(table);
     return learn(table.values, settings);
   });
@@ -145,9 +143,7 @@ void declare_options(CLI::App& app, Settings& s) {
       ->check(CLI::Range(0.0, 255.0))
       ->excludes(sparsity);
   app.add_option("--inpaint", s.mask, "An image that is white where pixels are to be filled in")->excludes(sparsity);
-  app.add_option("--ignore", s.ignored, "A table's column to leave out, by name or by number from 1; may be repeated")
-      ->allow_extra_args(false);
-  app.add_flag("--header", s.header, "The table's first row is a header even if it holds numbers");
+  examples::add_column_options(app, s.columns);
   app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
   examples::add_run_options(app, s.run);
 }

@@ -23,8 +23,7 @@ struct Settings {
   Index k = 0;
   Index max_components = 8;
   std::string weight_column;
-  std::vector<std::string> ignored;
-  bool header = false;
+  examples::ColumnOptions columns;
   latent::MixtureOptions fit;
 };
 
@@ -101,10 +100,9 @@ void save(const Model& model, const Table& input, const std::filesystem::path& f
 }
 
 void fit_and_save(Settings settings) {
-  Table table = examples::read_dense_table(settings.input, settings.header);
+  Table table = examples::read_dense_table(settings.input, settings.columns);
   const Model model = latent::detail::naming_file(settings.input, [&] {
     if (!settings.weight_column.empty()) settings.fit.weights = examples::take_column(table, settings.weight_column);
-    for (const std::string& name : settings.ignored) examples::take_column(table, name);
     examples::print_columns(table);
     const examples::FitTimer timer;
     Model fitted = settings.k > 0 ? latent::fit_gaussian_mixture(table.values, settings.k, settings.fit)
@@ -140,9 +138,7 @@ void declare_options(CLI::App& app, Settings& s) {
       ->transform(CLI::IsMember({"full", "diagonal", "spherical"}, CLI::ignore_case));
   app.add_option("--weight", s.weight_column,
                  "The column that counts each row, by name, or by number from 1 if there is no header");
-  app.add_option("--ignore", s.ignored, "A column to leave out, such as an id or a label; may be repeated")
-      ->allow_extra_args(false);
-  app.add_flag("--header", s.header, "The table's first row is a header even if it holds numbers");
+  examples::add_column_options(app, s.columns);
   app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
   examples::add_run_options(app, s.fit.run);
 }

@@ -18,8 +18,7 @@ struct Settings {
   std::string output = "outlier-results";
   double epsilon = 0.1;
   bool covariance = false;
-  std::vector<std::string> ignored;
-  bool header = false;
+  examples::ColumnOptions columns;
   latent::Run run;
 };
 
@@ -75,9 +74,8 @@ void save(const Table& table, const latent::RobustCovariance<double>& fit, const
 }
 
 void find_outliers(const Settings& settings) {
-  Table table = examples::read_dense_table(settings.input, settings.header);
+  Table table = examples::read_dense_table(settings.input, settings.columns);
   const auto fit = latent::detail::naming_file(settings.input, [&] {
-    for (const std::string& name : settings.ignored) examples::take_column(table, name);
     examples::print_columns(table);
     return estimate(table, settings);
   });
@@ -96,9 +94,7 @@ void declare_options(CLI::App& app, Settings& s) {
   app.add_option("-e,--epsilon", s.epsilon, "The most that may be bad, as a share of the rows")->capture_default_str();
   app.add_flag("--covariance", s.covariance,
                "Estimate the covariance too, taking the clean rows to be Gaussian. Best on few columns");
-  app.add_option("--ignore", s.ignored, "A column to leave out, by name or by number from 1; may be repeated")
-      ->allow_extra_args(false);
-  app.add_flag("--header", s.header, "The table's first row is a header even if it holds numbers");
+  examples::add_column_options(app, s.columns);
   app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
   examples::add_run_options(app, s.run);
 }

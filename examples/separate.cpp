@@ -17,8 +17,7 @@ struct Settings {
   std::string input;
   std::string output = "separated";
   Index k = 0;
-  std::vector<std::string> ignored;
-  bool header = false;
+  examples::ColumnOptions columns;
   latent::IcaOptions fit;
 };
 
@@ -44,9 +43,8 @@ void save(const Model& model, const latent::Matrix<double>& sources, const std::
 }
 
 void separate(const Settings& settings) {
-  latent::Table<double> table = examples::read_dense_table(settings.input, settings.header);
+  latent::Table<double> table = examples::read_dense_table(settings.input, settings.columns);
   const Model model = latent::detail::naming_file(settings.input, [&] {
-    for (const std::string& name : settings.ignored) examples::take_column(table, name);
     latent::detail::require(
         table.values.rows() > table.values.cols(), "it has ", table.values.rows(), " rows of ", table.values.cols(),
         " columns, but must have a row for each moment and a column for each channel; transpose it");
@@ -77,11 +75,7 @@ void declare_options(CLI::App& app, Settings& s) {
   };
   app.add_option_function<std::string>("--noise", set_noise, "Default: detect")
       ->transform(CLI::IsMember({"detect", "none", "gaussian"}, CLI::ignore_case));
-  app.add_option(
-         "--ignore", s.ignored,
-         "A column to leave out, such as the time, by name, or by number from 1 if there is no header; may be repeated")
-      ->allow_extra_args(false);
-  app.add_flag("--header", s.header, "The table's first row is a header even if it holds numbers");
+  examples::add_column_options(app, s.columns);
   app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
   examples::add_run_options(app, s.fit.run);
 }

@@ -23,7 +23,7 @@ using latent::Matrix;
 struct Settings {
   std::string action;
   std::filesystem::path folder;
-  Index documents = 240000;
+  Index documents = 300000;
   Index k = 50;
 };
 

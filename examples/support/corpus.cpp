@@ -21,14 +21,10 @@ using latent::detail::require;
 class WordCounter {
  public:
   void add_line(const LineReader& reader) {
-    try {
-      for (std::string& word : split_words(reader.rest())) {
-        const auto [entry, is_new] = numbers_.try_emplace(word, std::ssize(numbers_));
-        if (is_new) corpus_.vocabulary.push_back(std::move(word));
-        ++document_[entry->second];
-      }
-    } catch (const latent::InvalidInput& error) {
-      reader.fail(error.what());
+    for (std::string& word : words_in_line(reader)) {
+      const auto [entry, is_new] = numbers_.try_emplace(word, std::ssize(numbers_));
+      if (is_new) corpus_.vocabulary.push_back(std::move(word));
+      ++document_[entry->second];
     }
   }
 

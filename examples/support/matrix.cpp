@@ -17,12 +17,22 @@ MatrixFile read_matrix(const std::filesystem::path& path, const latent::CsvOptio
   });
 }
 
-latent::Table<double> read_dense_table(const std::filesystem::path& path, bool has_header) {
-  MatrixFile file = read_matrix(path, {.header = has_header ? latent::Header::present : latent::Header::detect});
+void add_column_options(CLI::App& app, ColumnOptions& options) {
+  app.add_option("--ignore", options.ignored,
+                 "A table's column to leave out, by name, or by number from 1 if there is no header; may be repeated")
+      ->allow_extra_args(false);
+  app.add_flag("--header", options.header, "The table's first row is a header even if it holds numbers");
+}
+
+latent::Table<double> read_dense_table(const std::filesystem::path& path, const ColumnOptions& options) {
+  MatrixFile file = read_matrix(path, {.header = options.header ? latent::Header::present : latent::Header::detect});
   latent::detail::require(file.sparse.rows() == 0 && file.shape.size() <= 2, path.string(),
                           ": must be a dense table with two dimensions");
   for (auto j = std::ssize(file.table.column_names); j < file.table.values.cols(); ++j)
     file.table.column_names.push_back(std::to_string(j + 1));
+  latent::detail::naming_file(path, [&] {
+    for (const std::string& name : options.ignored) take_column(file.table, name);
+  });
   return std::move(file.table);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <CLI/CLI.hpp>
 #include <filesystem>
 #include <latent/io/csv.hpp>
 #include <vector>
@@ -17,8 +18,16 @@ struct MatrixFile {
 /// Reads .npy, .mtx, or else delimited text. Any of them may be gzipped.
 MatrixFile read_matrix(const std::filesystem::path& path, const latent::CsvOptions& options = {});
 
+struct ColumnOptions {
+  std::vector<std::string> ignored = {};
+  bool header = false;
+};
+
+/// Adds --ignore and --header.
+void add_column_options(CLI::App& app, ColumnOptions& options);
+
 /// The same as a dense table in which every column has a name: its number from 1, if the file gives none.
-latent::Table<double> read_dense_table(const std::filesystem::path& path, bool has_header);
+latent::Table<double> read_dense_table(const std::filesystem::path& path, const ColumnOptions& options);
 
 /// Takes a column out of a table, by its name in any letter case.
 latent::Vector<double> take_column(latent::Table<double>& table, const std::string& name);

@@ -43,6 +43,14 @@ std::vector<std::string> split_words(std::string_view text) {
   return words;
 }
 
+std::vector<std::string> words_in_line(const latent::detail::LineReader& reader) {
+  try {
+    return split_words(reader.rest());
+  } catch (const latent::InvalidInput& error) {
+    reader.fail(error.what());
+  }
+}
+
 std::vector<std::string> english_stop_words() {
   return split_words(
       // Determiners and pronouns.

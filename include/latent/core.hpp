@@ -1,6 +1,9 @@
 #pragma once
 
+#include <latent/core/binary_rows.hpp>
+#include <latent/core/bit_columns.hpp>
 #include <latent/core/checks.hpp>
+#include <latent/core/cnf.hpp>
 #include <latent/core/descending.hpp>
 #include <latent/core/disjoint_sets.hpp>
 #include <latent/core/errors.hpp>
@@ -8,6 +11,7 @@
 #include <latent/core/quantile.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/report.hpp>
+#include <latent/core/row_lists.hpp>
 #include <latent/core/row_passes.hpp>
 #include <latent/core/row_picker.hpp>
 #include <latent/core/row_source.hpp>

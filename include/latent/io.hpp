@@ -3,6 +3,8 @@
 #include <latent/io/csr_rows.hpp>
 #include <latent/io/csv.hpp>
 #include <latent/io/csv_records.hpp>
+#include <latent/io/dimacs.hpp>
+#include <latent/io/fasta.hpp>
 #include <latent/io/file_rows.hpp>
 #include <latent/io/files.hpp>
 #include <latent/io/ldac.hpp>
@@ -18,6 +20,7 @@
 #include <latent/io/tns.hpp>
 #include <latent/io/uci.hpp>
 #include <latent/io/vocabulary.hpp>
+#include <latent/io/word2vec.hpp>
 #include <latent/io/write_csr.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/io/write_matrix_market.hpp>

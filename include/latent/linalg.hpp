@@ -2,6 +2,8 @@
 
 #include <latent/linalg/accelerate.hpp>
 #include <latent/linalg/active_set.hpp>
+#include <latent/linalg/complex.hpp>
+#include <latent/linalg/complex_eigen.hpp>
 #include <latent/linalg/gemm.hpp>
 #include <latent/linalg/k_means.hpp>
 #include <latent/linalg/khatri_rao.hpp>
@@ -16,4 +18,5 @@
 #include <latent/linalg/solve.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
+#include <latent/linalg/top_singular_triplets.hpp>
 #include <latent/linalg/whiten.hpp>

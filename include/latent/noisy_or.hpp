@@ -2,7 +2,6 @@
 
 #include <latent/noisy_or/absence_moments.hpp>
 #include <latent/noisy_or/batch_means.hpp>
-#include <latent/noisy_or/binary_rows.hpp>
 #include <latent/noisy_or/chain.hpp>
 #include <latent/noisy_or/cover_table.hpp>
 #include <latent/noisy_or/discover_noisy_or.hpp>

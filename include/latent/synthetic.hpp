@@ -2,6 +2,7 @@
 
 #include <latent/synthetic/planted_cp.hpp>
 #include <latent/synthetic/planted_dictionary.hpp>
+#include <latent/synthetic/planted_formula.hpp>
 #include <latent/synthetic/planted_graph.hpp>
 #include <latent/synthetic/planted_network.hpp>
 #include <latent/synthetic/planted_outliers.hpp>

@@ -7,6 +7,7 @@
 #include <latent/tensor/compress.hpp>
 #include <latent/tensor/cp_start.hpp>
 #include <latent/tensor/decompose_moments.hpp>
+#include <latent/tensor/decompose_views.hpp>
 #include <latent/tensor/diagnose.hpp>
 #include <latent/tensor/fit_cp.hpp>
 #include <latent/tensor/fit_symmetric_cp.hpp>

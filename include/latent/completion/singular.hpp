@@ -4,7 +4,7 @@
 #include <cmath>
 #include <latent/completion/model.hpp>
 #include <latent/completion/observations.hpp>
-#include <latent/linalg/top_eigenpairs.hpp>
+#include <latent/linalg/top_singular_triplets.hpp>
 
 namespace latent::detail {
 
@@ -16,18 +16,6 @@ struct SparsePlusLowRank {
   Matrix<double> left = {};
   Matrix<double> right = {};
 };
-
-/// The matrix is about left diag(values) right'.
-struct SingularTriplets {
-  Matrix<double> left = {};
-  Vector<double> values = {};
-  Matrix<double> right = {};
-};
-
-/// 0 stands for the inverse of a value that is only rounding.
-inline Vector<double> pseudo_inverses(const Vector<double>& values) {
-  return (values.array() > 1e-7 * values.maxCoeff()).select(values.cwiseInverse(), 0);
-}
 
 inline SingularTriplets top_singular_triplets(const Workers& workers, const SparsePlusLowRank& a, Index k,
                                               double tolerance, Index max_passes) {
@@ -41,12 +29,7 @@ inline SingularTriplets top_singular_triplets(const Workers& workers, const Spar
                        transposed_product(workers, transposed ? a.left : a.right, block));
     return image;
   };
-  const Run run{workers.run().seed, workers.run().threads};
-  const Eigenpairs<double> top = top_eigenpairs<double>(
-      {data.shape[1], [&](const Matrix<double>& block) { return times(times(block, false), true); }},
-      std::min({k, data.shape[0], data.shape[1]}), {tolerance, max_passes, run});
-  const Vector<double> values = top.values.cwiseMax(0).cwiseSqrt();
-  return {times(top.vectors, false) * pseudo_inverses(values).asDiagonal(), values, top.vectors};
+  return top_singular_triplets(workers.quiet(), {data.shape[0], data.shape[1], times}, k, {tolerance, max_passes});
 }
 
 /// Each observed value less the model's, in the first slicing's order.

@@ -46,6 +46,10 @@ class Random {
     return chosen;
   }
 
+  void shuffle(std::vector<Index>& items) {
+    for (Index i = 1; i < std::ssize(items); ++i) std::swap(items[i], items[below(i + 1)]);
+  }
+
   /// -1 or 1.
   double sign() { return bits() >> 63U == 0 ? -1 : 1; }
 

@@ -93,6 +93,20 @@ auto sparse_view(const M& x) {
   return SparseView(x.rows(), x.cols(), x.outerIndexPtr(), x.innerIndexPtr(), x.valuePtr());
 }
 
+/// The rows as a matrix of their own.
+template <Real S, SparseRows View>
+SparseMatrix<S> sparse_copy(const View& x) {
+  SparseMatrix<S> copy(x.rows(), x.cols());
+  copy.reserve(x.stored({0, x.rows()}).size);
+  for (Index i = 0; i < x.rows(); ++i) {
+    copy.startVec(i);
+    const auto [columns, values, size] = x.row(i);
+    for (Index e = 0; e < size; ++e) copy.insertBack(i, columns[e]) = static_cast<S>(values[e]);
+  }
+  copy.finalize();
+  return copy;
+}
+
 /// A view that is cheap to copy, and does not refer to `x` itself, which may be a temporary block.
 template <Rows View>
 auto view_of(const View& x) {

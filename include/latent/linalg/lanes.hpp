@@ -71,6 +71,15 @@ void add_scaled(S a, const S* x, S* y, Index width) {
   for (; j < width; ++j) y[j] += a * x[j];
 }
 
+/// On rows of any width.
+template <Real S>
+S dot(const S* x, const S* y, Index width) {
+  Index j = width / lane_count * lane_count;
+  S sum = j > 0 ? padded_products(x, y, j).sum() : 0;
+  for (; j < width; ++j) sum += x[j] * y[j];
+  return sum;
+}
+
 /// sum += x y, entry by entry, on rows of any width; fastest on multiples of 32 bytes.
 template <Real S>
 void add_products(const S* x, const S* y, S* sum, Index width) {

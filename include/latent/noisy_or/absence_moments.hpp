@@ -1,13 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <initializer_list>
+#include <latent/core/bit_columns.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/linalg/lanes.hpp>
-#include <latent/noisy_or/binary_rows.hpp>
 #include <latent/noisy_or/estimate.hpp>
 #include <map>
 #include <utility>
@@ -28,15 +27,10 @@ class AbsenceMoments {
   static constexpr Index most_findings = 4096;
 
   AbsenceMoments(const Workers& workers, const BinaryRows& findings)
-      : workers_(workers), cases_(static_cast<double>(findings.rows())), words_(divide_up(findings.rows(), 64)) {
+      : workers_(workers), cases_(static_cast<double>(findings.rows())) {
     const Index count = findings.cols();
     check_between("the number of findings", count, 1, most_findings, "the limit of learning from findings alone");
-    bits_.resize(count * words_);
-    workers.for_blocks(findings.rows(), 4096, [&](Range rows) {
-      for (Index r = rows.begin; r < rows.end; ++r) {
-        for (const int i : findings.ones.row(r)) bits_[i * words_ + r / 64] |= std::uint64_t{1} << (r % 64);
-      }
-    });
+    present_ = bit_columns(workers, findings);
     observed_.resize(count, count);
     workers.for_each(count, [&](Index a) {
       for (Index b = 0; b <= a; ++b) observed_(a, b) = observed_(b, a) = log_absence(a, b, b);
@@ -101,17 +95,15 @@ class AbsenceMoments {
   }
 
   [[nodiscard]] LATENT_KERNEL double log_absence(Index a, Index b, Index c) const {
-    Index present = 0;
-    for (Index w = 0; w < words_; ++w)
-      present += std::popcount(bits_[a * words_ + w] | bits_[b * words_ + w] | bits_[c * words_ + w]);
+    const auto any = [](std::uint64_t x, std::uint64_t y, std::uint64_t z) { return x | y | z; };
+    const Index present = count_of(any, present_[a], present_[b], present_[c]);
     return std::log(std::max(0.5, cases_ - static_cast<double>(present)) / cases_);
   }
 
   const Workers& workers_;
   double cases_;
-  /// For each finding, a bit for each case.
-  Index words_;
-  std::vector<std::uint64_t> bits_;
+  /// For each finding, the cases that have it.
+  std::vector<RowSet> present_;
   /// Logarithms, with single findings on the diagonal: as counted, and without the removed causes.
   Matrix<double> observed_;
   Matrix<double> pairs_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <latent/core/binary_rows.hpp>
 #include <latent/core/random.hpp>
-#include <latent/noisy_or/binary_rows.hpp>
 #include <latent/noisy_or/tally.hpp>
 #include <set>
 #include <vector>

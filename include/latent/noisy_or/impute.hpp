@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <latent/core/binary_rows.hpp>
 #include <latent/core/random.hpp>
 #include <latent/linalg/lanes.hpp>
-#include <latent/noisy_or/binary_rows.hpp>
 #include <latent/noisy_or/tally.hpp>
 #include <utility>
 #include <vector>

@@ -2,27 +2,10 @@
 
 #include <cmath>
 #include <latent/core/checks.hpp>
-#include <span>
+#include <latent/core/row_lists.hpp>
 #include <string_view>
-#include <vector>
 
 namespace latent::detail {
-
-/// A list of columns for each row.
-class RowLists {
- public:
-  [[nodiscard]] Index rows() const { return std::ssize(starts_) - 1; }
-  [[nodiscard]] std::span<const int> row(Index r) const {
-    return {columns_.data() + starts_[r], columns_.data() + starts_[r + 1]};
-  }
-
-  void add(Index column) { columns_.push_back(static_cast<int>(column)); }
-  void end_row() { starts_.push_back(std::ssize(columns_)); }
-
- private:
-  std::vector<Index> starts_{0};
-  std::vector<int> columns_;
-};
 
 /// A matrix of zeros and ones, and perhaps of NaN where nothing was observed.
 class BinaryRows {

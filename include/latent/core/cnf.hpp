@@ -1,0 +1,15 @@
+#pragma once
+
+#include <latent/core/types.hpp>
+#include <vector>
+
+namespace latent {
+
+/// A formula in conjunctive normal form. As in DIMACS, the literal v stands for variable v, counted from 1, and -v for
+/// its negation.
+struct Cnf {
+  Index variables = 0;
+  std::vector<std::vector<int>> clauses = {};
+};
+
+}  // namespace latent

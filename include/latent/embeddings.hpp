@@ -1,0 +1,8 @@
+#pragma once
+
+#include <latent/embeddings/count_cooccurrences.hpp>
+#include <latent/embeddings/fit_word_vectors.hpp>
+#include <latent/embeddings/model.hpp>
+#include <latent/embeddings/nearest_words.hpp>
+#include <latent/embeddings/pmi_start.hpp>
+#include <latent/embeddings/squared_norm.hpp>

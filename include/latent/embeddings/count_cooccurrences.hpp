@@ -1,0 +1,119 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/core/checks.hpp>
+#include <latent/core/random.hpp>
+#include <latent/core/row_lists.hpp>
+#include <limits>
+#include <ranges>
+#include <vector>
+
+namespace latent {
+
+template <class T>
+concept Sentences = std::ranges::forward_range<T> && std::ranges::forward_range<std::ranges::range_value_t<T>> &&
+                    std::integral<std::ranges::range_value_t<std::ranges::range_value_t<T>>>;
+
+struct CooccurrenceOptions {
+  /// Tokens this far apart, or less, are a pair. Its weight falls evenly with the distance, from 1 for neighbours.
+  Index window = 5;
+  /// Tokens of a word that has a greater share of the text are dropped at random, which widens the others' windows.
+  /// With 1 all stay.
+  double common_share = 1e-3;
+  Run run = {};
+};
+
+namespace detail {
+
+/// All sentences in a row, with a -1 on either side of each.
+inline std::vector<int> thinned_text(const RowLists& sentences, Index words, const CooccurrenceOptions& options) {
+  Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(words);
+  for (Index s = 0; s < sentences.rows(); ++s) {
+    for (const int word : sentences.row(s)) ++counts[word];
+  }
+  const Eigen::ArrayXd chances = (options.common_share * counts.sum() / counts.max(1)).sqrt();
+  Random random(options.run.seed);
+  std::vector<int> text{-1};
+  for (Index s = 0; s < sentences.rows(); ++s) {
+    for (const int word : sentences.row(s)) {
+      if (chances[word] >= 1 || random.uniform() < chances[word]) text.push_back(word);
+    }
+    if (text.back() >= 0) text.push_back(-1);
+  }
+  require(std::ssize(text) < std::numeric_limits<int>::max(),
+          "the text has over 2^31 tokens, but must have fewer; add up the counts of its parts");
+  return text;
+}
+
+/// A word's row is made from its own places in the text, so no pair is ever hashed or stored twice.
+inline SparseMatrix<float> count_cooccurrences(const Workers& workers, const std::vector<int>& text, Index words,
+                                               Index window) {
+  RowLists by_place;
+  for (const int word : text) {
+    if (word >= 0) by_place.add(word);
+    by_place.end_row();
+  }
+  const RowLists places = by_place.transposed(words);
+  std::vector<std::vector<std::pair<int, float>>> rows(words);
+  // Blocks are interleaved, since the commonest words often come first.
+  const Index blocks = std::min<Index>(words, 64);
+  workers.for_each(blocks, [&](Index block) {
+    std::vector<Index> weights(words);
+    std::vector<int> seen;
+    for (Index word = block; word < words; word += blocks, seen.clear()) {
+      for (const int place : places.row(word)) {
+        for (const Index step : {-1, 1}) {
+          for (Index at = place + step, weight = window; weight > 0 && text[at] >= 0; at += step, --weight) {
+            if (weights[text[at]] == 0) seen.push_back(text[at]);
+            weights[text[at]] += weight;
+          }
+        }
+      }
+      std::sort(seen.begin(), seen.end());
+      rows[word].reserve(seen.size());
+      for (const int other : seen)
+        rows[word].emplace_back(other,
+                                static_cast<float>(std::exchange(weights[other], 0)) / static_cast<float>(window));
+    }
+  });
+
+  Index stored = 0;
+  for (const auto& row : rows) stored += std::ssize(row);
+  require(stored < std::numeric_limits<int>::max(),
+          "there are over 2^31 different pairs, but must be fewer; use fewer words");
+  SparseMatrix<float> counts(words, words);
+  counts.reserve(stored);
+  for (Index word = 0; word < words; ++word) {
+    counts.startVec(word);
+    for (const auto& [other, weight] : std::exchange(rows[word], {})) counts.insertBack(word, other) = weight;
+  }
+  counts.finalize();
+  return counts;
+}
+
+}  // namespace detail
+
+/// The weighted counts (words x words, symmetric) of pairs of tokens that are near each other in a sentence. Tokens are
+/// numbers below `words`; one that is -1, as for a rare word, is left out. Costs O(tokens x window).
+template <Sentences Text>
+SparseMatrix<float> count_cooccurrences(const Text& sentences, Index words, const CooccurrenceOptions& options = {}) {
+  const Workers workers(options.run);
+  detail::check_between("words", words, 1, Index{1} << 26, "2^26");
+  detail::check_between("window", options.window, 1, 1000, "the limit");
+  detail::require(0 < options.common_share && options.common_share <= 1, "common_share is ", options.common_share,
+                  ", but must be above 0 and at most 1");
+  detail::RowLists lists;
+  for (const auto& sentence : sentences) {
+    for (const auto token : sentence) {
+      const auto word = static_cast<Index>(token);
+      if (word < -1 || word >= words)
+        detail::reject("sentence ", lists.rows(), " holds ", word, ", but a token must be from -1 to ", words - 1);
+      if (word >= 0) lists.add(word);
+    }
+    lists.end_row();
+  }
+  return detail::count_cooccurrences(workers, detail::thinned_text(lists, words, options), words, options.window);
+}
+
+}  // namespace latent

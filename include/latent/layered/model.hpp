@@ -1,0 +1,108 @@
+#pragma once
+
+#include <latent/core/bit_columns.hpp>
+#include <latent/core/report.hpp>
+#include <vector>
+
+namespace latent {
+
+/// `residual` is the worst layer's share of errors.
+struct LayeredReport : Report {
+  /// For each layer, the units below it that it gets wrong, over those that are on.
+  std::vector<double> errors = {};
+};
+
+/// Layers of binary units, each on if the weights from the active units above it add up to more than 0.
+struct LayeredNet {
+  /// weights[l] has a row for each unit of hidden layer l and a column for each unit below it, so the columns of
+  /// weights[0] are the data's. Entries are 1 or -1.
+  std::vector<SparseMatrix<double>> weights = {};
+  /// The share of the rows in which each unit of the top layer is on.
+  Vector<double> rates = {};
+  LayeredReport report = {};
+};
+
+namespace detail {
+
+/// A layer's activity: for each unit, the rows in which it is on.
+struct Activity {
+  Index rows = 0;
+  std::vector<RowSet> units = {};
+
+  [[nodiscard]] Index size() const { return std::ssize(units); }
+};
+
+struct Wire {
+  int unit = 0;
+  int sign = 1;
+
+  bool operator==(const Wire&) const = default;
+};
+
+/// For each unit of one layer, its wires to the other.
+using Wiring = std::vector<std::vector<Wire>>;
+
+struct Layer {
+  Wiring children = {};
+  Activity activity = {};
+  double error = 1;
+};
+
+inline Wiring reversed(const Wiring& wiring, Index other_units) {
+  Wiring result(other_units);
+  for (int u = 0; u < std::ssize(wiring); ++u) {
+    for (const auto [v, sign] : wiring[u]) result[v].push_back({u, sign});
+  }
+  return result;
+}
+
+inline SparseMatrix<double> as_weights(const Wiring& children, Index below) {
+  SparseMatrix<double> weights(std::ssize(children), below);
+  for (Index u = 0; u < weights.rows(); ++u) {
+    weights.startVec(u);
+    for (const auto [v, sign] : children[u]) weights.insertBack(u, v) = sign;
+  }
+  weights.finalize();
+  return weights;
+}
+
+inline Wiring as_wiring(const SparseMatrix<double>& weights) {
+  Wiring children(weights.rows());
+  for (Index u = 0; u < weights.rows(); ++u) {
+    for (SparseMatrix<double>::InnerIterator entry(weights, u); entry; ++entry) {
+      if (std::abs(entry.value()) != 1) reject("a weight is ", entry.value(), ", but must be 1 or -1");
+      children[u].push_back({static_cast<int>(entry.col()), static_cast<int>(entry.value())});
+    }
+  }
+  return children;
+}
+
+/// A row for each row of the data, with a 1 for each unit that is on.
+inline SparseMatrix<double> as_matrix(const Activity& activity) {
+  Wiring rows(activity.rows);
+  for (int u = 0; u < activity.size(); ++u) activity.units[u].for_each([&](Index r) { rows[r].push_back({u}); });
+  return as_weights(rows, activity.size());
+}
+
+/// In each row, the sum of the weights from a unit's active parents.
+inline std::vector<int> drive_of(const std::vector<Wire>& parents, const Activity& above) {
+  std::vector<int> drive(above.rows);
+  for (const Wire& wire : parents) above.units[wire.unit].for_each([&](Index r) { drive[r] += wire.sign; });
+  return drive;
+}
+
+/// The layer below.
+inline Activity generate(const Workers& workers, const Wiring& children, const Activity& above, Index below) {
+  const Wiring parents = reversed(children, below);
+  Activity result{above.rows, std::vector<RowSet>(below, RowSet(above.rows))};
+  workers.for_each(below, [&](Index v) {
+    for (Index r = 0; const int drive : drive_of(parents[v], above)) {
+      if (drive > 0) result.units[v].flip(r);
+      ++r;
+    }
+  });
+  return result;
+}
+
+}  // namespace detail
+}  // namespace latent

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <latent/probability/fit_probability_matrix.hpp>

@@ -1,0 +1,175 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <latent/core/top_indices.hpp>
+#include <latent/linalg/complex_eigen.hpp>
+#include <latent/superresolution/hankel.hpp>
+#include <numbers>
+
+namespace latent {
+
+/// A dense Eigen vector, or a matrix of one row or column, of real or complex numbers.
+template <class T>
+concept SignalInput =
+    std::is_arithmetic_v<typename T::RealScalar> && std::same_as<typename T::StorageKind, Eigen::Dense>;
+
+struct SinusoidOptions {
+  /// Whether components may decay or grow.
+  bool damped = true;
+  Run run = {};
+};
+
+/// `residual` is |x - model| / |x|.
+struct SinusoidReport : Report {
+  /// The first k + 1 of the signal's Hankel matrix, and the largest that white noise would give.
+  Vector<double> singular_values = {};
+  double noise_floor = 0;
+};
+
+/// x[t] = sum_j amplitudes[j] exp((2 pi i frequencies[j] - dampings[j]) t), by descending energy. It is in double for
+/// any input, since a frequency is often known to more digits than a sample.
+struct Sinusoids {
+  /// In cycles a sample, from -0.5 to 0.5.
+  Vector<double> frequencies = {};
+  Vector<double> dampings = {};
+  Vector<std::complex<double>> amplitudes = {};
+  SinusoidReport report = {};
+
+  /// At any time, between the samples or beyond them.
+  [[nodiscard]] std::complex<double> predict(double time) const {
+    std::complex<double> sum = 0;
+    for (Index j = 0; j < amplitudes.size(); ++j) {
+      sum +=
+          std::exp(std::log(amplitudes[j]) + time * std::complex(-dampings[j], 2 * std::numbers::pi * frequencies[j]));
+    }
+    return sum;
+  }
+};
+
+namespace detail {
+
+/// A checked signal, divided by its peak so that its squares are safe.
+struct UnitSignal {
+  template <SignalInput Signal>
+  explicit UnitSignal(const Signal& signal) : x(signal.size()) {
+    require(signal.rows() == 1 || signal.cols() == 1, "signal is ", signal.rows(), " x ", signal.cols(),
+            ", but must be a vector");
+    require(x.size() >= 3, "signal has ", x.size(), " samples, but must have at least 3");
+    const auto& samples = signal.eval();
+    for (Index t = 0; t < x.size(); ++t) {
+      x[t] = Complex(signal.cols() == 1 ? samples(t, 0) : samples(0, t));
+      require(std::isfinite(std::abs(x[t])), "signal(", t, ") is ", x[t], ", but samples must be finite");
+      unit = std::max(unit, std::abs(x[t]));
+    }
+    x *= 1 / unit;
+  }
+
+  ComplexVector x;
+  double unit = std::numeric_limits<double>::min();
+};
+
+inline void check_sinusoid_count(std::string_view name, Index k, Index samples) {
+  check_between(name, k, 1, (samples - 1) / 2, "under half of the samples");
+  require(k <= 500 && samples * (k + 4) <= Index{1} << 27, name, " is ", k, " for ", samples,
+          " samples, but must be at most 500, and the product at most 2^27");
+}
+
+inline Vector<double> singular_values_of(const Eigenpairs<double>& doubled) {
+  Vector<double> values(doubled.values.size() / 2 + 1);
+  for (Index j = 0; j < values.size(); ++j) {
+    values[j] =
+        std::sqrt(std::max(0.0, 2 * j < doubled.values.size() ? doubled.values[2 * j] : doubled.report.next_value));
+  }
+  return values;
+}
+
+/// Shifting by a sample multiplies each component by its pole, so the poles are the eigenvalues of the shift on the
+/// signal's subspace. Returns their logarithms.
+inline ComplexVector log_poles(const Hankel& hankel, const Matrix<double>& eigenvectors, Index k) {
+  if (k == 0) return {};
+  ComplexMatrix basis = leading_basis(as_complex(eigenvectors.leftCols(2 * k)), k);
+  // A step without squaring gives weak components their digits back.
+  for (int side = 0; side < 2; ++side) basis = leading_basis(hankel.correlate(basis), k);
+  const Index shifted = basis.rows() - 1;
+  ComplexVector poles = complex_eigen(least_squares(basis.topRows(shifted), basis.bottomRows(shifted))).values;
+  for (Complex& pole : poles) pole = {std::log(std::max(std::abs(pole), 1e-100)), std::arg(pole)};
+  return poles;
+}
+
+inline void fit_amplitudes(const UnitSignal& signal, const ComplexVector& rates, Sinusoids& model) {
+  const Index n = signal.x.size();
+  // Each wave is 1 where it is largest, so that a growing one does not overflow.
+  const auto peak_time = [&](Index j) { return rates[j].real() > 0 ? static_cast<double>(n - 1) : 0; };
+  ComplexMatrix waves(n, rates.size());
+  for (Index j = 0; j < rates.size(); ++j) {
+    for (Index t = 0; t < n; ++t) waves(t, j) = std::exp(rates[j] * (static_cast<double>(t) - peak_time(j)));
+  }
+  const ComplexMatrix peaks = least_squares(waves, signal.x);
+  model.report.residual = (signal.x - complex_product(waves, peaks)).norm() / std::max(signal.x.norm(), 1.0);
+  const Vector<double> energies = waves.colwise().squaredNorm().transpose().cwiseProduct(peaks.cwiseAbs2());
+  for (Index place = 0; const Index j : top_indices(energies, rates.size())) {
+    model.frequencies[place] = rates[j].imag() / (2 * std::numbers::pi);
+    model.dampings[place] = 0 - rates[j].real();
+    model.amplitudes[place++] = signal.unit * peaks(j, 0) * std::exp(-rates[j] * peak_time(j));
+  }
+}
+
+inline Sinusoids fit_sinusoids(const UnitSignal& signal, Index k, const SinusoidOptions& options) {
+  const Workers workers(options.run);
+  check_sinusoid_count("k", k, signal.x.size());
+  const Hankel hankel(workers, signal.x);
+  const Eigenpairs<double> top = top_eigenpairs(workers, hankel.gram(), 2 * k, {.tolerance = 1e-8});
+  const Vector<double> values = singular_values_of(top);
+  const double floor = hankel.noise_floor(values.head(k));
+  Sinusoids model{Vector<double>::Zero(k),
+                  Vector<double>::Zero(k),
+                  ComplexVector::Zero(k),
+                  {top.report, signal.unit * values, signal.unit * floor}};
+
+  ComplexVector rates = log_poles(hankel, top.vectors, (values.head(k).array() > hankel.rounding_floor()).count());
+  if (!options.damped) rates.real().setZero();
+  fit_amplitudes(signal, rates, model);
+  if (const Index clear = (values.head(k).array() > floor).count(); values[k] > std::max(floor, values[k - 1] / 2)) {
+    model.report.flag(Status::assumption_violated,
+                      "a further component is about as strong as the last; raise k, in which a real tone counts twice");
+  } else if (clear < k) {
+    model.report.flag(Status::assumption_violated,
+                      concat("only ", clear, " of the ", k, " components stand above the noise"));
+  }
+  return model;
+}
+
+inline Index suggest_sinusoids(const UnitSignal& signal, Index most, const Run& run) {
+  const Workers workers(run);
+  // Some of the spectrum must be left to show the noise.
+  most = std::min(most, std::max<Index>(1, signal.x.size() / 4));
+  check_sinusoid_count("most", most, signal.x.size());
+  const Hankel hankel(workers, signal.x);
+  const Vector<double> values =
+      singular_values_of(top_eigenpairs(workers, hankel.gram(), 2 * most, {.tolerance = 0.02}));
+  while (most > 0 && values[most - 1] <= hankel.noise_floor(values.head(most))) --most;
+  return most;
+}
+
+}  // namespace detail
+
+/// The k damped complex sinusoids whose sum is a signal of n evenly spaced samples. A real tone is two of them, at
+/// opposite frequencies, and a constant offset is one.
+///
+/// This is ESPRIT (Roy, Kailath 1989). Without noise it is exact from 2 k + 1 samples, however close the frequencies.
+/// If they are over about 2 / n apart, the error is in proportion to the noise (Moitra 2015; Li, Liao, Fannjiang 2020).
+/// Each of a few passes costs O(k n (k + log n)).
+template <SignalInput Signal>
+Sinusoids fit_sinusoids(const Signal& signal, Index k, const SinusoidOptions& options = {}) {
+  return detail::fit_sinusoids(detail::UnitSignal(signal), k, options);
+}
+
+/// How many components, up to `most` and n / 4, stand above white noise. Coloured noise counts as components.
+template <SignalInput Signal>
+Index suggest_sinusoids(const Signal& signal, Index most = 40, const Run& run = {}) {
+  return detail::suggest_sinusoids(detail::UnitSignal(signal), most, run);
+}
+
+}  // namespace latent

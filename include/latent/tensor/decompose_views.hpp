@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <latent/tensor/fit_cp.hpp>
+
+namespace latent::detail {
+
+struct ViewFit {
+  /// They sum to 1.
+  Vector<double> weights = {};
+  /// For each view, a column for each component: its mean there.
+  Factors means = {};
+  Report report = {};
+};
+
+/// From the cross moment E[y_0 y_1 y_2] = sum_j w_j a_0j a_1j a_2j of three views.
+///
+/// CP leaves the columns' scales open. Each view holds a constant, `units[v] . y_v` = 1, and that settles them.
+inline ViewFit decompose_views(const CpTarget& moment, const std::array<Vector<double>, 3>& units, Index k,
+                               bool nonnegative) {
+  Cp model = fit_cp(moment, k, {.nonnegative = nonnegative, .max_iterations = 200, .tolerance = 1e-6});
+  for (Index v = 0; v < 3; ++v) {
+    const Vector<double> scales = multiply(units[v].transpose(), model.factors[v]).transpose();
+    model.factors[v] *= Vector<double>((scales.array().abs() > 1e-9).select(scales.cwiseInverse(), 0)).asDiagonal();
+    model.weights.array() *= scales.array();
+  }
+  ViewFit fit{model.weights.cwiseMax(1e-6 / static_cast<double>(k)), std::move(model.factors)};
+  fit.weights /= fit.weights.sum();
+  fit.report.residual = model.report.residual;
+  if (model.report.status == Status::assumption_violated || model.weights.minCoeff() <= 0) {
+    fit.report.flag(Status::assumption_violated,
+                    concat("the views' third moment does not show ", k, " clear components; use fewer, or more data"));
+  }
+  fit.report.flag(model.report.status, model.report.message);
+  return fit;
+}
+
+}  // namespace latent::detail

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/linalg/accelerate.hpp>
+#include <latent/linalg/lanes.hpp>
+#include <latent/trees/model.hpp>
+#include <latent/trees/sites.hpp>
+#include <vector>
+
+namespace latent::detail {
+
+/// All of a tree's distributions, one under another: k rows for each edge, and last the root's.
+inline Matrix<double> stacked_rows(const LatentTree& tree) {
+  const Index k = tree.states();
+  Matrix<double> rows(tree.root() * k + 1, k);
+  for (Index v = 0; v < tree.root(); ++v) rows.middleRows(v * k, k) = tree.transitions[v];
+  rows.bottomRows(1) = tree.root_distribution;
+  return rows;
+}
+
+/// Felsenstein's pruning and its reverse, on 16 site patterns at a time.
+class Pruning {
+ public:
+  Pruning(const LatentTree& shape, const Matrix<double>& rows)
+      : parents_(shape.parents),
+        rows_(rows),
+        k_(rows.cols()),
+        root_(shape.root()),
+        leaves_(shape.leaves()),
+        below_((root_ + 1) * k_),
+        message_((root_ + 1) * k_),
+        posterior_((root_ + 1) * k_) {}
+
+  /// The patterns' log-likelihood. It adds their expected counts, over the probabilities themselves, to `ratios`.
+  LATENT_KERNEL double add(const SitePatterns& sites, Range patterns, Matrix<double>& ratios) {
+    Sites counts = Sites::Zero();
+    std::copy_n(&sites.counts()[patterns.begin], patterns.size(), counts.data());
+    std::fill(below_.begin(), below_.end(), Sites::Ones());
+    for (Index leaf = 0; leaf < leaves_; ++leaf) {
+      Sites symbols = Sites::Constant(static_cast<double>(k_));
+      std::copy_n(sites.of(leaf) + patterns.begin, patterns.size(), symbols.data());
+      for (Index s = 0; s < k_; ++s) {
+        // 1 at the leaf's symbol, and everywhere if that is missing.
+        below_[leaf * k_ + s] =
+            (1 - (symbols - static_cast<double>(s)).abs()).max(symbols - static_cast<double>(k_ - 1)).max(0);
+      }
+    }
+    const Sites logs = go_up();
+    go_down(counts, ratios);
+    return (counts * logs).sum();
+  }
+
+ private:
+  using Sites = Lanes<double>;
+
+  /// Returns the logarithm of each pattern's probability.
+  Sites go_up() {
+    Sites logs = Sites::Zero();
+    Sites scale = Sites::Ones();
+    for (Index v = 0; v <= root_; ++v) {
+      Sites* const below = &below_[v * k_];
+      if (v >= leaves_) {
+        Sites total = below[0] + tiny;
+        for (Index s = 1; s < k_; ++s) total += below[s];
+        scale *= total;
+        total = total.inverse();
+        for (Index s = 0; s < k_; ++s) below[s] *= total;
+        if (scale.minCoeff() < 1e-150) logs += std::exchange(scale, Sites::Ones()).log();
+      }
+      for (Index s = 0; s < (v == root_ ? 1 : k_); ++s) {
+        Sites sum = rows_(v * k_ + s, 0) * below[0] + tiny;
+        for (Index t = 1; t < k_; ++t) sum += rows_(v * k_ + s, t) * below[t];
+        message_[v * k_ + s] = sum;
+        if (v < root_) below_[parents_[v] * k_ + s] *= sum;
+      }
+    }
+    return logs + (scale * message_[root_ * k_]).log();
+  }
+
+  void go_down(const Sites& counts, Matrix<double>& ratios) {
+    for (Index v = root_; v >= 0; --v) {
+      std::fill_n(&posterior_[v * k_], k_, Sites::Zero());
+      for (Index s = 0; s < (v == root_ ? 1 : k_); ++s) {
+        const Sites above = (v == root_ ? counts : posterior_[parents_[v] * k_ + s]) / message_[v * k_ + s];
+        for (Index t = 0; t < k_; ++t) {
+          const Sites both = above * below_[v * k_ + t];
+          ratios(v * k_ + s, t) += both.sum();
+          if (v >= leaves_) posterior_[v * k_ + t] += rows_(v * k_ + s, t) * both;
+        }
+      }
+    }
+  }
+
+  static constexpr double tiny = 1e-60;
+
+  const std::vector<Index>& parents_;
+  const Matrix<double>& rows_;
+  Index k_;
+  Index root_;
+  Index leaves_;
+  /// For each node and state: the chance of the leaves below it, the same given its parent's state, and its posterior.
+  std::vector<Sites> below_;
+  std::vector<Sites> message_;
+  std::vector<Sites> posterior_;
+};
+
+/// The expected counts of all transitions, as `stacked_rows` has them, and under those the log-likelihood.
+inline Matrix<double> expected_transitions(const Workers& workers, const SitePatterns& sites, const LatentTree& shape,
+                                           const Matrix<double>& rows) {
+  Matrix<double> sums = workers.sum_blocks(sites.size(), 512, [&](Range patterns) {
+    Pruning pruning(shape, rows);
+    Matrix<double> sum = Matrix<double>::Zero(rows.rows() + 1, rows.cols());
+    for (Index first = patterns.begin; first < patterns.end; first += lane_count)
+      sum(rows.rows(), 0) += pruning.add(sites, {first, std::min(first + lane_count, patterns.end)}, sum);
+    return sum;
+  });
+  sums.topRows(rows.rows()).array() *= rows.array();
+  return sums;
+}
+
+/// EM with Anderson's extrapolation, on the roots of the probabilities, until a step promises under `tolerance` nats.
+inline void polish_tree(const Workers& workers, const SitePatterns& sites, Index max_iterations, double tolerance,
+                        LatentTree& tree) {
+  const Index k = tree.states();
+  const Index height = tree.root() * k + 1;
+  const auto as_point = [](const Matrix<double>& rows) {
+    return Vector<double>(Vector<double>::Map(rows.data(), rows.size()).cwiseSqrt());
+  };
+  Matrix<double> rows;
+  Step last;
+  const auto step = [&](const Vector<double>& x) {
+    rows = as_distributions(Matrix<double>::Map(x.data(), height, k).cwiseAbs2(), 1e-12);
+    const Matrix<double> sums = expected_transitions(workers, sites, tree, rows);
+    const Matrix<double> next = as_distributions(sums.topRows(height), 1e-12);
+    const double gain = (sums.topRows(height).array() * (next.array() / rows.array()).log()).sum();
+    return last = {as_point(next), -sums(height, 0) / sites.counts().sum(), gain, gain <= tolerance};
+  };
+  const auto keep = [&] {
+    for (Index v = 0; v < tree.root(); ++v) tree.transitions[v] = rows.middleRows(v * k, k);
+    tree.root_distribution = rows.bottomRows(1);
+    tree.report.log_likelihood = -last.loss;
+    tree.report.residual = last.gain;
+  };
+  const Report run = accelerate(workers, as_point(stacked_rows(tree)), {"polish", max_iterations, 1e-12}, step, keep);
+  tree.report.iterations = run.iterations;
+  tree.report.passes += run.iterations;
+  tree.report.absorb(run);
+}
+
+}  // namespace latent::detail

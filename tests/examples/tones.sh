@@ -1,0 +1,12 @@
+source "$(dirname "$0")/common.sh"
+
+# A tone of period 6.25 and amplitude 2 about a level of 7, sampled every half second, with a gap near the start.
+awk 'BEGIN { print "Second;Level"; for (t = 0; t < 100; t += 0.5) if (t != 3) printf "%g;%.12f\n", t, 7 + 2 * cos(2 * 3.14159265359 * t / 6.25) }' >signal.csv
+run signal.csv --time second -o result
+grep -q converged out
+grep -q 'from 3.5 to 99.5' out
+grep -Eq '^ +0.16 +6.25 .* 2$' out
+[[ $(wc -l <result/tones.csv) == 3 && $(grep -c '<polyline' result/fit.svg) == 2 ]]
+
+refuses 'it has 2 columns of values' signal.csv
+refuses 'k is 400' signal.csv --time second -k 400
