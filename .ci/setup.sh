@@ -31,6 +31,14 @@ configure() {
   cmake -S . -B "$folder" -DLATENT_NATIVE=ON -DLATENT_WERROR="${LATENT_WERROR:-OFF}" "$@" >/dev/null
 }
 
+# Installs a package from conda-forge: conda_create FOLDER PACKAGE
+conda_create() {
+  local conda
+  conda=$(command -v micromamba || command -v mamba || command -v conda) || { echo "$2 needs micromamba, mamba or conda." && return 1; }
+  echo "Installing $2 from conda-forge into $1"
+  "$conda" create --quiet --yes --prefix "$PWD/$1" --channel conda-forge "$2"
+}
+
 # Makes a Python environment from a requirements file: python_environment FOLDER REQUIREMENTS
 python_environment() {
   python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv

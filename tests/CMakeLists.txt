@@ -52,6 +52,18 @@ latent_test_module(io)
 latent_test_module(core)
 latent_test_module(metrics)
 
+# Every front door in one program. It is the dearest to compile, so it is lightly optimised, and no small test.
+latent_add_program(test_laws laws/doors.cpp laws/laws.cpp)
+target_link_libraries(test_laws PRIVATE test_main Threads::Threads)
+add_test(NAME laws COMMAND test_laws)
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  set_source_files_properties(laws/doors.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  set(folders $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES> ${MPI_CXX_INCLUDE_DIRS})
+  add_test(NAME docs COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/docs/blocks.sh" "${CMAKE_CXX_COMPILER}" "-isystem$<JOIN:${folders},;-isystem>"
+           COMMAND_EXPAND_LISTS)
+endif()
+
 # Some real data is gzipped. Without zlib, the tests that read it are left out.
 find_package(ZLIB QUIET)
 foreach(module dictionary topics)
@@ -70,7 +82,7 @@ if(LATENT_BUILD_EXAMPLES)
 endif()
 
 if(TARGET latent::mpi)
-  find_package(MPI REQUIRED COMPONENTS CXX)
+  
   file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp)
   latent_add_program(test_mpi ${sources})
   target_link_libraries(test_mpi PRIVATE test_main latent::mpi)

@@ -1,10 +1,10 @@
-# A stranger's project. With LATENT_SOURCE it takes latent by FetchContent, and otherwise finds it installed.
+# A stranger's project. With LATENT_URL it takes latent by FetchContent, and otherwise finds it installed.
 cmake_minimum_required(VERSION 3.21)
 project(consumer CXX)
 
-if(LATENT_SOURCE)
+if(LATENT_URL)
   include(FetchContent)
-  FetchContent_Declare(latent SOURCE_DIR "${LATENT_SOURCE}")
+  FetchContent_Declare(latent GIT_REPOSITORY "${LATENT_URL}" GIT_TAG "${LATENT_TAG}")
   FetchContent_MakeAvailable(latent)
 else()
   find_package(latent 0.1 REQUIRED)

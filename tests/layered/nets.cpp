@@ -41,8 +41,7 @@ Eigen::Array2d edge_recovery(const LayeredNet& truth, const LayeredNet& found) {
       const double agreement = agreements.row(u).maxCoeff(&matches[u]);
       right[matches[u]] = std::max(right[matches[u]], agreement);
     }
-    least = std::min(
-        least, right.sum() / static_cast<double>(std::max(truth.weights[l].nonZeros(), found.weights[l].nonZeros())));
+    least = least.min(right.sum() / Eigen::Array2d(truth.weights[l].nonZeros(), found.weights[l].nonZeros()));
   }
   return least;
 }

@@ -1,0 +1,53 @@
+// A libFuzzer target for the reader that LATENT_FUZZ names. Any bytes must give a result or `InvalidInput`.
+#include <cstdint>
+#include <cstdlib>
+#include <functional>
+#include <latent/io.hpp>
+#include <latent/local_lemma/check_local_lemma.hpp>
+#include <latent/trees/sites.hpp>
+#include <map>
+
+namespace latent {
+namespace {
+
+void convert_and_read(const std::function<void(const std::filesystem::path&)>& convert) {
+  convert("converted");
+  CsrRows<float>("converted").for_each_chunk([](const auto&, Index) {});
+}
+
+void read_rows(std::istream& in) {
+  std::ofstream("rows.npy", std::ios::binary) << in.rdbuf();
+  NpyRows<float>("rows.npy").for_each_chunk([](const auto&, Index) {});
+}
+
+const auto& chosen_reader() {
+  static const std::map<std::string, std::function<void(std::istream&)>> readers{
+      {"csv", [](std::istream& in) { read_table<float>(in); }},
+      {"dimacs", [](std::istream& in) { check_local_lemma(read_dimacs(in)); }},
+      {"fasta", [](std::istream& in) { encode_alignment(read_fasta(in)); }},
+      {"ldac", [](std::istream& in) { read_ldac<float>(in); }},
+      {"mtx", [](std::istream& in) { read_matrix_market<float>(in); }},
+      {"npy", [](std::istream& in) { read_npy_tensor<float>(in); }},
+      {"npy_rows", read_rows},
+      {"tns", [](std::istream& in) { read_tns<float>(in); }},
+      {"uci", [](std::istream& in) { read_uci<float>(in); }},
+      {"uci_rows",
+       [](std::istream& in) { convert_and_read([&](const auto& folder) { convert_uci<float>(in, folder); }); }},
+      {"vocabulary", [](std::istream& in) { read_vocabulary(in); }},
+      {"word2vec", [](std::istream& in) { read_word2vec<float>(in); }}};
+  const char* const name = std::getenv("LATENT_FUZZ");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  return readers.at(name == nullptr ? "" : name);
+}
+
+}  // namespace
+}  // namespace latent
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {  // NOLINT(readability-identifier-naming)
+  std::istringstream stream(std::string(bytes, size));
+  try {
+    latent::chosen_reader()(stream);
+  } catch (const latent::InvalidInput&) {
+    return 0;
+  }
+  return 0;
+}
