@@ -75,6 +75,14 @@ std::filesystem::path own_file(std::filesystem::path file, const latent::Team& t
   return team.size() == 1 ? file : file.replace_extension(std::to_string(team.rank()) + file.extension().string());
 }
 
+/// Those of the model that was replaced, if it was fitted on another number of ranks.
+void remove_older_proportions(const std::filesystem::path& folder, Index ranks) {
+  if (ranks > 1) std::filesystem::remove(folder / "proportions.csv");
+  for (Index rank = ranks > 1 ? ranks : 0;
+       std::filesystem::remove(folder / ("proportions." + std::to_string(rank) + ".csv"));)
+    ++rank;
+}
+
 Corpus load_corpus(const Settings& settings, const latent::Team& team) {
   const auto& [inputs, cache] = std::tie(settings.inputs, settings.cache);
   if (settings.planted) return {latent::planted_topics<float>({.topics = settings.k}).counts};
@@ -152,7 +160,10 @@ void fit(const Settings& settings, const Team& team) {
     const auto table = proportions_table(model, corpus, examples::share_out(corpus, 0, team), settings.run);
     files.add(own_file(folder / "proportions.csv", *team), [&](std::ostream& out) { latent::write_csv(out, table); });
   });
-  team->together([&] { files.commit(); });
+  team->together([&] {
+    files.commit();
+    if (team->rank() == 0) remove_older_proportions(folder, team->size());
+  });
   std::cout << "\nSaved the model and each document's proportions in " << folder.string() << '\n';
 }
 

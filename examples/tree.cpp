@@ -55,7 +55,7 @@ void save(const latent::LatentTree& tree, const std::vector<std::string>& names,
 }
 
 void find_tree(Settings settings) {
-  const latent::Sequences sequences =
+  const latent::NamedSequences sequences =
       examples::read_input(settings.input, [](std::istream& stream) { return latent::read_fasta(stream); });
   const latent::LatentTree tree = latent::detail::naming_file(settings.input, [&] {
     const auto [symbols, alphabet] = latent::encode_alignment(sequences, settings.alphabet);

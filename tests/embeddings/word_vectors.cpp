@@ -20,6 +20,7 @@ TEST_CASE("Pairs are counted by distance, within sentences, and past words that 
   const std::vector<std::vector<long>> text{{0, -1, 1, 2, 0}, {}, {2, 2}};
   const Matrix<float> counts = count_cooccurrences(text, 4, {.window = 2, .common_share = 1});
   CHECK(max_difference(counts, Matrix<double>{{0, 1.5, 1.5, 0}, {1.5, 0, 1, 0}, {1.5, 1, 2, 0}, {0, 0, 0, 0}}) == 0);
+  CHECK(max_difference(Matrix<float>(count_cooccurrences(text, 4, {.window = 2})), counts) == 0);
   CHECK_REJECTS("sentence 0 holds 2", count_cooccurrences(text, 2));
 }
 
@@ -34,8 +35,8 @@ TEST_CASE("Vectors have the same bits on any threads, and an unused word has non
   CHECK(fit_word_vectors(counts, 21).report.status == Status::assumption_violated);
   CHECK(fit_word_vectors(counts, 2, {.run = {.progress = [](const Progress&) { return false; }}}).report.status ==
         Status::cancelled);
-  CHECK_REJECTS("not symmetric", fit_word_vectors(Matrix<double>{{0, 3}, {1, 0}}, 1));
-  CHECK_REJECTS("sums to 0", fit_word_vectors(SparseMatrix<float>(3, 3), 1));
+  CHECK_REJECTS("not symmetric", fit_word_vectors(Matrix<double>{{0, 3}, {1, 0}}, 2));
+  CHECK_REJECTS("sums to 0", fit_word_vectors(SparseMatrix<float>(3, 3), 2));
 }
 
 TEST_CASE("The geometry of planted vectors is found, and the polish sharpens it", "[.large]") {

@@ -11,7 +11,7 @@ tail -n 89 all.ldac >c.ldac
 run all.ldac -k 2 --vocabulary words.txt -o alone
 grep -F '%' out >expected
 
-for ranks in 2 3; do
+for ranks in 3 2; do
   for inputs in all.ldac 'a.ldac b.ldac c.ldac'; do
     on_ranks $ranks $inputs -k 2 --vocabulary words.txt -o model
     grep -F '%' out | cmp - expected

@@ -119,7 +119,7 @@ TEST_CASE("CSR arrays that do not fit together are refused") {
     write_npy(folder / "x" / file, values);
     return one_pass(CsrRows<double>(folder / "x"));
   };
-  CHECK(with("indices.npy", Vector<std::int64_t>{{1, 2, 0}})(1, 0) == 3);
+  CHECK(with("indices.npy", Vector<std::int64_t>{{2, 1, 0}}) == Matrix<double>{{0, 2, 1}, {3, 0, 0}});
   CHECK_REJECTS("x: the matrix stores column 3 in row 0", with("indices.npy", Vector<int>{{0, 3, 1}}));
   CHECK_REJECTS("indices.npy: the array holds 4294967296",
                 with("indices.npy", Vector<std::int64_t>{{0, 1LL << 32, 1}}));

@@ -14,7 +14,7 @@ LayeredNet planted_net(const std::vector<Index>& sizes, const std::vector<Index>
   LayeredNet net{.rates = Vector<double>::Constant(sizes.back(), active / static_cast<double>(sizes.back()))};
   for (std::size_t l = 1; l < sizes.size(); ++l) {
     const Index fan_in = fan_ins[l - 1];
-    detail::Wiring parents(sizes[l - 1]);
+    detail::Wires parents(sizes[l - 1]);
     for (auto& wires : parents) {
       std::vector<Index> chosen = random.subset(2 * fan_in, sizes[l]);
       random.shuffle(chosen);
@@ -59,6 +59,7 @@ TEST_CASE("One layer is found exactly, and explains new rows") {
   const Matrix<double> drive =
       detail::multiply(Matrix<double>(infer_layers(net, fresh)[0]), Matrix<double>(net.weights[0]));
   CHECK(max_difference(drive.cwiseMax(0).cwiseMin(1), fresh) == 0);
+  CHECK(fit_layered_net(sample(truth, 600), 1).report.status == Status::assumption_violated);
   CHECK(fit_layered_net(x, 2).report.message.starts_with("hidden layer 1 has 0 units"));
   CHECK(fit_layered_net(x, 2, {.run = {.progress = [](const Progress&) { return false; }}}).report.status ==
         Status::cancelled);

@@ -43,6 +43,15 @@ TEST_CASE("Ranks that disagree about a call end it") {
   CHECK_REJECTS("X is 0 x 4", robust_mean(MpiRows(Matrix<double>(0, 4), MPI_COMM_WORLD), 0.1));
 }
 
+TEST_CASE("An error among some ranks reaches those around them") {
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, is_last_rank() ? 1 : 0, 0, &part);
+  const Matrix<double> x(5, world().rank() == 0 ? 3 : 4);
+  if (world().size() > 2)
+    CHECK_REJECTS("the rows have 3 columns", world().together([&] { return MpiRows(x, part).rows(); }));
+  MPI_Comm_free(&part);
+}
+
 TEST_CASE("A cancel or a throw in one rank's callback ends the call on all") {
   const auto documents = shared(planted_topics<float>({.documents = 200}).counts);
   const auto rows = shared(planted_outliers({.rows = 500, .dimension = 4}).data);

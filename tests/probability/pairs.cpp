@@ -78,6 +78,8 @@ TEST_CASE("Symmetry is used only where it holds, and a rank too high is reported
     CHECK(model.report.symmetric == (seed % 2 == 0));
     CHECK(planted.error_of(model) < 0.25);
     CHECK(fit_probability_matrix(planted.counts, 3).report.status == Status::assumption_violated);
+    const SparseMatrix<double> both_orders = planted.counts + SparseMatrix<double>(planted.counts.transpose());
+    if (seed % 2 == 0) CHECK(fit_probability_matrix(both_orders, 3).report.status == Status::assumption_violated);
   }
 }
 

@@ -48,6 +48,17 @@ TEST_CASE("A real tone is two components, and an offset one") {
   CHECK(fit_sinusoids(x, 5).report.message.find("only 3 of the 5") != std::string::npos);
 }
 
+TEST_CASE("A glitch at the end is fitted truly, or reported") {
+  for (const double noise : {0.0, 0.01}) {
+    Signal x = samples_of({Vector<double>{{0.1}}, Vector<double>{{0.0}}, Signal::Ones(1)}, 60, noise);
+    x[59] += 50;
+    const Sinusoids found = fit_sinusoids(x, 2);
+    const double misfit = (x - samples_of(found, 60)).norm() / x.norm();
+    CHECK(std::abs(misfit - found.report.residual) < 1e-9);
+    CHECK((misfit < 0.01 || found.report.status == Status::assumption_violated));
+  }
+}
+
 TEST_CASE("In noise the order is found, and frequencies are near the Cramer-Rao bound", "[.large]") {
   const Sinusoids truth{Vector<double>{{0.1, 0.11, -0.3}}, Vector<double>::Zero(3), Signal{{2, 1, 0.5}}};
   double squares = 0;

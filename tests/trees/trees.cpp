@@ -95,10 +95,27 @@ TEST_CASE("Trees of 64 leaves are exact from 100,000 sites", "[.large]") {
   }
 }
 
+TEST_CASE("Leaves that hardly overlap are placed through the others, or the doubt is reported", "[.large]") {
+  Index right = 0;
+  for (std::int64_t seed = 0; seed < 100; ++seed) {
+    const LatentTree truth = planted_tree(10, seed);
+    Matrix<std::int8_t> symbols = sample(truth, 4000, {seed});
+    symbols.col(1).tail(2000 - seed % 4).setConstant(-1);
+    symbols.col(2).head(2000).setConstant(-1);
+    const LatentTree found = fit_latent_tree(symbols, {.polish = false});
+    const bool is_right = std::isfinite(tree_error(truth, found));
+    CHECK((is_right || found.report.status == Status::assumption_violated));
+    right += Index{is_right};
+  }
+  CHECK(right >= 85);
+}
+
 TEST_CASE("A star has no edge to support") {
   LatentTree star = planted_tree(4, 3, false, 2);
   star.transitions[4].setIdentity();
   CHECK(fit_latent_tree(sample(star, 3000), {.polish = false}).report.message.starts_with("1 of the 1 inner edges"));
+  const Matrix<int> unrelated = (Random(1).normal_matrix(500, 3).array() > 0).cast<int>();
+  CHECK(fit_latent_tree(unrelated, {.polish = false}).report.message.starts_with("leaf 0"));
   const LatentTree constant = fit_latent_tree(Matrix<int>::Zero(20, 5), {.states = 2});
   CHECK(constant.report.status == Status::assumption_violated);
   CHECK(branch_lengths(constant).maxCoeff() < 0.01);
@@ -106,7 +123,7 @@ TEST_CASE("A star has no edge to support") {
 
 TEST_CASE("FASTA becomes symbols, and a tree Newick") {
   std::istringstream file("My alignment\r\n>one fish\r\nAC gu\r\n\r\n-N\r\n> two\r\nacgtac\r\n");
-  const Sequences sequences = read_fasta(file);
+  const NamedSequences sequences = read_fasta(file);
   CHECK(sequences.names == std::vector<std::string>{"one fish", "two"});
   CHECK(max_difference(encode_alignment(sequences).symbols.transpose(),
                        Matrix<int>{{0, 1, 2, 3, -1, -1}, {0, 1, 2, 3, 0, 1}}) == 0);
@@ -126,12 +143,12 @@ TEST_CASE("fit_latent_tree refuses bad input") {
   CHECK_REJECTS("the number of leaves is 2", fit_latent_tree(Matrix<int>::Ones(9, 2)));
   CHECK_REJECTS("symbols(0, 1) is 0.5", fit_latent_tree(Matrix<double>{{0, 0.5, 1}}));
   CHECK_REJECTS("symbols(0, 2) is 4", fit_latent_tree(Matrix<int>{{0, 1, 4}}, {.states = 4}));
-  CHECK_REJECTS("columns 1 and 0", fit_latent_tree(Matrix<int>{{0, -1, 1}, {-1, 1, 1}}));
+  CHECK_REJECTS("columns 0 and 1", fit_latent_tree(Matrix<int>{{0, -1, 1}, {-1, 1, -1}}));
   CHECK_REJECTS("n leaves need", sample(LatentTree(), 1));
 }
 
 TEST_CASE("The yeast tree has the five known splits", "[.data]") {
-  const Sequences yeast = read_fasta(data_file("sequences/yeast_rokas.fasta"));
+  const NamedSequences yeast = read_fasta(data_file("sequences/yeast_rokas.fasta"));
   const auto edges = edges_of(fit_latent_tree(encode_alignment(yeast).symbols));
   REQUIRE(yeast.names == std::vector<std::string>{"Scer", "Spar", "Smik", "Skud", "Sbay", "Scas", "Sklu", "Calb"});
   for (const char* split : {"..xxxxxx", "...xxxxx", "....xxxx", ".....xxx", "......xx"}) CHECK(edges.count(split) == 1);

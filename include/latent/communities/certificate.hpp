@@ -51,8 +51,7 @@ inline bool is_certified(const Workers& workers, const Graph& graph, const std::
     }
     return Matrix<double>(scales.asDiagonal() * image + given);
   };
-  const Eigenpairs<double> top =
-      top_eigenpairs<double>({n, apply}, std::min(n, k + 1), {1e-4, 100, {workers.run().seed, workers.run().threads}});
+  const Eigenpairs<double> top = top_eigenpairs<double>(workers.quiet(), {n, apply}, std::min(n, k + 1), {1e-4, 100});
   return top.values[0] <= 1 + 1e-9 && top.report.status == Status::converged;
 }
 

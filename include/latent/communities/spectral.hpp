@@ -28,7 +28,7 @@ struct GraphSpectrum {
     };
     // The relaxation mends rough labels, so a large graph gets by with few passes.
     const Index passes = std::clamp<Index>(Index{4'000'000'000} / (graph.ends() * k + 1), 5, 60);
-    pairs = top_eigenpairs<float>({graph.nodes(), apply}, k, {1e-3, passes, workers.run()});
+    pairs = top_eigenpairs<float>(workers, {graph.nodes(), apply}, k, {1e-3, passes});
     double squares = 0;
     double reach = 0;
     for (Index i = 0; i < graph.nodes(); ++i) {

@@ -27,7 +27,7 @@ inline Index count_communities(const Workers& workers, const Graph& graph, Index
     return image;
   };
   const Eigenpairs<double> top =
-      top_eigenpairs<double>({graph.nodes(), apply}, std::min(most, graph.nodes()), {1e-2, 40, workers.run()});
+      top_eigenpairs<double>(workers, {graph.nodes(), apply}, std::min(most, graph.nodes()), {1e-2, 40});
   return std::max<Index>(1, (top.values.array() > 1).count());
 }
 

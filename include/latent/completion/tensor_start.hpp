@@ -25,8 +25,10 @@ inline Matrix<double> unfolding_directions(const Workers& workers, const Observa
     return Matrix<double>(product(workers, unfolding, transposed_product(workers, unfolding, block)) -
                           diagonal.asDiagonal() * block);
   };
-  const Run run{workers.run().seed, workers.run().threads};
-  return top_eigenpairs<double>({slicing.slices(), apply}, std::min(count, slicing.slices()), {0.01, 20, run}).vectors;
+
+  return top_eigenpairs<double>(workers.quiet(), {slicing.slices(), apply}, std::min(count, slicing.slices()),
+                                {0.01, 20})
+      .vectors;
 }
 
 }  // namespace latent::detail

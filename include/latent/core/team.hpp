@@ -104,11 +104,13 @@ class Team {
  private:
   enum class Step : std::uint8_t { failed, sum, follow, finish };
 
-  /// Marks an error that every member has already.
-  struct Known {};
+  /// Marks an error that every member of a team has already. A team that this is part of is larger.
+  struct Known {
+    Index members;
+  };
   template <class Error>
   struct KnownError : Error, Known {
-    using Error::Error;
+    KnownError(const std::string& message, Index team_size) : Error(message), Known{team_size} {}
   };
 
   /// The roll call. It throws on all members unless all are at the same step.
@@ -118,7 +120,8 @@ class Team {
     std::array<std::int64_t, 3> roll{place, -place, step == Step::failed ? size() - rank() : 0};
     take_largest(roll);
     if (roll[2] == 0 && roll[0] == -roll[1]) return;
-    if (roll[2] == 0) throw KnownError<InvalidInput>("the ranks are out of step, but must all make the same call");
+    if (roll[2] == 0)
+      throw KnownError<InvalidInput>("the ranks are out of step, but must all make the same call", size());
 
     const Index failed = size() - roll[2];
     std::array<std::size_t, 2> about{error.size(), is_bad_input ? 1U : 0U};
@@ -126,19 +129,17 @@ class Team {
     error.resize(about[0]);
     broadcast(std::as_writable_bytes(std::span(error)), failed);
     if (const bool some_are_well = roll[0] > 0; some_are_well) error = detail::concat("rank ", failed, ": ", error);
-    if (about[1] != 0) throw KnownError<InvalidInput>(error);
-    throw KnownError<std::runtime_error>(error);
+    if (about[1] != 0) throw KnownError<InvalidInput>(error, size());
+    throw KnownError<std::runtime_error>(error, size());
   }
 
   [[noreturn]] void pass_on_failure() const {
     try {
       throw;
-    } catch (const Known&) {
-      throw;
-    } catch (const InvalidInput& error) {
-      meet(Step::failed, 0, error.what(), true);
     } catch (const std::exception& error) {
-      meet(Step::failed, 0, error.what());
+      const auto* const known = dynamic_cast<const Known*>(&error);
+      if (known == nullptr || known->members < size())
+        meet(Step::failed, 0, error.what(), dynamic_cast<const InvalidInput*>(&error) != nullptr);
     } catch (...) {
       meet(Step::failed, 0, "an exception of unknown type was thrown");
     }

@@ -18,7 +18,8 @@ concept Sentences = std::ranges::forward_range<T> && std::ranges::forward_range<
 struct CooccurrenceOptions {
   /// Tokens this far apart, or less, are a pair. Its weight falls evenly with the distance, from 1 for neighbours.
   Index window = 5;
-  /// Tokens of a word that has a greater share of the text are dropped at random, which widens the others' windows.
+  /// A word that has a greater share of the text loses tokens at random, down to 1,000, which widens the others'
+  /// windows.
   /// With 1 all stay.
   double common_share = 1e-3;
   Run run = {};
@@ -32,7 +33,7 @@ inline std::vector<int> thinned_text(const RowLists& sentences, Index words, con
   for (Index s = 0; s < sentences.rows(); ++s) {
     for (const int word : sentences.row(s)) ++counts[word];
   }
-  const Eigen::ArrayXd chances = (options.common_share * counts.sum() / counts.max(1)).sqrt();
+  const Eigen::ArrayXd chances = (options.common_share * counts.sum() / counts.max(1)).sqrt().max(1000 / counts.max(1));
   Random random(options.run.seed);
   std::vector<int> text{-1};
   for (Index s = 0; s < sentences.rows(); ++s) {

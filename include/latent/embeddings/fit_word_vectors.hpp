@@ -72,7 +72,7 @@ WordVectors<ScalarOf<Counts>> fit_word_vectors(const Counts& cooccurrences, Inde
   const Workers workers(options.run);
   const auto source = sparse_rows_of(cooccurrences);
   detail::check_columns("cooccurrences", source.cols(), "its rows", source.rows());
-  detail::check_between("dimension", dimension, 1, source.rows(), "the number of words");
+  detail::check_between("dimension", dimension, 2, source.rows(), "the number of words");
   detail::check_at_least("max_iterations", options.max_iterations, Index{1});
   detail::check_share("tolerance", options.tolerance);
   detail::check_entries(workers, "cooccurrences", source.view(), detail::Sign::nonnegative);

@@ -24,7 +24,8 @@ std::vector<NearWord> nearest_to_sum(const Matrix<S>& vectors, const std::vector
   RowVector<S> target = RowVector<S>::Zero(vectors.cols());
   for (const auto& [word, sign] : terms) {
     check_between("word", word, 0, vectors.rows() - 1, "the last");
-    require(vectors.row(word).norm() > 0, "word ", word, " has no vector, since it occurs in no pair");
+    require(vectors.row(word).norm() > 0, "word ", word,
+            " has no vector, since it is in no pair more often than by chance");
     target += sign * vectors.row(word).normalized();
   }
   target.normalize();

@@ -81,9 +81,12 @@ inline WordVectors<float> pmi_start(const Workers& workers, const SparseMatrix<f
   const Vector<float> roots = top.values.cwiseMax(0).cwiseSqrt().cast<float>();
   WordVectors<float> model{top.vectors * roots.asDiagonal(), 0, {top.report, top.values}};
   // Keeping only positive PMI gives all words a direction in common, which the model does not have.
-  normalize_rows(model.vectors);
-  model.vectors.rowwise() -=
-      (column_sums(workers, model.vectors) / static_cast<double>((totals.array() > 0).count())).cast<float>();
+  const Vector<double> lengths = normalize_rows(model.vectors);
+  const RowVector<float> common =
+      (column_sums(workers, model.vectors) / static_cast<double>((lengths.array() > 0).count() + 1)).cast<float>();
+  for (Index w = 0; w < lengths.size(); ++w) {
+    if (lengths[w] > 0) model.vectors.row(w) -= common;
+  }
   normalize_rows(model.vectors);
   model.vectors.array().colwise() *= squared_lengths_for(model.vectors, counts, totals).sqrt().cast<float>();
   return model;

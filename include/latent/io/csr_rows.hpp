@@ -7,7 +7,7 @@
 #include <latent/io/npy_file.hpp>
 #include <latent/io/sparse_builder.hpp>
 #include <span>
-#include <string>
+#include <tuple>
 #include <vector>
 
 namespace latent {
@@ -82,8 +82,14 @@ class CsrShard {
     const Index first = std::ssize(buffer.starts) - 1;
     const Index shift = buffer.starts.back() - start_of(some.begin);
     for (Index i = some.begin; i < some.end; ++i) buffer.starts.push_back(static_cast<int>(start_of(i + 1) + shift));
-    column_file_.read(start_of(some.begin), buffer.columns.take(entries_in(some)));
-    value_file_.read(start_of(some.begin), buffer.values.take(entries_in(some)));
+    const std::span<int> columns = buffer.columns.take(entries_in(some));
+    const std::span<S> values = buffer.values.take(entries_in(some));
+    column_file_.read(start_of(some.begin), columns);
+    value_file_.read(start_of(some.begin), values);
+    for (Index i = some.begin; i < some.end && (some.end > checked_ || is_unsorted_); ++i) {
+      const Index offset = entries_in({some.begin, i});
+      sort_row(columns.subspan(offset, entries_in({i, i + 1})), values.data() + offset);
+    }
     if (some.end <= checked_) return;
     const Chunk fresh(some.size(), cols(), &buffer.starts[first], buffer.columns.data(), buffer.values.data());
     naming_file(column_file_.path().parent_path(), [&] { check_block("the matrix", fresh, Sign::any, some.begin); });
@@ -108,6 +114,16 @@ class CsrShard {
     return shape;
   }
 
+  /// SciPy leaves a row's entries in any order.
+  void sort_row(std::span<int> columns, S* values) {
+    if (std::is_sorted(columns.begin(), columns.end())) return;
+    is_unsorted_ = true;
+    std::vector<std::pair<int, S>> entries(columns.size());
+    for (std::size_t e = 0; e < entries.size(); ++e) entries[e] = {columns[e], values[e]};
+    std::ranges::sort(entries, {}, &std::pair<int, S>::first);
+    for (std::size_t e = 0; e < entries.size(); ++e) std::tie(columns[e], values[e]) = entries[e];
+  }
+
   template <class T>
   static Index length_of(const NpyFile<T>& file) {
     require(file.header().shape.size() == 1, file.path().string(), ": is not a vector, but must be");
@@ -123,6 +139,7 @@ class CsrShard {
   Index first_row_ = 0;
   std::vector<Index> starts_;
   Index checked_ = 0;  // later passes only compare checksums
+  bool is_unsorted_ = false;
 };
 
 }  // namespace detail

@@ -7,16 +7,16 @@
 
 namespace latent {
 
-struct Sequences {
+struct NamedSequences {
   std::vector<std::string> names = {};
   std::vector<std::string> letters = {};
 };
 
 /// Reads FASTA: for each sequence a line ">name", then its letters on any number of lines. Blanks among the letters are
 /// dropped, and so are lines that start with ; and any above the first name.
-inline Sequences read_fasta(std::istream& stream) {
+inline NamedSequences read_fasta(std::istream& stream) {
   detail::LineReader reader(stream, ";");
-  Sequences sequences;
+  NamedSequences sequences;
   while (reader.next_line()) {
     if (const std::string_view line = detail::trim(reader.rest()); line.starts_with('>')) {
       sequences.names.emplace_back(detail::trim(line.substr(1)));
@@ -29,7 +29,7 @@ inline Sequences read_fasta(std::istream& stream) {
   return sequences;
 }
 
-inline Sequences read_fasta(const std::filesystem::path& path) {
+inline NamedSequences read_fasta(const std::filesystem::path& path) {
   return detail::read_file(path, [](std::istream& stream) { return read_fasta(stream); });
 }
 

@@ -39,7 +39,7 @@ class FileRows {
   explicit FileRows(const Paths& shards, const FileRowsOptions& options = {}) {
     try {
       state_->open(shards, options);
-    } catch (const InvalidInput&) {
+    } catch (...) {
       fault_ = std::current_exception();
     }
   }

@@ -32,7 +32,7 @@ class UnitSearch {
 
   /// The most frequent pairs go first. Those of a unit come before those that only a unit above it joins, which are
   /// explained by then.
-  void add_units(Wiring& children, Activity& hidden, Report& report) {
+  void add_units(Wires& children, Activity& hidden, Report& report) {
     for (const auto& [rank, a, b] : likely_siblings()) {
       if (excess(a, b) < -0.7 * rank) continue;  // a new unit has explained it
       if (hidden.size() == 4 * below_.size() || !workers_.proceed({"units", hidden.size(), 4 * below_.size()}, report))

@@ -51,6 +51,12 @@ inline Layer fit_layer(const Workers& workers, const Activity& below, Index max_
   return layer;
 }
 
+inline double mean_rate(const Activity& activity) {
+  Index on = 0;
+  for (const RowSet& rows : activity.units) on += rows.size();
+  return static_cast<double>(on) / static_cast<double>(std::max<Index>(1, activity.rows * activity.size()));
+}
+
 inline Activity activity_of(const Workers& workers, const BinaryRows& x) {
   check_between("X's number of columns", x.cols(), 1, 1 << 15, "the limit");
   return {x.rows(), bit_columns(workers, x)};
@@ -72,6 +78,7 @@ inline LayeredNet fit_layered_net(const BinaryRows& x, Index layers, const Layer
   for (Index l = 0; l < layers; ++l) {
     Layer layer = fit_layer(workers, activity, options.max_iterations, report);
     net.weights.push_back(as_weights(layer.children, activity.size()));
+    const double meetings = static_cast<double>(x.rows()) * mean_rate(activity) * mean_rate(layer.activity);
     activity = std::move(layer.activity);
     report.errors.push_back(layer.error);
     report.residual = std::max(report.residual, layer.error);
@@ -110,7 +117,7 @@ std::vector<SparseMatrix<double>> infer_layers(const LayeredNet& net, const M& x
   detail::Activity below = detail::activity_of(workers, detail::BinaryRows("X", x, false));
   std::vector<SparseMatrix<double>> layers;
   for (const SparseMatrix<double>& weights : net.weights) {
-    const detail::Wiring children = detail::as_wiring(weights);
+    const detail::Wires children = detail::as_wiring(weights);
     detail::Activity hidden{below.rows};
     for (const auto& wires : children) hidden.units.push_back(detail::most_are_on(wires, below));
     detail::redecode(workers, below, children, hidden);

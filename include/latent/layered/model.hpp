@@ -40,23 +40,23 @@ struct Wire {
 };
 
 /// For each unit of one layer, its wires to the other.
-using Wiring = std::vector<std::vector<Wire>>;
+using Wires = std::vector<std::vector<Wire>>;
 
 struct Layer {
-  Wiring children = {};
+  Wires children = {};
   Activity activity = {};
   double error = 1;
 };
 
-inline Wiring reversed(const Wiring& wiring, Index other_units) {
-  Wiring result(other_units);
+inline Wires reversed(const Wires& wiring, Index other_units) {
+  Wires result(other_units);
   for (int u = 0; u < std::ssize(wiring); ++u) {
     for (const auto [v, sign] : wiring[u]) result[v].push_back({u, sign});
   }
   return result;
 }
 
-inline SparseMatrix<double> as_weights(const Wiring& children, Index below) {
+inline SparseMatrix<double> as_weights(const Wires& children, Index below) {
   SparseMatrix<double> weights(std::ssize(children), below);
   for (Index u = 0; u < weights.rows(); ++u) {
     weights.startVec(u);
@@ -66,8 +66,8 @@ inline SparseMatrix<double> as_weights(const Wiring& children, Index below) {
   return weights;
 }
 
-inline Wiring as_wiring(const SparseMatrix<double>& weights) {
-  Wiring children(weights.rows());
+inline Wires as_wiring(const SparseMatrix<double>& weights) {
+  Wires children(weights.rows());
   for (Index u = 0; u < weights.rows(); ++u) {
     for (SparseMatrix<double>::InnerIterator entry(weights, u); entry; ++entry) {
       if (std::abs(entry.value()) != 1) reject("a weight is ", entry.value(), ", but must be 1 or -1");
@@ -79,7 +79,7 @@ inline Wiring as_wiring(const SparseMatrix<double>& weights) {
 
 /// A row for each row of the data, with a 1 for each unit that is on.
 inline SparseMatrix<double> as_matrix(const Activity& activity) {
-  Wiring rows(activity.rows);
+  Wires rows(activity.rows);
   for (int u = 0; u < activity.size(); ++u) activity.units[u].for_each([&](Index r) { rows[r].push_back({u}); });
   return as_weights(rows, activity.size());
 }
@@ -92,8 +92,8 @@ inline std::vector<int> drive_of(const std::vector<Wire>& parents, const Activit
 }
 
 /// The layer below.
-inline Activity generate(const Workers& workers, const Wiring& children, const Activity& above, Index below) {
-  const Wiring parents = reversed(children, below);
+inline Activity generate(const Workers& workers, const Wires& children, const Activity& above, Index below) {
+  const Wires parents = reversed(children, below);
   Activity result{above.rows, std::vector<RowSet>(below, RowSet(above.rows))};
   workers.for_each(below, [&](Index v) {
     for (Index r = 0; const int drive : drive_of(parents[v], above)) {

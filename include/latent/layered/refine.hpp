@@ -93,8 +93,8 @@ class Rewiring {
   std::array<RowSet, 2> broken_;
 };
 
-inline void rewire(const Workers& workers, const Activity& below, const Activity& hidden, Wiring& children) {
-  Wiring parents = reversed(children, below.size());
+inline void rewire(const Workers& workers, const Activity& below, const Activity& hidden, Wires& children) {
+  Wires parents = reversed(children, below.size());
   workers.for_each(below.size(), [&](Index v) {
     Rewiring old(below.units[v], hidden, parents[v]);
     parents[v] = old.descend();
@@ -107,8 +107,8 @@ inline void rewire(const Workers& workers, const Activity& below, const Activity
 }
 
 /// In each row, switches hidden units for as long as that explains it better. Only a parent of a wrong unit can help.
-inline void redecode(const Workers& workers, const Activity& below, const Wiring& children, Activity& hidden) {
-  const Wiring parents = reversed(children, below.size());
+inline void redecode(const Workers& workers, const Activity& below, const Wires& children, Activity& hidden) {
+  const Wires parents = reversed(children, below.size());
   // Blocks are whole words of the sets.
   workers.for_blocks(below.rows, 256, [&](Range rows) {
     std::vector<int> drive(below.size());

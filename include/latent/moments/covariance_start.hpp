@@ -43,8 +43,8 @@ inline CovarianceBasis covariance_basis(const Tensor<double>& cumulant, Index co
   for (int round = 0; round < 30; ++round) {
     const Matrix<double> first_term = whole - second_term;
     const Workers one_thread({.threads = 1});
-    const Eigenpairs<double> pairs = top_eigenpairs(matrix_operator<double>(one_thread, first_term), count,
-                                                    {.tolerance = 1e-5, .max_passes = 20, .run = one_thread.run()});
+    const Eigenpairs<double> pairs = top_eigenpairs(one_thread, matrix_operator<double>(one_thread, first_term), count,
+                                                    {.tolerance = 1e-5, .max_passes = 20});
     basis = {{Matrix<double>::Identity(d, d)}, pairs.values.cwiseMax(0)};
     const Matrix<double> entries = multiply(pairs.vectors.transpose(), packing);
     Matrix<double> sandwich = Matrix<double>::Zero(d * d, d * d);

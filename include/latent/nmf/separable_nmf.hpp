@@ -36,7 +36,7 @@ template <Rows View>
 SignalSpace signal_space(const Workers& workers, const View& x, Index k) {
   const Index count = std::min(k + 1, x.cols());
   const Eigenpairs<double> pairs =
-      top_eigenpairs(gram_operator<double>(workers, x), count, {.tolerance = 1e-2, .run = workers.run()});
+      top_eigenpairs(workers, gram_operator<double>(workers, x), count, {.tolerance = 1e-2});
   Vector<double> values = Vector<double>::Zero(k + 1);
   values.head(count) = pairs.values.cwiseMax(0).cwiseSqrt();
   values = (values.array() > negligible_distance<typename View::Scalar> * values[0]).select(values, 0);

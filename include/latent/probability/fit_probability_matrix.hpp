@@ -52,8 +52,16 @@ class ScaledPairs {
     const double pairs = counts.coeffs().sum();
     shares_.coeffs() /= pairs;
     // A count's variance is its mean, so these have the counts' own sampling noise, and no signal.
-    Random random(workers.run().seed, -1);
-    for (double& entry : noise_.coeffs()) entry = random.sign() * std::sqrt(entry) / pairs;
+    // Where each pair was counted in both orders, so was its noise.
+    const bool is_mirrored =
+        counts.rows() == counts.cols() && (counts - SparseMatrix<double>(counts.transpose())).squaredNorm() == 0;
+    for (Index i = 0; i < noise_.rows(); ++i) {
+      for (SparseMatrix<double>::InnerIterator entry(noise_, i); entry; ++entry) {
+        const Index j = entry.col();
+        const Index cell = is_mirrored && j < i ? j * counts.cols() + i : i * counts.cols() + j;
+        entry.valueRef() = Random(workers.run().seed, -1 - cell).sign() * std::sqrt(entry.value()) / pairs;
+      }
+    }
     rows_ = product(workers, sparse_view(shares_), Matrix<double>(Matrix<double>::Ones(counts.cols(), 1)));
     cols_ = transposed_product(workers, sparse_view(shares_), Matrix<double>(Matrix<double>::Ones(counts.rows(), 1)));
     if (symmetric) cols_ = rows_ = (rows_ + cols_) / 2;
@@ -63,13 +71,16 @@ class ScaledPairs {
   [[nodiscard]] ProbabilityMatrix<double> fit(Index rank) const {
     const SingularTriplets noise = triplets(workers_.quiet(), noise_, symmetric_ ? 1 : 0, 1, 0.02);
     const SingularTriplets top = triplets(workers_, shares_, symmetric_ ? 1 : 0, rank, 1e-3);
+    // One draw of the noise says less about its edge, the smaller the matrix.
+    const double floor =
+        noise.values[0] * (1.05 + 2 / std::sqrt(static_cast<double>(std::min(rows_.size(), cols_.size()))));
     const Vector<double> roots = top.values.cwiseSqrt();
     ProbabilityMatrix<double> model{rows_.cwiseInverse().asDiagonal() * top.left * roots.asDiagonal(),
                                     cols_.cwiseInverse().asDiagonal() * top.right * roots.asDiagonal(),
-                                    {top.report, symmetric_, top.values, noise.values[0]}};
+                                    {top.report, symmetric_, top.values, floor}};
     model.left /= model.left.colwise().sum().dot(model.right.colwise().sum());
     model.report.passes = (symmetric_ ? 4 : 2) * (top.report.passes + noise.report.passes + 1);
-    model.report.residual = noise.values[0] / std::max(top.values[rank - 1], 1e-16);
+    model.report.residual = floor / std::max(top.values[rank - 1], 1e-16);
     return model;
   }
 
@@ -105,7 +116,7 @@ class ScaledPairs {
 inline Eigen::ArrayXd strengths(const ProbabilityReport& report) {
   const Eigen::ArrayXd values = report.singular_values;
   const double floor = report.noise_floor;
-  return (values > 1.1 * floor).select((values + (values.square() - floor * floor).max(0).sqrt()) / 2, 0);
+  return (values > floor).select((values + (values.square() - floor * floor).max(0).sqrt()) / 2, 0);
 }
 
 inline ProbabilityMatrix<double> fit_probability_matrix(const Workers& workers, const SparseMatrix<double>& counts,
@@ -123,10 +134,11 @@ inline ProbabilityMatrix<double> fit_probability_matrix(const Workers& workers, 
     const ScaledPairs averaged(workers, counts, true);
     ProbabilityMatrix<double> even = averaged.fit(rank);
     even.report.passes = model.report.passes += even.report.passes;
-    const double allowed = (1.1 + 2 / std::sqrt(static_cast<double>(counts.rows()))) * even.report.noise_floor;
+
     if (even.report.status == Status::cancelled) {
       model.report.flag(Status::cancelled, even.report.message);
-    } else if ((strengths(even.report) >= 0.8 * strengths(model.report)).all() && averaged.asymmetry() <= allowed) {
+    } else if ((strengths(even.report) >= 0.8 * strengths(model.report)).all() &&
+               averaged.asymmetry() <= even.report.noise_floor) {
       model = std::move(even);
     }
   }

@@ -94,7 +94,9 @@ inline ComplexVector log_poles(const Hankel& hankel, const Matrix<double>& eigen
   for (int side = 0; side < 2; ++side) basis = leading_basis(hankel.correlate(basis), k);
   const Index shifted = basis.rows() - 1;
   ComplexVector poles = complex_eigen(least_squares(basis.topRows(shifted), basis.bottomRows(shifted))).values;
-  for (Complex& pole : poles) pole = {std::log(std::max(std::abs(pole), 1e-100)), std::arg(pole)};
+  // A faster growth would leave no amplitude at time 0 that a double can hold.
+  const double fastest = 150 / static_cast<double>(hankel.rows());
+  for (Complex& pole : poles) pole = {std::clamp(std::log(std::abs(pole)), -200.0, fastest), std::arg(pole)};
   return poles;
 }
 
@@ -137,6 +139,11 @@ inline Sinusoids fit_sinusoids(const UnitSignal& signal, Index k, const Sinusoid
   } else if (clear < k) {
     model.report.flag(Status::assumption_violated,
                       concat("only ", clear, " of the ", k, " components stand above the noise"));
+  } else if (model.report.residual * signal.x.norm() >
+             2 * floor / std::sqrt(std::log(static_cast<double>(signal.x.size())))) {
+    model.report.flag(
+        Status::assumption_violated,
+        "the misfit is far above the noise: the signal has a glitch or a gap, or is no sum of such components");
   }
   return model;
 }
@@ -158,9 +165,9 @@ inline Index suggest_sinusoids(const UnitSignal& signal, Index most, const Run& 
 /// The k damped complex sinusoids whose sum is a signal of n evenly spaced samples. A real tone is two of them, at
 /// opposite frequencies, and a constant offset is one.
 ///
-/// This is ESPRIT (Roy, Kailath 1989). Without noise it is exact from 2 k + 1 samples, however close the frequencies.
-/// If they are over about 2 / n apart, the error is in proportion to the noise (Moitra 2015; Li, Liao, Fannjiang 2020).
-/// Each of a few passes costs O(k n (k + log n)).
+/// This is ESPRIT (Roy, Kailath 1989). Without noise it is exact from 2 k + 1 samples, as far as rounding lets it
+/// tell the frequencies apart. If they are over about 2 / n apart, the error is in proportion to the noise (Moitra
+/// 2015; Li, Liao, Fannjiang 2020). Each of a few passes costs O(k n (k + log n)).
 template <SignalInput Signal>
 Sinusoids fit_sinusoids(const Signal& signal, Index k, const SinusoidOptions& options = {}) {
   return detail::fit_sinusoids(detail::UnitSignal(signal), k, options);

@@ -53,7 +53,8 @@ class Hankel {
     const Index k = singular_values.size();
     const auto n = static_cast<double>(samples_);
     const auto freedom = static_cast<double>(std::max<Index>(1, (rows() - k) * (cols() - k)));
-    const double variance = std::max(0.0, energy_ - singular_values.squaredNorm()) / freedom;
+    // A small remainder says little about the noise, and may be small by chance.
+    const double variance = std::max(0.0, energy_ - singular_values.squaredNorm()) / freedom * (1 + 30 / freedom);
     return std::max(std::sqrt(variance * n * (std::log(n) + 2)), rounding_floor());
   }
 

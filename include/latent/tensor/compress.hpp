@@ -65,8 +65,9 @@ inline Groups choose_groups(const Shape& shape, Index k) {
 }
 
 /// A start needs only rough singular vectors, and those of a tensor without noise are exact by the second pass.
-inline EigenOptions rough_eigen_options(const Workers& workers) {
-  return {.tolerance = 1e-3, .max_passes = 4, .run = {workers.run().seed, workers.run().threads}};
+template <Real S>
+Eigenpairs<S> rough_eigenpairs(const Workers& workers, const SymmetricOperator<S>& a, Index k) {
+  return top_eigenpairs(workers.quiet(), a, k, {.tolerance = 1e-3, .max_passes = 4});
 }
 
 /// The top left singular vectors of an unfolding, for T with the last index fastest.
@@ -81,7 +82,7 @@ Eigenpairs<S> unfolding_basis(const Workers& workers, const TensorView<S>& t, In
     const Tensor<S> projected = mode_product<S>(workers, t, block.transpose(), mode);
     return unfolding_product(workers, t, projected.view(), mode).template cast<S>();
   };
-  return top_eigenpairs<S>({size, times_gram}, width, rough_eigen_options(workers));
+  return rough_eigenpairs<S>(workers, {size, times_gram}, width);
 }
 
 /// The sequentially truncated higher-order SVD (Vannieuwenhoven, Vandebril, Meerbergen 2012), to at most width^3.
@@ -145,7 +146,7 @@ inline Eigenpairs<double> sparse_unfolding_basis(const Workers& workers, const G
     }
     return sum;
   };
-  return top_eigenpairs<double>({size, times_gram}, width, rough_eigen_options(workers));
+  return rough_eigenpairs<double>(workers, {size, times_gram}, width);
 }
 
 /// The tensor times all three bases. Entries come sorted by their row in group 0, so each of its slices is projected by

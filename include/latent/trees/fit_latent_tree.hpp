@@ -24,7 +24,7 @@ inline double log_likelihood(const Workers& workers, const LatentTree& tree, con
 
 inline LatentTree fit_latent_tree(const Workers& workers, const SitePatterns& sites, const TreeOptions& options) {
   require(sites.states() >= 2, "the symbols have ", sites.states(), " states, but must have at least 2");
-  const Matrix<double> distances = log_det_distances(workers, sites);
+  const LeafDistances distances = log_det_distances(workers, sites);
   LatentTree tree = TreeStart(workers, sites, distances).tree();
   TreeReport& report = tree.report;
   report.passes = 2;
@@ -32,6 +32,11 @@ inline LatentTree fit_latent_tree(const Workers& workers, const SitePatterns& si
     polish_tree(workers, sites, options.max_iterations, options.tolerance, tree);
   } else {
     report.log_likelihood = log_likelihood(workers, tree, sites) / sites.counts().sum();
+  }
+  for (Index leaf = 0; leaf < tree.leaves(); ++leaf) {
+    if (has_a_relative(sites, distances, leaf)) continue;
+    report.flag(Status::assumption_violated,
+                concat("leaf ", leaf, " (counting from 0) is no more like the others than chance makes it"));
   }
   const Index inner_edges = tree.leaves() - 3;
   if (const Index unclear = (report.support.segment(tree.leaves(), inner_edges).array() < 2).count(); unclear > 0) {

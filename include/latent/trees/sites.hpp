@@ -21,7 +21,7 @@ struct Alignment {
 
 /// Numbers the letters of aligned sequences, in either case. By default the alphabet is ACGT (with U for T) if nine
 /// tenths of the letters are those or N, and otherwise the 20 amino acids. Any other letter, and - . ? * ~, is missing.
-inline Alignment encode_alignment(const Sequences& sequences, std::string alphabet = {}) {
+inline Alignment encode_alignment(const NamedSequences& sequences, std::string alphabet = {}) {
   using detail::ascii_lower;
   const auto& [names, letters] = sequences;
   detail::require(!letters.empty() && names.size() == letters.size(), "there must be sequences, and a name for each");

@@ -45,8 +45,8 @@ inline NodeViews view_node(const Workers& workers, const SitePatterns& sites, co
 
 class TreeStart {
  public:
-  TreeStart(const Workers& workers, const SitePatterns& sites, const Matrix<double>& distances)
-      : sites_(sites), distances_(distances), topology_(distances), views_(topology_.nodes()) {
+  TreeStart(const Workers& workers, const SitePatterns& sites, const LeafDistances& distances)
+      : sites_(sites), distances_(distances), topology_(distances.values), views_(topology_.nodes()) {
     workers.for_blocks(topology_.nodes() - sites.leaves(), 1, [&](Range inner) {
       const Index node = sites.leaves() + inner.begin;
       views_[node] = view_node(Workers({workers.run().seed, 1}), sites, topology_, node);
@@ -120,7 +120,7 @@ class TreeStart {
   }
 
   const SitePatterns& sites_;
-  const Matrix<double>& distances_;
+  const LeafDistances& distances_;
   Topology topology_;
   std::vector<NodeViews> views_;
 };
