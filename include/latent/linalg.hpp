@@ -8,6 +8,7 @@
 #include <latent/linalg/k_means.hpp>
 #include <latent/linalg/khatri_rao.hpp>
 #include <latent/linalg/lanes.hpp>
+#include <latent/linalg/logistic.hpp>
 #include <latent/linalg/nnls.hpp>
 #include <latent/linalg/normalize_rows.hpp>
 #include <latent/linalg/operators.hpp>

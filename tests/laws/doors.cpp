@@ -89,13 +89,13 @@ std::vector<Door> factorisations() {
 std::vector<Door> models_of_rows() {
   const Matrix<double> clusters =
       table_of(900, 4, [](Index i, Index j, Random& random) { return random.normal() + (i % 7 % 3 == j ? 7 : 0); });
-  const Matrix<double> signals = planted_dictionary({.rows = 1500, .dimension = 16, .atoms = 12, .sparsity = 2}).data;
+  const Matrix<double> signals = planted_dictionary({.rows = 4000, .dimension = 32, .atoms = 48, .sparsity = 3}).data;
   const auto dictionary = [](const auto& x, const Run& run) {
-    const auto model = fit_dictionary(x, 12, 2, {.run = run});
+    const auto model = fit_dictionary(x, 48, 3, {.run = run});
     return Outcome(model.atoms.cwiseAbs().colwise().sum(), model.report);
   };
   const auto codes = [](const auto& x, const Run& run) {
-    return Outcome(sparse_encode(x, Random(2).normal_matrix(20, 16), 3, {.run = run}).toDense(), {});
+    return Outcome(sparse_encode(x, Random(2).normal_matrix(40, 32), 3, {.run = run}).toDense(), {});
   };
   const Matrix<double> tones = table_of(100, 1, [](Index t, Index, Random& random) {
     return std::exp(-0.01 * static_cast<double>(t)) + 0.01 * random.normal();
@@ -108,6 +108,7 @@ std::vector<Door> models_of_rows() {
            .data = signals.topRows(300),
            .call = in_any_form(codes),
            .degree = 1,
+           .takes_no_rows = true,
            .reports_progress = false},
           {"robust_mean", planted_outliers({.rows = 600, .dimension = 30}).data,
            LATENT_FIT(mean, robust_mean(x, 0.1, {.run = run})), 1},
@@ -132,7 +133,11 @@ std::vector<Door> models_of_counts() {
   return {
       {"fit_topics", counts, LATENT_FIT(topics, fit_topics(x, 3, {.run = run}))},
       {"fit_moment_topics", counts, LATENT_FIT(topics, fit_moment_topics(x, 3, {.run = run}))},
-      {.name = "infer_proportions", .data = counts, .call = in_any_form(proportions), .reports_progress = false},
+      {.name = "infer_proportions",
+       .data = counts,
+       .call = in_any_form(proportions),
+       .takes_no_rows = true,
+       .reports_progress = false},
       {"fit_probability_matrix", pairs, LATENT_FIT(left.cwiseAbs(), fit_probability_matrix(x, 3, {.run = run}))},
       {"fit_word_vectors", pairs, LATENT_FIT(vectors, fit_word_vectors(x, 2, {.run = run}))},
       {"fit_communities", graph, in_any_form(communities), 0},
@@ -162,8 +167,12 @@ std::vector<Door> models_of_symbols() {
     const auto posterior = exact_posterior(as_network(x), evidence, {.run = run});
     return Outcome(posterior.marginals, posterior.report);
   };
-  return {{"gibbs_posterior", weights, in_any_form(gibbs)},
-          {.name = "exact_posterior", .data = weights, .call = in_any_form(exact), .reports_progress = false},
+  return {{.name = "gibbs_posterior", .data = weights, .call = in_any_form(gibbs), .takes_no_rows = true},
+          {.name = "exact_posterior",
+           .data = weights,
+           .call = in_any_form(exact),
+           .takes_no_rows = true,
+           .reports_progress = false},
           {"fit_hmm", runs, in_any_form(hmm), {}, {-1}},
           {"fit_latent_tree", sites, LATENT_FIT(transitions[0], fit_latent_tree(x, {.run = run}))},
           {"fit_layered_net", cases, LATENT_FIT(rates, fit_layered_net(x, 1, {.run = run}))}};

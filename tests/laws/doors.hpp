@@ -31,6 +31,8 @@ struct Door {
   std::optional<double> degree = {};
   /// The values that it must refuse. NaN is a missing entry to some, and symbols cannot hold either.
   std::vector<double> refuses = {std::numeric_limits<double>::quiet_NaN(), HUGE_VAL};
+  /// No rows to transform, or no causes, is a question with an answer.
+  bool takes_no_rows = false;
   bool reports_progress = true;
 };
 

@@ -47,8 +47,12 @@ TEST_CASE("Law: NaN, infinity and empty input are refused") {
       x(1, 0) = value;
       CHECK_THROWS_AS(door.call(x, alone), InvalidInput);
     }
-    // A call that only transforms rows has nothing to do.
-    if (door.reports_progress) CHECK_THROWS_AS(door.call(Matrix<double>(0, door.data.cols()), alone), InvalidInput);
+    const Matrix<double> empty(0, door.data.cols());
+    if (door.takes_no_rows) {
+      CHECK(door.call(empty, alone).values.size() == 0);
+    } else {
+      CHECK_THROWS_AS(door.call(empty, alone), InvalidInput);
+    }
   });
 }
 

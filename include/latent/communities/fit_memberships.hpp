@@ -80,7 +80,7 @@ inline Memberships<double> fit_memberships(const Workers& workers, const Graph& 
   if (spectrum.pairs.report.status == Status::cancelled) report.absorb(spectrum.pairs.report);
   report.residual = 1;
 
-  const Workers quiet({workers.run().seed, workers.run().threads});
+  const Workers quiet = workers.quiet();
   Matrix<double> corners;
   if (options.method != anchors && 1 < k && k <= most_star_communities && report.status != Status::cancelled) {
     const StarMoments moments(quiet, graph, directions, points);

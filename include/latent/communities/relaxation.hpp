@@ -59,8 +59,7 @@ class Relaxation {
       // From a random start the gains are small at first, and grow.
       greatest = std::max(greatest, gain);
       if (gain <= std::min(1e-4 * graph_.degrees.sum(), greatest / 20)) break;
-      if (!workers.proceed({"relaxation", done, most_sweeps}))
-        report.flag(Status::cancelled, "cancelled during the relaxation");
+      workers.proceed({"relaxation", done, most_sweeps}, report);
     }
     return GraphSpectrum::largest_in_rows(vectors_, k_);
   }

@@ -71,8 +71,7 @@ class TensorCompletion {
         }
         error = regression.solve(workers_, model.factors[mode]) / static_cast<double>(data_.count());
       }
-      if (!workers_.proceed({"alternating least squares", sweep, most}))
-        effort.flag(Status::cancelled, "cancelled during alternating least squares");
+      workers_.proceed({"alternating least squares", sweep, most}, effort);
       if (ridge == 0 && (error > (1 - 1e-4) * before || error < 1e-28)) break;
     }
     return error;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <latent/completion/observations.hpp>
+#include <latent/linalg/logistic.hpp>
 #include <latent/linalg/solve.hpp>
 #include <vector>
 
@@ -14,7 +15,7 @@ enum class Loss : std::uint8_t { squared, logistic };
 /// Twice the negative log-likelihood of a value, which under the logistic loss is 0 or 1.
 inline double loss_of(Loss loss, double value, double fitted) {
   if (loss == Loss::squared) return (value - fitted) * (value - fitted);
-  return 2 * (std::max(fitted, 0.0) + std::log1p(std::exp(-std::abs(fitted))) - value * fitted);
+  return 2 * (softplus(fitted) - value * fitted);
 }
 
 /// Half a step of alternating least squares: a ridge regression for each slice of one mode. An entry's features are the
@@ -63,7 +64,7 @@ struct SliceRegression {
       double curvature = 1;
       if (loss == Loss::logistic) {
         const double own = row.head(k).dot(present);
-        const double chance = 1 / (1 + std::exp(-own - offset(e)));
+        const double chance = logistic(own + offset(e));
         curvature = std::max(chance * (1 - chance), 0.05);  // the floor keeps the step from overshooting
         row[k] = own + (slicing.values[e] - chance) / curvature;
       }

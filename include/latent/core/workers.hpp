@@ -66,9 +66,9 @@ class Workers {
   [[nodiscard]] bool proceed(const Progress& progress) const { return !run_.progress || run_.progress(progress); }
 
   /// The same, with a cancel recorded in the report. Once there is one, the caller is not asked again.
-  [[nodiscard]] bool proceed(const Progress& progress, Report& report) const {
+  bool proceed(const Progress& progress, Report& report) const {
     if (report.status != Status::cancelled && !proceed(progress)) {
-      report.flag(Status::cancelled, detail::concat("cancelled during the ", progress.stage));
+      report.flag(Status::cancelled, detail::concat("cancelled at the stage \"", progress.stage, '"'));
     }
     return report.status != Status::cancelled;
   }

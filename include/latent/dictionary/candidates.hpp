@@ -117,10 +117,7 @@ inline Candidates gather_candidates(const Workers& workers, const Matrix<double>
   constexpr Index between_reports = 16 * block;
   Candidates all{Matrix<double>::Zero(count, x.cols()), Vector<double>::Zero(count)};
   for (Index done = 0; done < count; done += between_reports) {
-    if (!workers.proceed({"start", done, count})) {
-      report.flag(Status::cancelled, "cancelled during the start");
-      break;
-    }
+    if (!workers.proceed({"start", done, count}, report)) break;
     workers.for_blocks(std::min(between_reports, count - done), block, [&](Range pairs) {
       Random random(workers.run().seed, done + pairs.begin);
       const Candidates some = try_pairs(correlated_pairs(x, pairs.size(), random));

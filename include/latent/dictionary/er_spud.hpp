@@ -81,10 +81,7 @@ inline Matrix<double> er_spud(const Workers& workers, const Matrix<double>& x, I
   Matrix<double> unmixing = Matrix<double>::Identity(d, d);
   Matrix<double> unexplored = unmixing;  // projects on the complement of the rows found
   for (Index j = 0; j < d; ++j) {
-    if (!workers.proceed({"start", j, d})) {
-      report.flag(Status::cancelled, "cancelled during the start");
-      return {0, x.cols()};
-    }
+    if (!workers.proceed({"start", j, d}, report)) return {0, x.cols()};
     Matrix<double> found(tries, d);
     workers.for_each(tries, [&](Index t) {
       Random random(workers.run().seed, j * tries + t);

@@ -59,10 +59,7 @@ inline Matrix<double> average_patches(const Workers& workers, const ImagePatches
   Matrix<double> sums = Matrix<double>::Zero(patches.image().rows(), patches.image().cols());
   Matrix<double> weights = sums;
   for (Index first = 0; first < patches.rows(); first += rows_per_chunk) {
-    if (report.status == Status::cancelled || !workers.proceed({"restoring", first, patches.rows()})) {
-      report.flag(Status::cancelled, "cancelled while restoring the image");
-      return patches.image();
-    }
+    if (!workers.proceed({"restoring", first, patches.rows()}, report)) return patches.image();
     const auto [x, means] = patches.cut({first, std::min(patches.rows(), first + rows_per_chunk)});
     const SparseMatrix<double> codes =
         sparse_encode<double, float>(RowPasses(workers, x), atoms, {coding.sparsity, options});

@@ -71,8 +71,7 @@ class CsrWriter {
  private:
   void move_to(Index next) {
     for (; row() < next; entries_.clear(), starts_.add(columns_.size())) {
-      std::stable_sort(entries_.begin(), entries_.end(),
-                       [](const auto& a, const auto& b) { return a.first < b.first; });
+      std::sort(entries_.begin(), entries_.end());
       for (auto entry = entries_.begin(); entry != entries_.end();) {
         auto [column, sum] = *entry;
         while (++entry != entries_.end() && entry->first == column) sum += entry->second;

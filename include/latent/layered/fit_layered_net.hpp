@@ -87,6 +87,9 @@ inline LayeredNet fit_layered_net(const BinaryRows& x, Index layers, const Layer
                   concat("hidden layer ", l, " has ", activity.size(), " units and gets ", layer.error,
                          " of the activity below it wrong; the net has fewer layers, or is too dense or noisy, or "
                          "needs more rows"));
+    } else if (meetings < 5) {
+      report.flag(Status::assumption_violated, concat("a negative weight of hidden layer ", l, " would act in only ",
+                                                      meetings, " rows, so many are missed; use more rows"));
     }
   }
   net.rates.resize(activity.size());

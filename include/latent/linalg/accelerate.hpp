@@ -110,10 +110,7 @@ inline Report accelerate(const Workers& workers, Vector<double> x, const Descent
       report.flag(Status::iteration_limit, concat("the ", descent.stage, " was still gaining; raise max_iterations"));
       return report;
     }
-    if (!workers.proceed({descent.stage, report.iterations, descent.max_steps})) {
-      report.flag(Status::cancelled, concat("cancelled during the ", descent.stage));
-      return report;
-    }
+    if (!workers.proceed({descent.stage, report.iterations, descent.max_steps}, report)) return report;
   }
 }
 

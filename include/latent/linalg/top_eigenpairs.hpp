@@ -128,10 +128,7 @@ Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>&
     if (workers.team().agreed((errors <= tolerance * ritz.values.head(k).array().abs() / scale + rounding).all()))
       break;
     if (space.dimension() == a.size) break;
-    if (!workers.proceed({"eigenvectors", report.passes, options.max_passes})) {
-      report.flag(Status::cancelled, "cancelled while finding eigenvectors");
-      break;
-    }
+    if (!workers.proceed({"eigenvectors", report.passes, options.max_passes}, report)) break;
     if (report.passes < options.max_passes) directions = orthonormalize(workers, std::move(residuals), space.basis());
     if (report.passes == options.max_passes || directions.cols() == 0) {
       report.flag(Status::iteration_limit,

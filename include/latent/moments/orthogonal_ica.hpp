@@ -37,10 +37,7 @@ inline Cp rotate_to_fixed_point(const Workers& workers, const TensorAction& step
       fit.report.flag(Status::iteration_limit, "the components were still turning; raise max_iterations");
       break;
     }
-    if (!workers.proceed({options.stage, fit.report.iterations, options.max_iterations})) {
-      fit.report.flag(Status::cancelled, concat("cancelled during the ", options.stage));
-      break;
-    }
+    if (!workers.proceed({options.stage, fit.report.iterations, options.max_iterations}, fit.report)) break;
   }
   fit.factors = {std::move(u)};
   return fit;

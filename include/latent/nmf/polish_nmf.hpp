@@ -60,10 +60,7 @@ Report hals(const Workers& workers, const View& x, Matrix<double>& h, const NmfP
       report.flag(Status::iteration_limit, "the components were still moving; raise max_iterations");
       break;
     }
-    if (!workers.proceed({"polish", report.iterations, options.max_iterations})) {
-      report.flag(Status::cancelled, "cancelled during the polish");
-      break;
-    }
+    if (!workers.proceed({"polish", report.iterations, options.max_iterations}, report)) break;
   }
   h = columns.transpose();
   return report;

@@ -124,9 +124,7 @@ NmfModel<typename View::Scalar> separable_nmf(const Workers& workers, const View
   report.absorb(space.report);
   report.absorb(pure.report);
 
-  if (report.status != Status::cancelled && !workers.proceed({"pure rows", 1, 1})) {
-    report.flag(Status::cancelled, "cancelled after finding the pure rows");
-  }
+  workers.proceed({"pure rows", 1, 1}, report);
   if (options.polish && report.status != Status::cancelled) {
     const Report sweeps = hals(workers, x, pure.vertices, polish);
     report.absorb(sweeps);

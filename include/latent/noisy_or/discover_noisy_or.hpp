@@ -82,10 +82,7 @@ inline std::vector<Cause> find_causes(const Workers& workers, AbsenceMoments& mo
     std::vector<int> failures(moments.findings());
     for (const auto& [rank, a, b] : pairs) {
       if (coupling(moments, a, b) <= clearly_coupled || std::max(failures[a], failures[b]) >= 6) continue;
-      if (!workers.proceed({"quartets", std::ssize(causes), moments.findings()})) {
-        report.flag(Status::cancelled, "cancelled during the search for causes");
-        return causes;
-      }
+      if (!workers.proceed({"quartets", std::ssize(causes), moments.findings()}, report)) return causes;
       Hypothesis found = test_pair(moments, a, b);
       if (found.misfit < tolerance && std::ssize(causes) < moments.findings()) {
         moments.remove(found.cause);

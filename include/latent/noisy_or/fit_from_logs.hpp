@@ -69,8 +69,7 @@ inline Estimate fit_from_logs(const BinaryRows& causes, const BinaryRows& findin
     while (report.status == Status::converged && (report.residual = read(false).update(net)) > tolerance) {
       if (++report.iterations >= options.max_iterations)
         report.flag(Status::iteration_limit, "the weights were still moving; raise max_iterations");
-      if (!workers.proceed({"EM", report.iterations, options.max_iterations}))
-        report.flag(Status::cancelled, "cancelled during EM");
+      workers.proceed({"EM", report.iterations, options.max_iterations}, report);
     }
   };
   for (int round = 0; round < 12 && !has_structure; ++round) {

@@ -132,9 +132,7 @@ inline void polish(const Workers& workers, const BinaryRows& findings, Index max
   const Index window = std::min(max_iterations, std::clamp<Index>((1 << 20) / findings.rows(), 4, 64));
   Imputation imputation(workers, findings, net.causes());
   for (Index done = 0;; done += window) {
-    if (report.status == Status::cancelled || !workers.proceed({"polish", done, max_iterations})) {
-      return report.flag(Status::cancelled, "cancelled during the polish");
-    }
+    if (!workers.proceed({"polish", done, max_iterations}, report)) return;
     if (done >= max_iterations)
       return report.flag(Status::iteration_limit, "the polish was still gaining; raise max_iterations");
     const Index new_edges =

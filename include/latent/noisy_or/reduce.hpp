@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <latent/linalg/logistic.hpp>
 #include <latent/noisy_or/model.hpp>
 #include <limits>
 #include <string_view>
@@ -11,11 +12,6 @@
 
 /// Everything but the positive findings folds into the priors and leaks, exactly. What is left is all that is hard.
 namespace latent::detail {
-
-inline double logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
-
-/// log(1 + e^x).
-inline double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
 
 /// The chance of either of two independent events, without cancellation.
 inline double either(double a, double b) { return a + (1 - a) * b; }

@@ -43,7 +43,7 @@ inline Centre<double> geometric_median(RowPicker x) {
     if (report.residual <= 1e-8) break;
     centre += (1 - sums(0, d + 1) / pull) / sums(0, d) * sums.leftCols(d);
     if (++report.iterations == most_steps) report.flag(Status::iteration_limit, "the median was still moving");
-    if (!x.workers().proceed({"median", report.iterations, most_steps})) report.flag(Status::cancelled, "cancelled");
+    x.workers().proceed({"median", report.iterations, most_steps}, report);
   } while (report.status == Status::converged);
   report.passes = x.passes();
   return {x.origin + x.unit * centre, report};

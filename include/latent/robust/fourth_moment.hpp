@@ -74,10 +74,7 @@ inline double fourth_moment_filter(const Workers& workers, const Matrix<double>&
                          "the clean rows have heavier tails than that, or epsilon is too small"));
       return variance;
     }
-    if (!workers.proceed({"fourth moments", budget - left, budget})) {
-      report.flag(Status::cancelled, "cancelled while filtering");
-      return variance;
-    }
+    if (!workers.proceed({"fourth moments", budget - left, budget}, report)) return variance;
     const Vector<double> scores = centred_squares(quadratic_scores(z, form));
     for (const Index place : worst_scores(scores, 1.95 * slack, std::min(left, budget / 4 + 1))) kept[place] = -1;
     std::erase(kept, -1);

@@ -155,10 +155,7 @@ inline Matrix<double> peel_groups(KeptRows& kept, Report& report) {
   Matrix<double> directions;
   std::vector<std::vector<Index>> near_groups;
   for (; kept.budget() > 0; ++report.iterations) {
-    if (!kept.data().workers().proceed({"filter", report.iterations, most_rounds})) {
-      report.flag(Status::cancelled, "cancelled while filtering");
-      break;
-    }
+    if (!kept.data().workers().proceed({"filter", report.iterations, most_rounds}, report)) break;
     // A group too large to drop is worth knowing of. One of over a third of the rows is just a part of the data.
     const RowGroup group = clearest_group(kept, std::max(kept.budget_left(), kept.size() / 3));
     if (group.evidence == 0) break;

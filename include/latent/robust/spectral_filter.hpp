@@ -74,10 +74,7 @@ inline Matrix<double> spectral_filter(KeptRows& kept, const Lens& lens, double s
                                                       "is no certificate: epsilon or the covariance is too small"));
       break;
     }
-    if (!x.workers().proceed({"filter", kept.dropped(), kept.budget()})) {
-      report.flag(Status::cancelled, "cancelled while filtering");
-      break;
-    }
+    if (!x.workers().proceed({"filter", kept.dropped(), kept.budget()}, report)) break;
     const Matrix<double> projections = project(x, kept.rows(), kept.mean(), top.directions.leftCols(k));
     const Vector<double> weights = (4 * top.variances.head(k).array() / top.variances[0]).exp();
     Vector<double> scores = Vector<double>::Zero(projections.rows());

@@ -79,8 +79,7 @@ inline SosBound solve_quartic(const Workers& workers, const QuarticBasis& basis,
     if (report.residual <= options.tolerance || best.bound <= enough) break;
     if (report.iterations + 10 > options.max_iterations)
       report.flag(Status::iteration_limit, "the bound holds, but more iterations may lower it");
-    if (!workers.proceed({"sums of squares", report.iterations, options.max_iterations}))
-      report.flag(Status::cancelled, "cancelled; the bound holds");
+    workers.proceed({"sums of squares", report.iterations, options.max_iterations}, report);
     if (report.status != Status::converged) break;
 
     double balance = 1;

@@ -125,8 +125,7 @@ inline void refine_together(const Workers& workers, DeflatedTensor& t, const Pow
     if (((moves - options.tolerance) * sizes <= 100 * t.epsilon * sizes.maxCoeff()).all()) return;
     if (step == options.max_iterations)
       return report.flag(Status::iteration_limit, "the components were still moving; raise max_iterations");
-    if (!workers.proceed({"refining", step, options.max_iterations}))
-      return report.flag(Status::cancelled, "cancelled while refining");
+    if (!workers.proceed({"refining", step, options.max_iterations}, report)) return;
   }
 }
 
@@ -170,8 +169,7 @@ inline Cp tensor_power(const Workers& workers, DeflatedTensor t, Index k, const 
     if (best <= 1000 * t.epsilon * t.found.weights.lpNorm<Eigen::Infinity>()) break;
     deflate(round, t.found);
     refine_together(workers, t, {.max_iterations = 1, .tolerance = 2});
-    if (!workers.proceed({"power method", std::min(k, t.found.weights.size()), k}))
-      t.found.report.flag(Status::cancelled, "cancelled while deflating");
+    workers.proceed({"power method", std::min(k, t.found.weights.size()), k}, t.found.report);
   }
   t.found = with_components(t.found, largest(k));
   if (t.found.weights.size() > 0 && t.found.report.status != Status::cancelled) refine_together(workers, t, options);

@@ -53,9 +53,7 @@ TopicModel<typename Source::Scalar> topics_from_embedding(const Workers& workers
   workers.team().follow(corners.vertices);
   TopicModel<S> model = recover_topics<S>(embedding, corners, workers.run());
   model.priors = {options.alpha, options.beta};
-  if (model.report.status != Status::cancelled && !workers.proceed({"anchors", 1, 1})) {
-    model.report.flag(Status::cancelled, "cancelled after finding the anchors");
-  }
+  workers.proceed({"anchors", 1, 1}, model.report);
   if (!options.polish || model.report.status == Status::cancelled) return model;
 
   if (options.background > 0 && std::ssize(options.anchors) < k && wants_background(model.report, k)) {

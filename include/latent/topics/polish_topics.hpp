@@ -131,10 +131,7 @@ void polish_topics(const Workers& workers, const Source& source, const CorpusSum
                   concat("the last pass still moved ", report.residual, " of the tokens; raise max_passes"));
       break;
     }
-    if (!workers.proceed({"polish", report.iterations, options.max_passes})) {
-      report.flag(Status::cancelled, "cancelled during the polish");
-      break;
-    }
+    if (!workers.proceed({"polish", report.iterations, options.max_passes}, report)) break;
   }
   counts = {};
   set_topics(workers, word_sums.leftCols(k) + (static_cast<float>(beta) * used).replicate(1, k), corpus.word_counts,
