@@ -39,6 +39,8 @@ TEST_CASE("A table reads the same however it was saved") {
 }
 
 TEST_CASE("Names are kept, and a header of numbers can be declared") {
+  CHECK(table_from("hour,level\n-,m\n0,1\n").column_names[1] == "level");
+  CHECK(table_from("Tides, Halifax\nt,y\n0,1\n").column_names[1] == "y");
   const Table<double> table = table_from("Title\nid,a,b\n-,kg,m\nx,1,2\ny,3,4\n");
   CHECK(table.column_names == std::vector<std::string>{"a", "b"});
   CHECK(table.row_names == std::vector<std::string>{"x", "y"});

@@ -87,9 +87,13 @@ class TableLayout {
     if (header_holds_numbers) ++first;
     require(first < rows(), "line ", records_.back().line, ": the file holds no rows below its header");
     if (below_header()) {
-      // Of several full rows of text, the top one holds the names and the others hold units or notes.
+      // Of several full rows of text, the top one holds the names and the others hold units or notes. A title with one
+      // comma is two cells wide, so there the units must look like units.
+      const auto is_unit = [](const std::string& cell) { return cell == "-" || cell.find_first_of("([") == 0; };
       Index top = first - 1;
-      while (top > 0 && cells(top).size() > 2 && cells(top - 1).size() == cells(top).size()) --top;
+      while (top > 0 && (cells(top).size() > 2 || std::ranges::any_of(cells(top), is_unit)) &&
+             cells(top - 1).size() == cells(top).size())
+        --top;
       header_ = cells(top);
     }
     records_.erase(records_.begin(), records_.begin() + first);

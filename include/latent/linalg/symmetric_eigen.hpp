@@ -27,8 +27,8 @@ struct Eigenpairs {
 
 namespace detail {
 
-/// A = Q' T Q for a tridiagonal T, and then for a diagonal one. Eigen's solver would take a quarter of the time that a
-/// user's file needs to compile; this one works on whole rows, which is also faster.
+/// A = Q' T Q for a tridiagonal T, and then for a diagonal one. Eigen's solver would add much to the time that a
+/// user's file needs to compile.
 class Tridiagonal {
  public:
   /// By Householder's reflections, from the last row up. `a` is symmetric, with entries of at most 1.
