@@ -248,9 +248,11 @@ void declare_options(CLI::App& app, Settings& s) {
 int main(int argc, char** argv) {
   Settings settings;
   std::optional<examples::Ranks> ranks;  // outlives the error message, which the first rank prints
-  const auto declare = [&](CLI::App& app) {
-    declare_options(app, settings);
-    ranks.emplace();
-  };
-  return examples::run_program(argc, argv, declare, [&] { run(settings, ranks.value().team()); });
+  return examples::run_program(
+      argc, argv,
+      [&](CLI::App& app) {
+        declare_options(app, settings);
+        ranks.emplace();
+      },
+      [&] { run(settings, ranks.value().team()); });
 }

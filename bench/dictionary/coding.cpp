@@ -35,7 +35,7 @@ void update(benchmark::State& state, AtomUpdate rule) {
     detail::CodedBatch batch = coded;
     Matrix<double> atoms = truth;
     state.ResumeTiming();
-    detail::update_atoms(workers, rule, batch, Vector<double>::Zero(truth.rows()), atoms);
+    detail::update_atoms(workers, rule, batch, atoms);
     benchmark::DoNotOptimize(atoms);
   }
   report_rate(state, "signals", static_cast<double>(x.rows()));

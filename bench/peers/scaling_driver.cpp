@@ -99,19 +99,19 @@ void run(const Settings& settings) {
   }
 }
 
+void declare_options(CLI::App& app, Settings& settings) {
+  app.add_option("action", settings.action)->required()->check(CLI::IsMember({"write", "memory", "files", "traffic"}));
+  app.add_option("folder", settings.folder)->required();
+  app.add_option("--documents", settings.documents);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   Settings settings;
-  const auto declare = [&](CLI::App& app) {
-    app.add_option("action", settings.action)
-        ->required()
-        ->check(CLI::IsMember({"write", "memory", "files", "traffic"}));
-    app.add_option("folder", settings.folder)->required();
-    app.add_option("--documents", settings.documents);
-  };
   MPI_Init(&argc, &argv);
-  const int status = examples::run_program(argc, argv, declare, [&] { run(settings); });
+  const int status =
+      examples::run_program(argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { run(settings); });
   MPI_Finalize();
   return status;
 }

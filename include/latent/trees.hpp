@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/trees/encode_alignment.hpp>
 #include <latent/trees/fit_latent_tree.hpp>
 #include <latent/trees/log_det.hpp>
 #include <latent/trees/model.hpp>

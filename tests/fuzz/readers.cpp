@@ -4,7 +4,7 @@
 #include <functional>
 #include <latent/io.hpp>
 #include <latent/local_lemma/check_local_lemma.hpp>
-#include <latent/trees/sites.hpp>
+#include <latent/trees/encode_alignment.hpp>
 #include <map>
 
 namespace latent {

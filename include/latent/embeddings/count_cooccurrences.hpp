@@ -47,6 +47,16 @@ inline std::vector<int> thinned_text(const RowLists& sentences, Index words, con
   return text;
 }
 
+/// Adds the tokens around one to its word's weights, and lists those that are new.
+inline void add_window(const int* token, Index window, std::vector<Index>& weights, std::vector<int>& seen) {
+  for (const Index step : {-1, 1}) {
+    for (Index at = step, weight = window; weight > 0 && token[at] >= 0; at += step, --weight) {
+      if (weights[token[at]] == 0) seen.push_back(token[at]);
+      weights[token[at]] += weight;
+    }
+  }
+}
+
 /// A word's row is made from its own places in the text, so no pair is ever hashed or stored twice.
 inline SparseMatrix<float> count_cooccurrences(const Workers& workers, const std::vector<int>& text, Index words,
                                                Index window) {
@@ -63,14 +73,7 @@ inline SparseMatrix<float> count_cooccurrences(const Workers& workers, const std
     std::vector<Index> weights(words);
     std::vector<int> seen;
     for (Index word = block; word < words; word += blocks, seen.clear()) {
-      for (const int place : places.row(word)) {
-        for (const Index step : {-1, 1}) {
-          for (Index at = place + step, weight = window; weight > 0 && text[at] >= 0; at += step, --weight) {
-            if (weights[text[at]] == 0) seen.push_back(text[at]);
-            weights[text[at]] += weight;
-          }
-        }
-      }
+      for (const int place : places.row(word)) add_window(&text[place], window, weights, seen);
       std::sort(seen.begin(), seen.end());
       rows[word].reserve(seen.size());
       for (const int other : seen)

@@ -5,58 +5,10 @@
 #include <cstdint>
 #include <latent/core/checks.hpp>
 #include <latent/core/pick_rows.hpp>
-#include <latent/io/fasta.hpp>
-#include <string>
 #include <string_view>
 #include <vector>
 
-namespace latent {
-
-/// Aligned sequences as numbers.
-struct Alignment {
-  /// sites x sequences: a place in the alphabet, or -1 for a gap or a letter in doubt.
-  Matrix<std::int8_t> symbols = {};
-  std::string alphabet = {};
-};
-
-/// Numbers the letters of aligned sequences, in either case. By default the alphabet is ACGT (with U for T) if nine
-/// tenths of the letters are those or N, and otherwise the 20 amino acids. Any other letter, and - . ? * ~, is missing.
-inline Alignment encode_alignment(const NamedSequences& sequences, std::string alphabet = {}) {
-  using detail::ascii_lower;
-  const auto& [names, letters] = sequences;
-  detail::require(!letters.empty() && names.size() == letters.size(), "there must be sequences, and a name for each");
-  const auto is_letter = [](char c) { return 'a' <= c && c <= 'z'; };
-  if (alphabet.empty()) {
-    Index vote = 0;
-    for (const std::string& sequence : letters) {
-      for (const char c : ascii_lower(sequence))
-        vote += std::string_view("acgtun").find(c) != std::string::npos ? 1 : is_letter(c) ? -9 : 0;
-    }
-    alphabet = vote >= 0 ? "ACGT" : "ACDEFGHIKLMNPQRSTVWY";
-  }
-  const std::string known = ascii_lower(alphabet);
-  detail::check_between("the alphabet's size", std::ssize(known), 2, 32, "the limit");
-  for (Index i = 0; i < std::ssize(letters); ++i) {
-    detail::require(letters[i].size() == letters[0].size(), detail::excerpt(names[i]), " has ", letters[i].size(),
-                    " letters, but ", detail::excerpt(names[0]), " has ", letters[0].size(),
-                    "; the sequences must be aligned");
-  }
-  Alignment alignment{Matrix<std::int8_t>(letters[0].size(), letters.size()), std::move(alphabet)};
-  for (Index i = 0; i < std::ssize(letters); ++i) {
-    for (Index site = 0; const char c : ascii_lower(letters[i])) {
-      const std::size_t place = known.find(c == 'u' && known == "acgt" ? 't' : c);
-      if (place == std::string::npos && !is_letter(c) && std::string_view("-.?*~").find(c) == std::string::npos) {
-        detail::reject(detail::excerpt(names[i]), " has ", detail::excerpt({&c, 1}), " at site ", site + 1,
-                       ", which is neither a letter nor a gap");
-      }
-      alignment.symbols(site++, i) =
-          static_cast<std::int8_t>(place == std::string::npos ? -1 : static_cast<int>(place));
-    }
-  }
-  return alignment;
-}
-
-namespace detail {
+namespace latent::detail {
 
 /// The different rows of the data, and how often each occurs.
 class SitePatterns {
@@ -127,5 +79,4 @@ class SitePatterns {
   RowVector<double> counts_;
 };
 
-}  // namespace detail
-}  // namespace latent
+}  // namespace latent::detail
