@@ -8,8 +8,8 @@ namespace latent {
 namespace {
 
 /// Each unit has random parents: `fan_ins[l]` of each sign. `active` top units are on in the mean row.
-LayeredNet planted_net(const std::vector<Index>& sizes, const std::vector<Index>& fan_ins, double active,
-                       std::int64_t seed) {
+LayeredNet planted_layers(const std::vector<Index>& sizes, const std::vector<Index>& fan_ins, double active,
+                          std::int64_t seed) {
   Random random(seed, -9);
   LayeredNet net{.rates = Vector<double>::Constant(sizes.back(), active / static_cast<double>(sizes.back()))};
   for (std::size_t l = 1; l < sizes.size(); ++l) {
@@ -47,7 +47,7 @@ Eigen::Array2d edge_recovery(const LayeredNet& truth, const LayeredNet& found) {
 }
 
 TEST_CASE("One layer is found exactly, and explains new rows") {
-  const LayeredNet truth = planted_net({150, 12}, {1}, 1, 1);
+  const LayeredNet truth = planted_layers({150, 12}, {1}, 1, 1);
   const SparseMatrix<double> x = sample(truth, 1500);
   const LayeredNet net = fit_layered_net(x, 1, {.run = {.threads = 1}});
   CHECK(edge_recovery(truth, net).minCoeff() == 1);
@@ -67,7 +67,7 @@ TEST_CASE("One layer is found exactly, and explains new rows") {
 
 TEST_CASE("Two hidden layers are found with 99% of their edges", "[.large]") {
   for (std::int64_t seed = 0; seed < 3; ++seed) {
-    const LayeredNet truth = planted_net({2400, 360, 150}, {2, 6}, 1.2, seed);
+    const LayeredNet truth = planted_layers({2400, 360, 150}, {2, 6}, 1.2, seed);
     const LayeredNet net = fit_layered_net(sample(truth, 40000, {seed}), 2);
     const Eigen::Array2d shares = edge_recovery(truth, net);
     CHECK(shares[0] >= 0.99);

@@ -76,7 +76,7 @@ TEST_CASE("fit_sinusoids refuses bad input, and survives odd input") {
   CHECK_REJECTS("must be a vector", fit_sinusoids(Matrix<double>::Ones(10, 2), 1));
   CHECK_REJECTS("signal(1) is", fit_sinusoids(Eigen::Vector3d(0, not_a_number, 0), 1));
   for (const Vector<double>& x :
-       {Vector<double>(Vector<double>::Zero(9)), {Vector<double>::Unit(9, 0)}, {Vector<double>::Unit(9, 8)}}) {
+       std::vector<Vector<double>>{Vector<double>::Zero(9), Vector<double>::Unit(9, 0), Vector<double>::Unit(9, 8)}) {
     const Sinusoids found = fit_sinusoids(x, 2);
     CHECK((found.frequencies.allFinite() && found.dampings.allFinite() && found.amplitudes.allFinite()));
     CHECK(found.report.status == Status::assumption_violated);

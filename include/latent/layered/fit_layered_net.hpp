@@ -144,8 +144,8 @@ inline SparseMatrix<double> sample(const LayeredNet& net, Index n, const Run& ru
       if (random.uniform() < net.rates[u]) rows.flip(r);
     }
   }
-  for (auto weights = net.weights.rbegin(); weights != net.weights.rend(); ++weights)
-    activity = detail::generate(workers, detail::as_wiring(*weights), activity, weights->cols());
+  for (Index l = std::ssize(net.weights) - 1; l >= 0; --l)
+    activity = detail::generate(workers, detail::as_wiring(net.weights[l]), activity, net.weights[l].cols());
   return detail::as_matrix(activity);
 }
 

@@ -106,39 +106,56 @@ inline void rewire(const Workers& workers, const Activity& below, const Activity
   children = reversed(parents, hidden.size());
 }
 
-/// In each row, switches hidden units for as long as that explains it better. Only a parent of a wrong unit can help.
+/// One row's hidden units, switched for as long as that explains it better. Only a parent of a wrong unit can help.
+class Decoding {
+ public:
+  Decoding(const Activity& below, const Wires& children, const Wires& parents, Activity& hidden, Index row)
+      : children_(children), parents_(parents), hidden_(hidden), row_(row), drive_(below.size()), on_(below.size()) {
+    for (Index v = 0; v < below.size(); ++v) on_[v] = below.units[v].has(row) ? 1 : 0;
+    for (Index u = 0; u < hidden.size(); ++u) {
+      if (hidden.units[u].has(row)) push(u, 1);
+    }
+  }
+
+  void descend() {
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (Index v = 0; v < std::ssize(on_); ++v) {
+        if (error(v, 0) != 0)
+          changed |= std::ranges::any_of(parents_[v], [&](const Wire& wire) { return try_switching(wire.unit); });
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] int error(Index v, int change) const { return int{(drive_[v] + change > 0) != (on_[v] != 0)}; }
+
+  void push(Index u, int step) {
+    for (const auto [v, sign] : children_[u]) drive_[v] += step * sign;
+  }
+
+  bool try_switching(Index u) {
+    const int step = hidden_.units[u].has(row_) ? -1 : 1;
+    int gain = 0;
+    for (const auto [v, sign] : children_[u]) gain += error(v, 0) - error(v, step * sign);
+    if (gain <= 0) return false;
+    push(u, step);
+    hidden_.units[u].flip(row_);
+    return true;
+  }
+
+  const Wires& children_;
+  const Wires& parents_;
+  Activity& hidden_;
+  Index row_;
+  std::vector<int> drive_;
+  std::vector<std::uint8_t> on_;
+};
+
 inline void redecode(const Workers& workers, const Activity& below, const Wires& children, Activity& hidden) {
   const Wires parents = reversed(children, below.size());
   // Blocks are whole words of the sets.
   workers.for_blocks(below.rows, 256, [&](Range rows) {
-    std::vector<int> drive(below.size());
-    std::vector<std::uint8_t> on(below.size());
-    const auto is_wrong = [&](Index v, int change) { return int{(drive[v] + change > 0) != (on[v] != 0)}; };
-    const auto push = [&](Index u, int step) {
-      for (const auto [v, sign] : children[u]) drive[v] += step * sign;
-    };
-    const auto try_switching = [&](Index u, Index r) {
-      const int step = hidden.units[u].has(r) ? -1 : 1;
-      int gain = 0;
-      for (const auto [v, sign] : children[u]) gain += is_wrong(v, 0) - is_wrong(v, step * sign);
-      if (gain <= 0) return false;
-      push(u, step);
-      hidden.units[u].flip(r);
-      return true;
-    };
-    for (Index r = rows.begin; r < rows.end; ++r) {
-      std::fill(drive.begin(), drive.end(), 0);
-      for (Index v = 0; v < below.size(); ++v) on[v] = below.units[v].has(r) ? 1 : 0;
-      for (Index u = 0; u < hidden.size(); ++u) {
-        if (hidden.units[u].has(r)) push(u, 1);
-      }
-      for (bool changed = true; std::exchange(changed, false);) {
-        for (Index v = 0; v < below.size(); ++v) {
-          if (is_wrong(v, 0) != 0)
-            changed |= std::ranges::any_of(parents[v], [&](const Wire& wire) { return try_switching(wire.unit, r); });
-        }
-      }
-    }
+    for (Index r = rows.begin; r < rows.end; ++r) Decoding(below, children, parents, hidden, r).descend();
   });
 }
 
