@@ -10,4 +10,4 @@ awk 'BEGIN { print "#include \"tests/docs/context.hpp\"" }
        printf "%s block_%d%s {\n#line %d \"%s\"\n%s}\n#endif\n", is_whole ? "namespace" : "void", NR, is_whole ? "" : "()", start, FILENAME, text
      }
      inside { text = text (/^#include/ ? "" : $0) "\n" }' README.md docs/*.md |
-  "$@" -std=c++20 -fsyntax-only -I. -Iinclude -x c++ -
+  "$@" -std=c++20 -fsyntax-only -w -I. -Iinclude -x c++ -

@@ -38,4 +38,4 @@ extern latent::MomentAccumulator another_accumulator;
 extern latent::NoisyOr<double> net;
 extern latent::Evidence evidence;
 latent::Matrix<double> apply_to(const latent::Matrix<double>& block);
-void use(latent::Index, double, double);
+void use(latent::Index, double, std::optional<double>);
