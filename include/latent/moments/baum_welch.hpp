@@ -24,8 +24,8 @@ inline Matrix<double> hmm_table(const Hmm& model) {
 inline Hmm hmm_from_counts(const Matrix<double>& table) {
   const Index k = table.rows();
   Hmm model{table.col(0) / table.col(0).sum(), table.middleCols(1, k), table.rightCols(table.cols() - 1 - k)};
-  normalize_rows(model.transitions);
-  normalize_rows(model.emissions);
+  make_stochastic(model.transitions);
+  make_stochastic(model.emissions);
   return model;
 }
 

@@ -92,7 +92,7 @@ class Sequences {
   Index given_ = 0;
 };
 
-inline void normalize_rows(Matrix<double>& x) {
+inline void make_stochastic(Matrix<double>& x) {
   for (auto row : x.rowwise()) row /= row.sum();
 }
 

@@ -28,8 +28,8 @@ inline Hmm random_hmm(Index k, const RowVector<double>& frequencies, bool sticky
     model.transitions.row(j) = random.dirichlet(k, 1) + RowVector<double>::Unit(k, j) * (sticky ? 5 : 0);
     model.emissions.row(j) = random.dirichlet(frequencies.size(), 1).cwiseProduct(frequencies);
   }
-  normalize_rows(model.transitions);
-  normalize_rows(model.emissions);
+  make_stochastic(model.transitions);
+  make_stochastic(model.emissions);
   return model;
 }
 
@@ -102,7 +102,7 @@ inline std::vector<Hmm> merged_and_split(const Hmm& model, const RowVector<doubl
     const RowVector<double> tilt = (0.3 * random.normal_matrix(1, frequencies.size())).array().exp();
     move.emissions.row(freed) = move.emissions.row(split).cwiseProduct(tilt);
     move.emissions.row(split).array() /= tilt.array();
-    normalize_rows(move.emissions);
+    make_stochastic(move.emissions);
     moves.push_back(softened(move, frequencies, 0.002));
   }
   return moves;

@@ -67,7 +67,7 @@ inline Hmm hmm_from_windows(const Workers& workers, const WindowCounts& counts, 
   const ViewFit fit = decompose_views(SparseTarget<double>(workers, counts.whitened), counts.roots, k, nonnegative);
   const auto distributions = [&](Index v) {
     Matrix<double> rows = (counts.roots[v].asDiagonal() * fit.means[v]).transpose().cwiseMax(0).array() + 1e-12;
-    normalize_rows(rows);
+    make_stochastic(rows);
     return rows;
   };
   Hmm model{fit.weights, {}, distributions(1), {fit.report, HmmStart::moments, 2 * counts.reach + 1}};
