@@ -156,7 +156,8 @@ class Workers {
 
 namespace detail {
 
-/// The body of a front door whose rows may be shared: work(workers) returns on all members, or throws on all.
+/// The body of a front door whose rows may be shared: work(workers) returns on all members, or throws on all. If it
+/// ends in an Eigen expression, it must name its return type, or the expression outlives its operands.
 template <std::invocable<const Workers&> Work>
 auto with_workers(const Team& team, const Run& run, const Work& work) {
   return team.together([&] { return work(Workers(run, team)); });

@@ -143,7 +143,7 @@ RobustMean<ScalarOf<Data>> robust_mean(const Data& x, double epsilon, const Robu
 /// mean.
 template <Real S, DenseData Data>
 Vector<S> outlier_scores(const RobustMean<S>& model, const Data& x, const Run& run = {}) {
-  return detail::with_workers(team_of(x), run, [&](const Workers& workers) {
+  return detail::with_workers(team_of(x), run, [&](const Workers& workers) -> Vector<S> {
     detail::RowPicker rows(workers, x);
     detail::check_columns("X", x.cols(), "the mean", model.mean.size());
     detail::check_columns("directions", model.directions.cols(), "the mean", model.mean.size());

@@ -59,7 +59,7 @@ inline double npmi(double joint, double first, double second) {
 /// together scores -1, and one that is in every document 0. Costs one pass.
 template <Real S, SparseData Counts>
 Vector<double> topic_npmi(const TopicModel<S>& model, const Counts& counts, Index count = 10, const Run& run = {}) {
-  return detail::with_workers(team_of(counts), run, [&](const Workers& workers) {
+  return detail::with_workers(team_of(counts), run, [&](const Workers& workers) -> Vector<double> {
     const auto& source = sparse_rows_of(counts);
     detail::check_not_empty("counts", source);
     detail::check_columns("counts", source.cols(), "the topics", model.topics.cols());

@@ -14,7 +14,7 @@ namespace latent {
 /// correlates with no other. Costs one `infer_proportions`, a chunk at a time.
 template <Real S, SparseData Counts>
 Matrix<S> topic_correlations(const TopicModel<S>& model, const Counts& counts, const Run& run = {}) {
-  return detail::with_workers(team_of(counts), run, [&](const Workers& workers) {
+  return detail::with_workers(team_of(counts), run, [&](const Workers& workers) -> Matrix<S> {
     const auto& source = sparse_rows_of(counts);
     detail::check_not_empty("counts", source);
     const Index k = model.topics.rows();
