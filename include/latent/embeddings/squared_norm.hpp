@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/embeddings/model.hpp>
 #include <latent/linalg/lanes.hpp>
