@@ -22,7 +22,13 @@ if(ARMADILLO_FOUND)
   add_executable(armadillo_mixture EXCLUDE_FROM_ALL peers/armadillo_mixture.cpp)
   target_link_libraries(armadillo_mixture PRIVATE latent_program ${ARMADILLO_LIBRARIES})
   target_include_directories(armadillo_mixture SYSTEM PRIVATE ${ARMADILLO_INCLUDE_DIRS})
-  endif()
+endif()
+
+# For the versions under the tables of peers/report.py.
+file(CONFIGURE OUTPUT build.json CONTENT [[{
+  "latent": "@PROJECT_VERSION@", "Eigen": "@Eigen3_VERSION@", "Armadillo": "@ARMADILLO_VERSION_STRING@",
+  "compiler": "@CMAKE_CXX_COMPILER@", "type": "@CMAKE_BUILD_TYPE@", "native": "@LATENT_NATIVE@"
+}]] @ONLY)
 
 if(LATENT_BUILD_EXAMPLES)
   # Built on demand. CI compiles them with the linter.

@@ -1,21 +1,18 @@
-"""Runs latent, SPAMS and scikit-learn on the same planted signals, and prints their success and time as Markdown."""
+"""Sparse coding and dictionaries beside SPAMS and scikit-learn, on the same planted signals."""
 
-import argparse
-import tempfile
-import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import spams
-from numpy.typing import NDArray
+from records import Array, Bench, Metric, Problem, Trial, timed
+from report import command_line, report, versions
 from sklearn.decomposition import MiniBatchDictionaryLearning
 from sklearn.linear_model import orthogonal_mp_gram
-from timing import run_driver, timed
 
-Array = NDArray[np.float64]
 SIGNALS, DIMENSION = 20_000, 64
+CODES = [Metric("residual", ".6f", share=0.001)]
+ATOMS = [Metric("share found", ".2f", True, margin=0.02), Metric("error", ".1g")]
 
 
 def planted(atom_count: int, sparsity: int, seed: int) -> tuple[Array, Array]:
@@ -27,82 +24,51 @@ def planted(atom_count: int, sparsity: int, seed: int) -> tuple[Array, Array]:
     return random.permuted(codes, axis=1) @ atoms, atoms
 
 
-def run_ours(driver: Path, method: str, signals: Array, atoms: Array, sparsity: int) -> tuple[float, Array]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        np.save(folder / "signals.npy", signals)
-        np.save(folder / "atoms.npy", atoms)
-        return run_driver(driver, method, folder, f"-s{sparsity}")["seconds"], np.load(folder / "result.npy")
+def coding(method: str, sparsity: int, bench: Bench) -> Iterator[Trial]:
+    signals, atoms = planted(256, sparsity, bench.seed)
+
+    def residual(codes: Array) -> list[float]:
+        return [float(np.linalg.norm(signals - codes @ atoms) / np.linalg.norm(signals))]
+
+    cost = bench.fit(method, f"-s{sparsity}", signals=signals, atoms=atoms)
+    yield Trial("latent", cost, residual(bench.load("result")))
+    if method == "omp":
+        cost, codes = timed(lambda: orthogonal_mp_gram(atoms @ atoms.T, atoms @ signals.T, n_nonzero_coefs=sparsity))
+    else:
+        cost, codes = timed(lambda: spams.omp(signals.T, atoms.T, L=sparsity, numThreads=1))
+    yield Trial("scikit-learn" if method == "omp" else "SPAMS", cost, residual(codes.T))
 
 
-def compare_coders(driver: Path, seed: int) -> None:
-    sparsity = 8
-    signals, atoms = planted(256, sparsity, seed)
-    spams_time, spams_codes = timed(lambda: spams.omp(signals.T, atoms.T, L=sparsity, numThreads=1))
-    runs = {
-        "latent, OMP": run_ours(driver, "omp", signals, atoms, sparsity),
-        "scikit-learn, OMP": timed(
-            lambda: orthogonal_mp_gram(atoms @ atoms.T, atoms @ signals.T, n_nonzero_coefs=sparsity).T
-        ),
-        "latent, OLS": run_ours(driver, "ols", signals, atoms, sparsity),
-        "SPAMS `omp`, which is OLS": (spams_time, spams_codes.T.toarray()),
-    }
-    print("\n| coder | signals a second | time / latent's OMP | residual |\n|---|--:|--:|--:|")
-    for label, (seconds, codes) in runs.items():
-        residual = np.linalg.norm(signals - codes @ atoms) / np.linalg.norm(signals)
-        print(f"| {label} | {SIGNALS / seconds:,.0f} | {seconds / runs['latent, OMP'][0]:.3g} | {residual:.8f} |")
+def learning(atom_count: int, sparsity: int, bench: Bench) -> Iterator[Trial]:
+    signals, truth = planted(atom_count, sparsity, bench.seed)
 
+    def scores(atoms: Array) -> list[float]:
+        unit = atoms / np.linalg.norm(atoms, axis=1, keepdims=True)
+        nearest = unit[np.abs(truth @ unit.T).argmax(axis=1)]
+        cosines = np.sum(truth * nearest, axis=1)
+        errors = np.linalg.norm(truth - np.sign(cosines)[:, None] * nearest, axis=1)
+        return [float(np.mean(np.abs(cosines) > 0.99)), float(np.median(errors))]
 
-def spams_lasso(signals: Array, atom_count: int, _sparsity: int) -> Array:
-    unit = signals / np.linalg.norm(signals, axis=1, keepdims=True)
-    return np.asarray(spams.trainDL(unit.T, K=atom_count, lambda1=0.15, iter=1000, numThreads=1, verbose=False).T)
-
-
-def spams_omp(signals: Array, atom_count: int, sparsity: int) -> Array:
-    atoms = spams.trainDL(signals.T, K=atom_count, mode=3, lambda1=sparsity, iter=1000, numThreads=1, verbose=False)
-    return np.asarray(atoms.T)
-
-
-def scikit_learn(signals: Array, atom_count: int, _sparsity: int, penalty: float) -> Array:
-    return np.asarray(MiniBatchDictionaryLearning(atom_count, alpha=penalty, random_state=0).fit(signals).components_)
-
-
-PEERS: dict[str, Callable[[Array, int, int], Array]] = {
-    "SPAMS, lasso": spams_lasso,
-    "SPAMS, OMP": spams_omp,
-    "scikit-learn": partial(scikit_learn, penalty=1),
-    "scikit-learn, alpha 0.5": partial(scikit_learn, penalty=0.5),
-}
-
-
-def compare_fits(driver: Path, sizes: list[str], seed: int) -> None:
-    print(f"\n| atoms, sparsity | latent | {' | '.join(PEERS)} |\n|---|{'--:|' * (1 + len(PEERS))}")
-    for size in sizes:
-        atom_count, sparsity = map(int, size.split(","))
-        signals, truth = planted(atom_count, sparsity, seed)
-        runs = [run_ours(driver, "fit", signals, truth, sparsity)]
-        runs += [timed(partial(peer, signals, atom_count, sparsity)) for peer in PEERS.values()]
-        cells = []
-        for seconds, atoms in runs:
-            unit = atoms / np.linalg.norm(atoms, axis=1, keepdims=True)
-            nearest = unit[np.abs(truth @ unit.T).argmax(axis=1)]
-            cosines = np.sum(truth * nearest, axis=1)
-            error = np.median(np.linalg.norm(truth - np.sign(cosines)[:, None] * nearest, axis=1))
-            cells.append(f"{np.mean(np.abs(cosines) > 0.99):.0%}, {error:.1g}, {seconds:.2g} s")
-        print(f"| {atom_count}, {sparsity} | {' | '.join(cells)} |", flush=True)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    sizes = ["128,4", "128,8", "256,4", "256,8", "256,10", "256,12", "256,14"]
-    parser.add_argument("sizes", nargs="*", default=sizes, help="atoms,sparsity (default: %(default)s)")
-    parser.add_argument("--driver", type=Path, required=True)
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore")
-    compare_coders(arguments.driver, arguments.seed)
-    compare_fits(arguments.driver, arguments.sizes, arguments.seed)
+    yield Trial("latent", bench.fit("fit", f"-s{sparsity}", signals=signals, atoms=truth), scores(bench.load("result")))
+    train = partial(spams.trainDL, K=atom_count, iter=1000, numThreads=1, verbose=False)
+    cost, atoms = timed(partial(train, signals.T / np.linalg.norm(signals, axis=1), lambda1=0.15))
+    yield Trial("SPAMS, lasso", cost, scores(atoms.T))
+    cost, atoms = timed(partial(train, signals.T, mode=3, lambda1=sparsity))
+    yield Trial("SPAMS, OMP", cost, scores(atoms.T))
+    # Past these sparsities it finds next to nothing, and is the slowest.
+    for label, alpha, most in [("scikit-learn", 1, 8), ("scikit-learn, alpha 0.5", 0.5, 4)]:
+        if sparsity <= most or bench.full:
+            peer = MiniBatchDictionaryLearning(atom_count, alpha=alpha, random_state=bench.seed)
+            cost, model = timed(partial(peer.fit, signals))
+            yield Trial(label, cost, scores(model.components_))
 
 
 if __name__ == "__main__":
-    main()
+    parser = command_line(__doc__)
+    sizes = ["128,4", "128,8", "256,4", "256,8", "256,10", "256,12", "256,14"]
+    parser.add_argument("--sizes", nargs="+", default=sizes, help="atoms,sparsity (default: %(default)s)")
+    options = parser.parse_args()
+    problems = [Problem(f"coding by {name.upper()}", CODES, partial(coding, name, 8)) for name in ("omp", "ols")]
+    for count, sparsity in (map(int, size.split(",")) for size in options.sizes):
+        problems.append(Problem(f"{count} atoms, sparsity {sparsity}", ATOMS, partial(learning, count, sparsity)))
+    report("dictionary", options, problems, versions(options.build, "spams-bin", "scikit-learn"))

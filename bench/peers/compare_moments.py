@@ -1,21 +1,13 @@
-"""Runs latent and its peers on the same mixtures, sequences and signals, and prints error and time as Markdown."""
+"""Mixtures, hidden Markov models and ICA beside scikit-learn, Armadillo, hmmlearn and Picard."""
 
-import argparse
-import logging
-import os
-import tempfile
-import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from statistics import median
 
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
-from numpy.typing import NDArray
 from picard import picard
+from records import DATA, Array, Bench, Cost, Metric, Problem, Trial, timed
+from report import build_facts, command_line, report, versions
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
@@ -23,24 +15,6 @@ from scipy.stats import ortho_group
 from sklearn.decomposition import FastICA
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
-from timing import run_driver, timed
-
-Array = NDArray[np.float64]
-# For each program: its name, seconds and error.
-Outcomes = Iterator[tuple[str, float, float]]
-
-
-@dataclass
-class Bench:
-    driver: Path
-    folder: Path
-
-    def fit(self, method: str, data: NDArray, k: int, seed: int, *options: str) -> dict[str, float]:
-        np.save(self.folder / "data.npy", data)
-        return run_driver(self.driver, method, self.folder, f"-k{k}", f"--seed={seed}", *options)
-
-    def result(self, name: str) -> Array:
-        return np.asarray(np.load(self.folder / f"{name}.npy"))
 
 
 def worst_matched(distances: Array) -> float:
@@ -61,30 +35,33 @@ def draw_separated(kind: str, shape: tuple[int, int, int], radius: float, seed: 
     return means[labels] + deviations[labels] * random.standard_normal((n, d)), weights, means
 
 
-def separated(kind: str, shape: tuple[int, int, int], bench: Bench, seed: int) -> Outcomes:
+def separated(kind: str, shape: tuple[int, int, int], bench: Bench) -> Iterator[Trial]:
     """The error is the worst mean's, over that of EM from the true means."""
-    x, weights, means = draw_separated(kind, shape, 5, seed)
-    mixture = partial(GaussianMixture, len(weights), covariance_type=kind, random_state=seed)
+    x, weights, means = draw_separated(kind, shape, 5, bench.seed)
+    mixture = partial(GaussianMixture, len(weights), covariance_type=kind, random_state=bench.seed)
     precisions = np.ones(means.shape if kind == "diag" else len(weights))
     best = mixture(weights_init=weights, means_init=means, precisions_init=precisions, tol=1e-6).fit(x)
 
     def error(found: Array) -> float:
         return worst_matched(cdist(means, found)) / worst_matched(cdist(means, best.means_))
 
-    yield "latent", bench.fit(kind, x, len(weights), seed)["seconds"], error(bench.result("means"))
+    yield Trial("latent", bench.fit(kind, f"-k{len(weights)}", data=x), [error(bench.load("means"))])
     settings: dict[str, dict] = {"": {}, ", no k-means": {"init_params": "k-means++"}, ", 10 starts": {"n_init": 10}}
     for label, options in settings.items():
-        seconds, model = timed(partial(mixture(**options).fit, x))
-        yield f"scikit-learn{label}", seconds, error(model.means_)
+        cost, model = timed(partial(mixture(**options).fit, x))
+        yield Trial(f"scikit-learn{label}", cost, [error(model.means_)])
     armadillo = bench.driver.with_name("armadillo_mixture")
-    for steps in (5, 200) if armadillo.exists() else ():
-        seconds = run_driver(armadillo, bench.folder, len(weights), seed, steps)["seconds"]
-        yield f"Armadillo, at most {steps} EM steps", seconds, error(bench.result("means"))
+    if not armadillo.exists():
+        yield Trial("Armadillo", Cost(), note="not installed")
+        return
+    for steps in (5, 200):
+        cost = bench.run(armadillo, bench.folder, len(weights), bench.seed, steps)
+        yield Trial(f"Armadillo, at most {steps} EM steps", cost, [error(bench.load("means"))])
 
 
-def concentric(bench: Bench, seed: int) -> Outcomes:
+def concentric(bench: Bench) -> Iterator[Trial]:
     """The error is the worst covariance's, relative and in Frobenius norm."""
-    random = np.random.default_rng(1000 + seed)
+    random = np.random.default_rng(1000 + bench.seed)
     roots = ortho_group.rvs(10, 3, random_state=random) * np.sqrt(np.geomspace(0.5, 2, 10))
     x = np.einsum("nij,nj->ni", roots[random.integers(3, size=100_000)], random.standard_normal((100_000, 10)))
     truth = (roots @ roots.transpose(0, 2, 1)).reshape(3, -1)
@@ -92,15 +69,15 @@ def concentric(bench: Bench, seed: int) -> Outcomes:
     def error(found: Array) -> float:
         return worst_matched(cdist(truth, found.reshape(3, -1)) / np.linalg.norm(truth[0]))
 
-    yield "latent", bench.fit("full", x, 3, seed)["seconds"], error(bench.result("covariances"))
+    yield Trial("latent", bench.fit("full", "-k3", data=x), [error(bench.load("covariances"))])
     for label, options in {"": {}, ", tolerance 1e-6": {"tol": 1e-6, "max_iter": 1000}}.items():
-        seconds, model = timed(partial(GaussianMixture(3, random_state=seed, **options).fit, x))
-        yield f"scikit-learn{label}", seconds, error(model.covariances_)
+        cost, model = timed(partial(GaussianMixture(3, random_state=bench.seed, **options).fit, x))
+        yield Trial(f"scikit-learn{label}", cost, [error(model.covariances_)])
 
 
-def hidden_states(k: int, alphabet: int, n: int, bench: Bench, seed: int) -> Outcomes:
+def hidden_states(k: int, alphabet: int, n: int, bench: Bench) -> Iterator[Trial]:
     """The error is the worst state's emissions', in total variation."""
-    random = np.random.default_rng(1000 + seed)
+    random = np.random.default_rng(1000 + bench.seed)
     onwards = (0.6 * random.permutation(np.eye(k)) + 0.4 * random.dirichlet(np.ones(k), k)).cumsum(axis=1)
     emissions = random.dirichlet(np.full(alphabet, 0.3), k)
     states = [0]
@@ -111,16 +88,17 @@ def hidden_states(k: int, alphabet: int, n: int, bench: Bench, seed: int) -> Out
     def error(found: Array) -> float:
         return worst_matched(cdist(emissions, np.pad(found, [(0, 0), (0, alphabet - found.shape[1])]), "cityblock")) / 2
 
-    yield "latent", bench.fit("hmm", symbols, k, seed)["seconds"], error(bench.result("emissions"))
-    for label, steps in {"10 steps (its default)": 10, "to a gain of 1 nat": 1000}.items() if n <= 100_000 else ():
-        peer = partial(CategoricalHMM, k, n_iter=steps, tol=1, implementation="scaling", random_state=seed)
-        seconds, model = timed(partial(lambda make: make().fit(symbols[:, None]), peer))
-        yield f"hmmlearn, {label}", seconds, error(model.emissionprob_)
+    yield Trial("latent", bench.fit("hmm", f"-k{k}", data=symbols), [error(bench.load("emissions"))])
+    limits = {"10 steps (its default)": 10} | ({"to a gain of 1 nat": 1000} if n <= 100_000 or bench.full else {})
+    for label, steps in limits.items():
+        peer = partial(CategoricalHMM, k, n_iter=steps, tol=1, implementation="scaling", random_state=bench.seed)
+        cost, model = timed(partial(lambda make: make().fit(symbols[:, None]), peer))
+        yield Trial(f"hmmlearn, {label}", cost, [error(model.emissionprob_)])
 
 
-def sources(counts: tuple[int, int], n: int, noise: float, norm: int | str, bench: Bench, seed: int) -> Outcomes:
+def sources(counts: tuple[int, int], n: int, noise: float, norm: int | str, bench: Bench) -> Iterator[Trial]:
     """The error is the worst unit direction's distance. `noise` is the largest deviation, or with "fro" the typical."""
-    random = np.random.default_rng(1000 + seed)
+    random = np.random.default_rng(1000 + bench.seed)
     k, d = sum(counts), 10
     directions, shape = unit_rows(random.standard_normal((k, d))), random.standard_normal((d, d))
     shape *= noise / (np.linalg.norm(shape) / np.sqrt(d) if norm == "fro" else np.linalg.norm(shape, 2))
@@ -130,90 +108,55 @@ def sources(counts: tuple[int, int], n: int, noise: float, norm: int | str, benc
     def error(found: Array) -> float:
         return worst_matched(np.sqrt(np.maximum(0, 2 - 2 * np.abs(directions @ unit_rows(found).T))))
 
-    yield "latent", bench.fit("ica", x, k, seed)["seconds"], error(bench.result("components"))
+    yield Trial("latent", bench.fit("ica", f"-k{k}", data=x), [error(bench.load("components"))])
     if k == d:
-        seconds, model = timed(partial(FastICA(random_state=seed).fit, x))
-        yield "FastICA", seconds, error(model.mixing_.T)
-        seconds, (whitening, rotation, _) = timed(partial(picard, x.T, random_state=seed))
-        yield "Picard", seconds, error(np.linalg.inv(rotation @ whitening).T)
+        cost, model = timed(partial(FastICA(random_state=bench.seed).fit, x))
+        yield Trial("FastICA", cost, [error(model.mixing_.T)])
+        cost, (whitening, rotation, _) = timed(partial(picard, x.T, random_state=bench.seed))
+        yield Trial("Picard", cost, [error(np.linalg.inv(rotation @ whitening).T)])
 
 
-PROBLEMS: dict[str, Callable[[Bench, int], Outcomes]] = {
-    "spherical": partial(separated, "spherical", (20_000, 50, 20)),
-    "axis-aligned": partial(separated, "diag", (30_000, 60, 10)),
-    "concentric": concentric,
-    "hmm": partial(hidden_states, 8, 30, 100_000),
-    "few-symbols": partial(hidden_states, 6, 4, 1_000_000),
-    "clean-ica": partial(sources, (5, 5), 100_000, 0, 2),
-    "noisy-ica": partial(sources, (5, 5), 100_000, 0.6, 2),
-    "noisier-ica": partial(sources, (5, 5), 100_000, 0.6, "fro"),
-    "long-ica": partial(sources, (5, 5), 1_000_000, 0.6, 2),
-    "overcomplete-ica": partial(sources, (20, 0), 1_000_000, 0.3, 2),
-}
+def labelled(name: str, k: int, bench: Bench) -> Iterator[Trial]:
+    cells = np.loadtxt(DATA / f"mixtures/{name}.csv", dtype=str, delimiter=",", skiprows=1)
+    x, labels = cells[:, :-1].astype(np.float64), cells[:, -1]
+    x = x if name == "digits" else (x - x.mean(axis=0)) / x.std(axis=0)
+    cost = bench.fit("full", f"-k{k}", "--floor=1e-6", data=x)
+    offsets = x - bench.load("means")[:, None]
+    covariances = bench.load("covariances").reshape(k, x.shape[1], -1)
+    distances = (offsets @ np.linalg.inv(covariances) * offsets).sum(axis=2).T
+    joints = np.log(bench.load("weights")) - (distances + np.linalg.slogdet(2 * np.pi * covariances)[1]) / 2
+    yield Trial("latent", cost, [logsumexp(joints, axis=1).mean(), adjusted_rand_score(labels, joints.argmax(axis=1))])
+    for label, starts in {"scikit-learn": 1, "scikit-learn, 10 starts": 10}.items():
+        cost, model = timed(partial(GaussianMixture(k, n_init=starts, random_state=bench.seed).fit, x))
+        yield Trial(label, cost, [model.score(x), adjusted_rand_score(labels, model.predict(x))])
 
 
-def compare(name: str, bench: Bench, seeds: int) -> None:
-    runs: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    for seed in range(seeds):
-        for label, seconds, error in PROBLEMS[name](bench, seed):
-            runs[label].append((seconds, error))
-    print(f"\n| {name} | median error | worst | ms | time / latent's |\n|---|--:|--:|--:|--:|")
-    ours = median(seconds for seconds, _ in runs["latent"])
-    for label, outcomes in runs.items():
-        seconds, errors = median(s for s, _ in outcomes), [error for _, error in outcomes]
-        cells = f"{median(errors):.3g} | {max(errors):.3g} | {1000 * seconds:.0f} | {seconds / ours:.3g}"
-        print(f"| {label} | {cells} |", flush=True)
+def large(n: int, d: int, radius: float, bench: Bench) -> Iterator[Trial]:
+    x, _, means = draw_separated("spherical", (n, d, 20), radius, bench.seed)
+    yield Trial("latent", bench.fit("spherical", "-k20", data=x), [worst_matched(cdist(means, bench.load("means")))])
 
 
-def compare_on_real_data(bench: Bench, seeds: int) -> None:
-    print("\n| data | our worst log-likelihood | its median | our worst ARI | its median | our ms | its |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    for name, k in {"iris": 3, "wine": 3, "penguins": 3, "digits": 10}.items():
-        path = Path(os.environ["LATENT_DATA_DIR"]) / f"mixtures/{name}.csv"
-        cells = np.loadtxt(path, dtype=str, delimiter=",", skiprows=1)
-        x, labels = cells[:, :-1].astype(np.float64), cells[:, -1]
-        x = x if name == "digits" else (x - x.mean(axis=0)) / x.std(axis=0)
-        ours, theirs = [], []
-        for seed in range(seeds):
-            seconds = bench.fit("full", x, k, seed, "--floor=1e-6")["seconds"]
-            offsets = x - bench.result("means")[:, None]
-            covariances = bench.result("covariances").reshape(k, x.shape[1], -1)
-            distances = (offsets @ np.linalg.inv(covariances) * offsets).sum(axis=2).T
-            joints = np.log(bench.result("weights")) - (distances + np.linalg.slogdet(2 * np.pi * covariances)[1]) / 2
-            ours.append((logsumexp(joints, axis=1).mean(), adjusted_rand_score(labels, joints.argmax(axis=1)), seconds))
-            seconds, model = timed(partial(GaussianMixture(k, random_state=seed).fit, x))
-            theirs.append((model.score(x), adjusted_rand_score(labels, model.predict(x)), seconds))
-        worst, usual = np.min(ours, axis=0), np.median(theirs, axis=0)
-        times = f"{1000 * np.median(ours, axis=0)[2]:.0f} | {1000 * usual[2]:.0f}"
-        print(f"| {name} | {worst[0]:.4f} | {usual[0]:.4f} | {worst[1]:.3f} | {usual[1]:.3f} | {times} |", flush=True)
-
-
-def measure_size(bench: Bench) -> None:
-    print("\n| rows | columns | seconds | peak / data |\n|--:|--:|--:|--:|")
-    for n, d, radius in [(50_000, 50, 5), (200_000, 50, 5), (800_000, 50, 5), (10_000, 2000, 10), (40_000, 2000, 10)]:
-        x = draw_separated("spherical", (n, d, 20), radius, 0)[0]
-        cost = bench.fit("spherical", x, 20, 0)
-        print(f"| {n} | {d} | {cost['seconds']:.3g} | {cost['peak_bytes'] / x.nbytes:.2f} |", flush=True)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("problems", nargs="*", help=f"of {', '.join(PROBLEMS)}, real and size (default: all)")
-    parser.add_argument("--driver", type=Path, required=True)
-    parser.add_argument("--seeds", type=int, default=5, help="real data gets four times as many")
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore")
-    logging.disable(logging.WARNING)
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.driver, Path(folder))
-        for name in arguments.problems or [*PROBLEMS, "size"] + ["real"] * ("LATENT_DATA_DIR" in os.environ):
-            if name == "real":
-                compare_on_real_data(bench, 4 * arguments.seeds)
-            elif name == "size":
-                measure_size(bench)
-            else:
-                compare(name, bench, arguments.seeds)
-
+ERROR = [Metric("error", ".3g", share=0.05)]
+LIKELIHOOD = [Metric("log-likelihood", ".4f", True, margin=0.01), Metric("ARI", ".3f", True)]
+CLASSES = {"iris": 3, "wine": 3, "penguins": 3, "digits": 10}
+SIZES = [(50_000, 50, 5), (200_000, 50, 5), (800_000, 50, 5), (10_000, 2000, 10), (40_000, 2000, 10)]
+PROBLEMS = [
+    Problem("spherical", ERROR, partial(separated, "spherical", (20_000, 50, 20))),
+    Problem("axis-aligned", ERROR, partial(separated, "diag", (30_000, 60, 10))),
+    Problem("concentric", ERROR, concentric),
+    *(Problem(name, LIKELIHOOD, partial(labelled, name, k), 5, DATA / "mixtures") for name, k in CLASSES.items()),
+    Problem("hmm", ERROR, partial(hidden_states, 8, 30, 100_000)),
+    Problem("few-symbols", ERROR, partial(hidden_states, 6, 4, 1_000_000)),
+    Problem("clean-ica", ERROR, partial(sources, (5, 5), 100_000, 0, 2), 3),
+    Problem("noisy-ica", ERROR, partial(sources, (5, 5), 100_000, 0.6, 2), 3),
+    Problem("noisier-ica", ERROR, partial(sources, (5, 5), 100_000, 0.6, "fro"), 3),
+    Problem("long-ica", ERROR, partial(sources, (5, 5), 1_000_000, 0.6, 2)),
+    Problem("overcomplete-ica", ERROR, partial(sources, (20, 0), 1_000_000, 0.3, 2)),
+    *(Problem(f"size {n:,} x {d:,}, {8e-6 * n * d:.0f} MB", ERROR, partial(large, n, d, r)) for n, d, r in SIZES),
+]
 
 if __name__ == "__main__":
-    main()
+    options = command_line(__doc__).parse_args()
+    programs = versions(options.build, "scikit-learn", "hmmlearn", "python-picard")
+    armadillo = f"Armadillo {build_facts(options.build)['Armadillo'] or 'not installed'}"
+    report("moments", options, PROBLEMS, [*programs, armadillo])

@@ -1,29 +1,23 @@
-"""Times latent, JAGS and pyAgrum to a largest error of 0.01 in a noisy-or posterior, and prints a Markdown table."""
+"""Posteriors of noisy-or networks beside JAGS and pyAgrum, to a largest error of 0.01 or exactly."""
 
-import argparse
-import math
 import multiprocessing
-import os
+import re
 import resource
-import subprocess
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pyagrum
 import scipy.io
 import scipy.sparse
-from numpy.typing import NDArray
-from timing import run_driver
+from records import DATA, Array, Bench, Cost, Metric, Problem, Trial, output_of, timed
+from report import command_line, report, versions
 
-Array = NDArray[np.float64]
-# Takes a number of sweeps, and gives the seconds and the marginals.
-Sampler = Callable[[int], tuple[float, Array]]
-GOAL = 0.01
+# A cost, and the marginals if there are any.
+Answer = tuple[Cost, Array | None]
+GOAL, MOST_SWEEPS = 0.01, 1 << 26
+ERROR = [Metric("error", ".3f", margin=GOAL)]
 
 
 @dataclass
@@ -50,42 +44,33 @@ def load_case(name: str) -> Case:
         weights = random.uniform(0.2, 1, (600, 12)) * (random.random((600, 12)) < 0.04)
         return reduced(10 ** random.uniform(-5, -2, 600), np.full(12, 1e-4), weights, np.ones(12))
     network, _, row = name.partition(":")
-    folder = Path(os.environ["LATENT_DATA_DIR"]) / "noisy_or" / network
+    folder = DATA / "noisy_or" / network
     priors, leaks, evidence = (np.load(folder / f"{part}.npy") for part in ("priors", "leaks", "evidence"))
     return reduced(priors, leaks, scipy.io.mmread(folder / "weights.mtx").toarray(), evidence[int(row or 0)])
 
 
-def run_ours(driver: Path, case: Case, method: str, sweeps: int = 1 << 20) -> tuple[float, Array]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        np.save(folder / "priors.npy", case.priors)
-        np.save(folder / "leaks.npy", case.leaks)
-        scipy.io.mmwrite(folder / "weights.mtx", scipy.sparse.coo_array(case.weights), symmetry="general")
-        return run_driver(driver, method, folder, f"--sweeps={sweeps}")["seconds"], np.load(folder / "marginals.npy")
+def run_ours(bench: Bench, case: Case, method: str, sweeps: int = 1 << 20) -> tuple[Cost, Array]:
+    scipy.io.mmwrite(bench.folder / "weights.mtx", scipy.sparse.coo_array(case.weights), symmetry="general")
+    return bench.fit(method, f"--sweeps={sweeps}", priors=case.priors, leaks=case.leaks), bench.load("marginals")
 
 
-def run_jags(case: Case, sweeps: int) -> tuple[float, Array]:
+def run_jags(bench: Bench, case: Case, sweeps: int) -> Answer:
     lines = [f"x[{j + 1}] ~ dbern({prior:.17g})" for j, prior in enumerate(case.priors)]
     for i, column in enumerate(case.weights.T):
         factors = "".join(f" * (1 - {column[j]:.17g} * x[{j + 1}])" for j in np.flatnonzero(column))
         lines.append(f"y[{i + 1}] ~ dbern(1 - {1 - max(case.leaks[i], 1e-15):.17g}{factors})")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "model").write_text("model {\n" + "\n".join(lines) + "\n}\n")
-        (folder / "data").write_text(f"y <- c({', '.join(['1'] * len(case.leaks))})\n")
-        (folder / "seed").write_text('".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- 1\n')
+    (bench.folder / "model").write_text("model {\n" + "\n".join(lines) + "\n}\n")
+    (bench.folder / "data").write_text(f"y <- c({', '.join(['1'] * len(case.leaks))})\n")
+    (bench.folder / "seed").write_text(f'".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- {bench.seed + 1}\n')
 
-        def seconds(steps: str) -> float:
-            script = f'model in "model"\ndata in "data"\ncompile\nparameters in "seed"\ninitialize\n{steps}exit\n'
-            (folder / "script").write_text(script)
-            before = time.perf_counter()
-            subprocess.run(["jags", "script"], cwd=folder, check=True, capture_output=True)
-            return time.perf_counter() - before
+    def run(steps: str) -> Cost:
+        script = f'model in "model"\ndata in "data"\ncompile\nparameters in "seed"\ninitialize\n{steps}exit\n'
+        (bench.folder / "script").write_text(script)
+        return bench.child("jags", "script")[0]
 
-        setup = seconds("")
-        total = seconds(f"update 100\nmonitor x, type(mean)\nupdate {sweeps}\ncoda *\n")
-        table = (folder / "CODAtable1.txt").read_text().split()
-        return max(total - setup, 0), np.array(table[1::2], dtype=float)
+    setup, total = run(""), run(f"update 100\nmonitor x, type(mean)\nupdate {sweeps}\ncoda *\n")
+    table = (bench.folder / "CODAtable1.txt").read_text().split()
+    return total._replace(seconds=max(total.seconds - setup.seconds, 0)), np.array(table[1::2], dtype=float)
 
 
 def pyagrum_network(case: Case) -> pyagrum.BayesNet:
@@ -106,78 +91,85 @@ def pyagrum_network(case: Case) -> pyagrum.BayesNet:
     return net
 
 
-def run_pyagrum(case: Case, sweeps: int) -> tuple[float, Array]:
+def run_pyagrum(case: Case, seed: int, sweeps: int) -> Answer:
     """By Gibbs sampling or, with no sweeps, exactly."""
     resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))
     pyagrum.setNumberOfThreads(1)
-    pyagrum.initRandom(1)
+    pyagrum.initRandom(seed + 1)
     net = pyagrum_network(case)
-    before = time.perf_counter()
-    engine = pyagrum.GibbsSampling(net) if sweeps else pyagrum.LazyPropagation(net)
-    if sweeps:
-        engine.setMaxIter(sweeps)
-        engine.setEpsilon(0)
-        engine.setMinEpsilonRate(0)
-    engine.setEvidence({f"y{i}": 1 for i in range(len(case.leaks))})
-    try:
+
+    def infer() -> Array:
+        engine = pyagrum.GibbsSampling(net) if sweeps else pyagrum.LazyPropagation(net)
+        if sweeps:
+            engine.setMaxIter(sweeps)
+            engine.setEpsilon(0)
+            engine.setMinEpsilonRate(0)
+        engine.setEvidence({f"y{i}": 1 for i in range(len(case.leaks))})
         engine.makeInference()
-        marginals = np.array([engine.posterior(j)[1] for j in range(len(case.priors))])
+        return np.array([engine.posterior(j)[1] for j in range(len(case.priors))])
+
+    try:
+        return timed(infer, runs=1 if sweeps else 3)
     except pyagrum.GumException:
-        return math.inf, np.zeros_like(case.priors)
-    return time.perf_counter() - before, marginals
+        return Cost(), None
 
 
-def apart(limit: float, case: Case, sweeps: int) -> tuple[float, Array]:
+def apart(limit: float, case: Case, seed: int, sweeps: int) -> Answer:
     """Runs pyAgrum in a process that can be stopped."""
     with multiprocessing.Pool(1) as pool:
         try:
-            return pool.apply_async(run_pyagrum, (case, sweeps)).get(limit)
+            return pool.apply_async(run_pyagrum, (case, seed, sweeps)).get(limit)
         except (multiprocessing.TimeoutError, MemoryError):
-            return math.inf, np.zeros_like(case.priors)
+            return Cost(), None
 
 
-def time_to_goal(sample: Sampler, truth: Array, limit: float) -> str:
+def judged(program: str, truth: Array, cost: Cost, marginals: Array | None) -> Trial:
+    if marginals is None:
+        return Trial(program, cost, note="no answer")
+    return Trial(program, cost, [np.abs(marginals - truth).max()])
+
+
+def to_goal(program: str, sample: Callable[[int], Answer], truth: Array, limit: float) -> Trial:
     """Doubles the sweeps until a run is close enough, by luck or not. Only that run is timed."""
     sweeps = 16
-    while True:
-        seconds, marginals = sample(sweeps)
-        error = np.abs(marginals - truth).max()
-        if seconds == math.inf:
-            return "no answer"
-        if error <= GOAL:
-            return f"{1000 * seconds:,.1f}"
-        if 2 * seconds > limit or sweeps >= 1 << 26:
-            return f"{error:.2f} off after {seconds:.2g} s"
+    while (trial := judged(program, truth, *sample(sweeps))).scores and trial.scores[0] > GOAL:
+        if 2 * trial.cost.seconds > limit or sweeps >= MOST_SWEEPS:
+            return trial._replace(note="stopped at the limit")
         sweeps *= 2
+    return trial
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help="rivals, planted, or NETWORK[:ROW] under LATENT_DATA_DIR/noisy_or")
-    parser.add_argument("--driver", type=Path, required=True)
-    parser.add_argument("--limit", type=float, default=20, help="seconds for one run of a peer")
-    arguments = parser.parse_args()
-    real = ["promedas_11", "promedas_23", "promedas_32", "health_graph:0", "health_graph:10"]
-    real += ["qmr_synthetic:0", "qmr_synthetic:10", "qmr_synthetic:15"]
-    limit = arguments.limit
-    print("| ms | positives | latent, with hindsight | latent, default call | JAGS | pyAgrum, Gibbs |", end="")
-    print(f" latent, exact | pyAgrum, exact |\n|---|{'--:|' * 7}")
-    for name in arguments.cases or ["rivals", *(real if "LATENT_DATA_DIR" in os.environ else ["planted"])]:
-        case = load_case(name)
-        ours = partial(run_ours, arguments.driver, case)
-        exact_seconds, truth = ours("exact")
-        junction_seconds, junction_marginals = apart(limit, case, 0)
-        assert junction_seconds == math.inf or np.allclose(junction_marginals, truth)
-        cells = [
-            time_to_goal(partial(ours, "gibbs"), truth, limit),
-            f"{1000 * ours('gibbs')[0]:.1f}",
-            time_to_goal(partial(run_jags, case), truth, limit),
-            time_to_goal(partial(apart, limit, case), truth, limit / 8),
-            f"{1000 * exact_seconds:.2g}" if exact_seconds < 0.1 else f"{1000 * exact_seconds:.0f}",
-            f"{1000 * junction_seconds:,.0f}" if junction_seconds < math.inf else "no answer",
-        ]
-        print(f"| {name} | {len(case.leaks)} | {' | '.join(cells)} |", flush=True)
+def sampled(name: str, limit: float, bench: Bench) -> Iterator[Trial]:
+    case = load_case(name)
+    ours = partial(run_ours, bench, case)
+    truth = ours("exact")[1]
+    yield judged("latent", truth, *ours("gibbs"))
+    yield to_goal("latent, with hindsight", partial(ours, "gibbs"), truth, limit)
+    yield to_goal("JAGS", partial(run_jags, bench, case), truth, limit)
+    yield to_goal("pyAgrum, Gibbs", partial(apart, limit, case, bench.seed), truth, limit / 8)
+
+
+def exact(name: str, limit: float, bench: Bench) -> Iterator[Trial]:
+    case = load_case(name)
+    cost, truth = run_ours(bench, case, "exact")
+    yield Trial("latent", cost, [0], f"{len(case.leaks)} positives")
+    cost, marginals = apart(limit, case, bench.seed, 0)
+    assert marginals is None or np.allclose(marginals, truth)
+    yield judged("pyAgrum, junction tree", truth, cost, marginals)
 
 
 if __name__ == "__main__":
-    main()
+    real = ["promedas_11", "promedas_23", "promedas_32", "health_graph:0", "health_graph:10"]
+    real += ["qmr_synthetic:0", "qmr_synthetic:10", "qmr_synthetic:15"]
+    cases = ["rivals", *(real if (DATA / "noisy_or").exists() else ["planted"])]
+    parser = command_line(__doc__)
+    parser.add_argument("--cases", nargs="+", default=cases, help="rivals, planted, or NETWORK[:ROW] in the data")
+    parser.add_argument("--limit", type=float, default=10, help="seconds for one run of a peer (default: 10)")
+    options = parser.parse_args()
+    problems = [
+        Problem(f"{case}, {way.__name__}", ERROR, partial(way, case, options.limit))
+        for way in (sampled, exact)
+        for case in options.cases
+    ]
+    jags = re.findall(r"JAGS [\d.]+", output_of("jags", stdin="exit\n"))
+    report("noisy_or", options, problems, [*versions(options.build, "pyagrum"), *jags])

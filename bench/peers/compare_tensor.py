@@ -1,35 +1,32 @@
-"""Runs latent, TensorLy and pyttb on the same tensors, and prints their success and time as Markdown."""
+"""CP beside TensorLy and pyttb, on the same tensors."""
 
-import argparse
 import itertools
 import math
-import os
-import tempfile
-import warnings
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from statistics import median
+from statistics import mean
 
 import numpy as np
 import pyttb
 import tensorly
-from numpy.typing import NDArray
+from records import DATA, Array, Bench, Cost, Metric, Problem, Trial, timed
+from report import command_line, report, versions
 from scipy.optimize import linear_sum_assignment
 from tensorly.decomposition import parafac, symmetric_parafac_power_iteration
-from timing import run_driver, timed
 
-Array = NDArray[np.float64]
 Model = tuple[Array, list[Array]]
 # A peer takes a tensor, a rank, a seed and a limit on its iterations.
 Peer = Callable[[Array, int, int, int], Model]
 MAX_ITERATIONS = 1000
+AMINO = DATA / "tensors/amino.npy"
+RESIDUAL = Metric("relative residual", ".4f", share=1e-4)
+FOUND = Metric("found", ".0%", True, over_seeds=mean)
+ERROR = Metric("error", ".2g", share=0.05)
 
 
 @dataclass
-class Problem:
+class Planted:
     shape: tuple[int, ...]
     rank: int
     noise: float
@@ -57,15 +54,6 @@ class Problem:
         return clean + self.noise * np.linalg.norm(clean) / np.linalg.norm(noise) * noise, factors
 
 
-PROBLEMS = {
-    "collinear": Problem((50, 50, 50), 10, 0.001, cosine=0.9),
-    "uneven": Problem((50, 50, 50), 20, 0.001, weight_ratio=100),
-    "crowded": Problem((50, 50, 50), 40, 0.01),
-    "orthogonal": Problem((30, 30, 30), 30, 0.05, "power", cosine=0, weight_ratio=2),
-    "overcomplete": Problem((20, 20, 20, 20), 100, 0.01, "symmetric"),
-}
-
-
 def tensorly_als(tensor: Array, rank: int, seed: int, limit: int, **options: object) -> Model:
     weights, factors = parafac(tensor, rank, n_iter_max=limit, random_state=seed, **options)
     return weights, factors
@@ -77,14 +65,10 @@ def pyttb_als(tensor: Array, rank: int, seed: int, limit: int, init: str) -> Mod
     return model.weights, model.factor_matrices
 
 
-def tensorly_power(tensor: Array, rank: int, seed: int, _limit: int) -> Model:
+def tensorly_power(tensor: Array, rank: int, seed: int) -> Model:
     np.random.seed(seed)  # noqa: NPY002 - as does this method
     weights, factor = symmetric_parafac_power_iteration(tensor, rank)
     return weights, [factor] * tensor.ndim
-
-
-def tensorly_default(tensor: Array, rank: int, seed: int, _limit: int) -> Model:
-    return tensorly_als(tensor, rank, seed, 100)
 
 
 TUNED: dict[str, Peer] = {
@@ -107,12 +91,12 @@ def worst_congruence(truth: list[Array], model: Model) -> float:
     return float(congruences[linear_sum_assignment(-congruences)].min())
 
 
-def time_to_reach(goal: float, tensor: Array, fit: Callable[[int], Model]) -> tuple[float, Model]:
-    """The time of the fewest iterations that reach a residual, found with hindsight; infinite if none do."""
+def time_to_reach(goal: float, tensor: Array, fit: Callable[[int], Model]) -> tuple[Cost, Model]:
+    """The fewest iterations that reach a residual, found with hindsight; the longest run if none do."""
     too_few, enough = 0, 8
-    while residual(tensor, model := fit(enough)) > goal:
+    while residual(tensor, (run := timed(partial(fit, enough), runs=1))[1]) > goal:
         if enough == MAX_ITERATIONS:
-            return math.inf, model
+            return run
         too_few, enough = enough, min(4 * enough, MAX_ITERATIONS)
     while enough - too_few > 1 + enough // 20:
         middle = (too_few + enough) // 2
@@ -120,62 +104,50 @@ def time_to_reach(goal: float, tensor: Array, fit: Callable[[int], Model]) -> tu
     return timed(partial(fit, enough))
 
 
-def fit_ours(driver: Path, method: str, tensor: Array, rank: int, seed: int) -> tuple[dict[str, float], Model]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        np.save(folder / "tensor.npy", tensor)
-        cost = run_driver(driver, method, folder, f"-k{rank}", f"--seed={seed}")
-        factors = [np.load(folder / f"factor_{mode}.npy") for mode in range(tensor.ndim)]
-        return cost, (np.load(folder / "weights.npy"), factors)
+def fit_ours(bench: Bench, method: str, tensor: Array, rank: int) -> tuple[Cost, Model]:
+    cost = bench.fit(method, f"-k{rank}", tensor=tensor)
+    return cost, (bench.load("weights"), [bench.load(f"factor_{mode}") for mode in range(tensor.ndim)])
 
 
-def compare(name: str, problem: Problem, real: Array | None, driver: Path, seeds: int) -> None:
-    runs: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    for seed in range(seeds):
-        tensor, truth = problem.draw(seed) if real is None else (real, [])
-        cost, ours = fit_ours(driver, problem.method, tensor, problem.rank, seed)
-        results = {"latent": (cost["seconds"], ours)}
-        default = tensorly_default if problem.method == "cp" else tensorly_power
-        results["TensorLy, defaults"] = timed(partial(default, tensor, problem.rank, seed, 0))
-        for label, peer in TUNED.items() if problem.method == "cp" else ():
-            goal = 1.0001 * residual(tensor, ours)
-            results[label] = time_to_reach(goal, tensor, partial(peer, tensor, problem.rank, seed))
-        for label, (seconds, model) in results.items():
-            runs[label].append((seconds, worst_congruence(truth or ours[1], model)))
+def general(planted: Planted | None, bench: Bench) -> Iterator[Trial]:
+    """With nothing planted, the amino acids, whose components are taken to be latent's."""
+    tensor, truth = planted.draw(bench.seed) if planted else (np.load(AMINO).astype(np.float64), [])
+    rank = planted.rank if planted else 3
+    cost, ours = fit_ours(bench, "cp", tensor, rank)
+    our_residual = residual(tensor, ours)
+    goal = (1 + RESIDUAL.share) * our_residual
 
-    print(f"\n| {name} | found | worst error | ms | time / latent's |\n|---|--:|--:|--:|--:|")
-    our_time = median(seconds for seconds, _ in runs["latent"])
-    for label, outcomes in runs.items():
-        found = sum(congruence > 0.99 for _, congruence in outcomes)
-        error = median(math.sqrt(max(0, 2 - 2 * c ** (1 / len(problem.shape)))) for _, c in outcomes)
-        # Runs that never got there are left out, which flatters the peer.
-        seconds = median([seconds for seconds, _ in outcomes if seconds < math.inf] or [math.inf])
-        print(
-            f"| {label} | {found}/{seeds} | {error:.2g} | {1000 * seconds:.3g} | {seconds / our_time:.3g} |", flush=True
-        )
+    def trial(label: str, cost: Cost, model: Model) -> Trial:
+        left, found = residual(tensor, model), float(worst_congruence(truth or ours[1], model) > 0.99)
+        return Trial(label, cost, [left / our_residual, found], "never gets there" if left > goal else "")
+
+    yield trial("latent", cost, ours)
+    yield trial("TensorLy, defaults", *timed(partial(tensorly_als, tensor, rank, bench.seed, 100)))
+    for label, peer in TUNED.items():
+        yield trial(label, *time_to_reach(goal, tensor, partial(peer, tensor, rank, bench.seed)))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("problems", nargs="*", help=f"of amino, {', '.join(PROBLEMS)} and memory (default: all)")
-    parser.add_argument("--driver", type=Path, required=True)
-    parser.add_argument("--seeds", type=int, default=5)
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore")
-    amino = Path(os.environ.get("LATENT_DATA_DIR", "")) / "tensors/amino.npy"
-    for name in arguments.problems or ["amino"] * amino.exists() + [*PROBLEMS, "memory"]:
-        if name == "memory":
-            tensor, _ = Problem((200, 200, 200), 32, 0.01).draw(0)
-            cost, _ = fit_ours(arguments.driver, "cp", tensor, 32, 0)
-            print(
-                f"\n200^3, rank 32: {cost['seconds']:.3g} s, peak {cost['peak_bytes'] / tensor.nbytes:.2f} x the tensor"
-            )
-        elif name == "amino":
-            real = np.load(amino).astype(np.float64)
-            compare(name, Problem(real.shape, 3, 0), real, arguments.driver, arguments.seeds)
-        else:
-            compare(name, PROBLEMS[name], None, arguments.driver, arguments.seeds)
+def recovery(planted: Planted, bench: Bench) -> Iterator[Trial]:
+    tensor, truth = planted.draw(bench.seed)
+    runs = {"latent": fit_ours(bench, planted.method, tensor, planted.rank)}
+    if planted.method != "cp":
+        runs["TensorLy, power iteration"] = timed(partial(tensorly_power, tensor, planted.rank, bench.seed))
+    for label, (cost, model) in runs.items():
+        congruence = worst_congruence(truth, model)
+        yield Trial(label, cost, [math.sqrt(max(0, 2 - 2 * congruence ** (1 / tensor.ndim))), float(congruence > 0.99)])
 
+
+CP, RECOVERY = [RESIDUAL, FOUND], [ERROR, FOUND]
+PROBLEMS = [
+    Problem("amino", CP, partial(general, None), 5, AMINO),
+    Problem("collinear", CP, partial(general, Planted((50, 50, 50), 10, 0.001, cosine=0.9)), 5),
+    Problem("uneven", CP, partial(general, Planted((50, 50, 50), 20, 0.001, weight_ratio=100)), 5),
+    Problem("crowded", CP, partial(general, Planted((50, 50, 50), 40, 0.01)), 5),
+    Problem("orthogonal", RECOVERY, partial(recovery, Planted((30, 30, 30), 30, 0.05, "power", 0, weight_ratio=2)), 5),
+    Problem("overcomplete", RECOVERY, partial(recovery, Planted((20, 20, 20, 20), 100, 0.01, "symmetric"))),
+    Problem("large", RECOVERY, partial(recovery, Planted((200, 200, 200), 32, 0.01))),
+]
 
 if __name__ == "__main__":
-    main()
+    options = command_line(__doc__).parse_args()
+    report("tensor", options, PROBLEMS, versions(options.build, "tensorly", "pyttb"))

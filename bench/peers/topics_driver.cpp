@@ -1,10 +1,10 @@
-// Our side of bench/peers/topics.py: it splits a corpus, fits it, and scores any program's topics.
-#include <chrono>
-#include <iostream>
+// For bench/peers/compare_topics.py: splits and fits a corpus, scores any program's topics, or factors a matrix.
 #include <latent/io/npy.hpp>
+#include <latent/nmf/separable_nmf.hpp>
 #include <latent/synthetic/planted_topics.hpp>
 #include <latent/topics.hpp>
 
+#include "measure.hpp"
 #include "support/corpus.hpp"
 #include "support/program.hpp"
 
@@ -26,7 +26,7 @@ Counts load_counts(const std::string& name) {
 }
 
 /// As rows of document, word and count.
-void export_entries(const Counts& counts, const std::string& file) {
+void export_entries(const Counts& counts, const std::filesystem::path& folder) {
   latent::Matrix<int> entries(counts.nonZeros(), 3);
   Index next = 0;
   for (int i = 0; i < counts.rows(); ++i) {
@@ -34,8 +34,9 @@ void export_entries(const Counts& counts, const std::string& file) {
       entries.row(next++) << i, static_cast<int>(entry.col()), static_cast<int>(entry.value());
     }
   }
-  latent::write_npy(file, entries);
-  std::cout << R"({"documents": )" << counts.rows() << R"(, "words": )" << counts.cols() << "}\n";
+  latent::write_npy(folder / "entries.npy", entries);
+  latent::write_npy(folder / "shape.npy",
+                    latent::Matrix<int>{{static_cast<int>(counts.rows()), static_cast<int>(counts.cols())}});
 }
 
 /// Random topics, under the priors that the default fit chooses for this corpus.
@@ -46,45 +47,56 @@ Model random_start(const Counts& counts, Index k, const latent::Run& run) {
   return start;
 }
 
-void fit(const Counts& counts, const std::string& variant, Index k, const latent::Run& run, const std::string& file) {
-  const Model start = variant == "random" ? random_start(counts, k, run) : Model{};
-  const auto before = std::chrono::steady_clock::now();
-  const Model model = variant == "random" ? latent::polish_topics(counts, start, {.run = run})
-                                          : latent::fit_topics(counts, k, {.polish = variant == "default", .run = run});
-  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - before;
-  latent::write_npy(file, model.topics);
-  std::cout << R"({"seconds": )" << seconds.count() << "}\n";
-}
-
 struct Settings {
   std::string action;
+  std::filesystem::path folder;
   std::string corpus;
-  std::string file;
   Index k = 50;
   latent::Run run;
 };
 
+void fit(const Settings& s, const Counts& counts) {
+  const Model start = s.action == "random" ? random_start(counts, s.k, s.run) : Model{};
+  Model model;
+  latent::bench::print_cost([&] {
+    model = s.action == "random" ? latent::polish_topics(counts, start, {.run = s.run})
+                                 : latent::fit_topics(counts, s.k, {.polish = s.action == "default", .run = s.run});
+  });
+  latent::write_npy(s.folder / "topics.npy", model.topics);
+}
+
+void factor(const Settings& s) {
+  const auto x = latent::read_npy<double>(s.folder / "data.npy");
+  latent::NmfModel<double> model;
+  latent::bench::print_cost([&] { model = latent::separable_nmf(x, s.k, {.run = s.run}); });
+  latent::write_npy(s.folder / "weights.npy", model.weights);
+  latent::write_npy(s.folder / "components.npy", model.components);
+}
+
 void act(const Settings& s) {
+  if (s.action == "nmf") {
+    factor(s);
+    return;
+  }
   const auto [training, held_out] = latent::hold_out(load_counts(s.corpus));
   if (s.action == "export") {
-    export_entries(training, s.file);
+    export_entries(training, s.folder);
   } else if (s.action == "score") {
     const auto [npmi, diversity, perplexity] =
-        latent::score_topics(Model{latent::read_npy<float>(s.file)}, training, held_out);
-    std::cout << R"({"npmi": )" << npmi << R"(, "diversity": )" << diversity << R"(, "perplexity": )" << perplexity
-              << "}\n";
+        latent::score_topics(Model{latent::read_npy<float>(s.folder / "topics.npy")}, training, held_out);
+    latent::write_npy(s.folder / "scores.npy", latent::Matrix<double>{{perplexity, npmi, diversity}});
   } else {
-    fit(training, s.action, s.k, s.run, s.file);
+    fit(s, training);
   }
 }
 
 void declare_options(CLI::App& app, Settings& s) {
-  app.description("Splits, fits and scores a corpus for bench/peers/topics.py.");
   app.add_option("action", s.action)
       ->required()
-      ->check(CLI::IsMember({"export", "score", "default", "anchors", "random"}));
-  app.add_option("corpus", s.corpus, "What the topics example reads, or \"planted\"")->required();
-  app.add_option("file", s.file, "The npy file to write, or to score")->required();
+      ->check(CLI::IsMember({"export", "score", "default", "anchors", "random", "nmf"}));
+  app.add_option("folder", s.folder, "Holds topics.npy to score or data.npy to factor, and gets the result")
+      ->required();
+  app.add_option("--corpus", s.corpus, "What the topics example reads, or \"planted\"");
   app.add_option("-k", s.k);
   examples::add_run_options(app, s.run);
 }
