@@ -2,11 +2,7 @@
 #include <latent/linalg/products.hpp>
 #include <latent/synthetic/planted_topics.hpp>
 
-#include "support/counters.hpp"
-
-#ifdef LATENT_BENCH_OPENBLAS
-#include <cblas.h>
-#endif
+#include "support/roofline.hpp"
 
 namespace latent::bench {
 namespace {
@@ -14,59 +10,50 @@ namespace {
 // The eigensolver's shapes for 20,000 words.
 constexpr int tall = 20000;
 constexpr int thin = 64;
-constexpr double gram_flops = 1.0 * tall * thin * (thin + 1);
-constexpr double product_flops = 2.0 * tall * thin * thin;
+constexpr double tall_size = 1.0 * tall * thin;
 
-Matrix<float> random_floats(Index rows, Index cols) { return Random(1).normal_matrix(rows, cols).cast<float>(); }
+template <Real S>
+Matrix<S> random_block(Index rows) {
+  return Random(1).normal_matrix(rows, thin).cast<S>();
+}
 
-void gram_latent(benchmark::State& state) {
+template <Real S>
+void dense_gram(benchmark::State& state) {
   const Workers workers({.threads = static_cast<int>(state.range(0))});
-  const Matrix<float> x = random_floats(tall, thin);
+  const Matrix<S> x = random_block<S>(tall);
   for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(gram(workers, x));
-  report_rate(state, "FLOP", gram_flops);
+  report_roofline<S>(state, tall_size * (thin + 1), tall_size);
 }
-BENCHMARK(gram_latent)->Apply(on_one_and_two_threads);
+BENCHMARK(dense_gram<float>)->Apply(on_one_and_two_threads);
+BENCHMARK(dense_gram<double>)->Apply(on_one_and_two_threads);
 
-void dense_product_latent(benchmark::State& state) {
+template <Real S>
+void dense_product(benchmark::State& state) {
   const Workers workers({.threads = static_cast<int>(state.range(0))});
-  const Matrix<float> x = random_floats(tall, thin);
-  const Matrix<float> b = random_floats(thin, thin);
+  const Matrix<S> x = random_block<S>(tall);
+  const Matrix<S> b = random_block<S>(thin);
   for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(product(workers, x, b));
-  report_rate(state, "FLOP", product_flops);
+  report_roofline<S>(state, 2 * tall_size * thin, 2 * tall_size);
 }
-BENCHMARK(dense_product_latent)->Apply(on_one_and_two_threads);
+BENCHMARK(dense_product<float>)->Apply(on_one_and_two_threads);
+BENCHMARK(dense_product<double>)->Apply(on_one_and_two_threads);
 
-#ifdef LATENT_BENCH_OPENBLAS
-void gram_openblas(benchmark::State& state) {
-  openblas_set_num_threads(1);
-  const Matrix<float> x = random_floats(tall, thin);
-  Matrix<float> g(thin, thin);
-  for ([[maybe_unused]] auto _ : state) {
-    cblas_ssyrk(CblasRowMajor, CblasLower, CblasTrans, thin, tall, 1, x.data(), thin, 0, g.data(), thin);
-  }
-  report_rate(state, "FLOP", gram_flops);
+template <Real S>
+void dense_transposed_product(benchmark::State& state) {
+  const Workers workers({.threads = static_cast<int>(state.range(0))});
+  const Matrix<S> x = random_block<S>(tall);
+  const Matrix<S> y = random_block<S>(tall);
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(transposed_product(workers, x, y));
+  report_roofline<S>(state, 2 * tall_size * thin, 2 * tall_size);
 }
-BENCHMARK(gram_openblas)->Apply(in_milliseconds);
-
-void dense_product_openblas(benchmark::State& state) {
-  openblas_set_num_threads(1);
-  const Matrix<float> x = random_floats(tall, thin);
-  const Matrix<float> b = random_floats(thin, thin);
-  Matrix<float> c(tall, thin);
-  for ([[maybe_unused]] auto _ : state) {
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, tall, thin, thin, 1, x.data(), thin, b.data(), thin, 0,
-                c.data(), thin);
-  }
-  report_rate(state, "FLOP", product_flops);
-}
-BENCHMARK(dense_product_openblas)->Apply(in_milliseconds);
-#endif
+BENCHMARK(dense_transposed_product<float>)->Apply(on_one_and_two_threads);
+BENCHMARK(dense_transposed_product<double>)->Apply(on_one_and_two_threads);
 
 /// Times multiply(X, block) for a corpus X. Each nonzero moves one row of the block.
 template <class Multiply>
 void time_sparse_product(benchmark::State& state, const Multiply& multiply) {
   const SparseMatrix<float> x = planted_topics<float>({.documents = 10000, .words = 10000}).counts;
-  const Matrix<float> block = random_floats(10000, thin);
+  const Matrix<float> block = random_block<float>(10000);
   for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(multiply(x, block));
   report_rate(state, "FLOP", 2.0 * thin * x.nonZeros());
   report_rate(state, "bytes", (4.0 * thin + 8) * x.nonZeros());

@@ -1,5 +1,5 @@
 #include <latent/synthetic/planted_topics.hpp>
-#include <latent/topics/collapsed_pass.hpp>
+#include <latent/topics/fit_topics.hpp>
 #include <latent/topics/infer_proportions.hpp>
 
 #include "support/counters.hpp"
@@ -26,6 +26,14 @@ void polish_pass(benchmark::State& state) {
   report_rate(state, "bytes", 12.0 * k * x.nonZeros());
 }
 BENCHMARK(polish_pass)->Apply(on_one_and_two_threads);
+
+void whole_fit(benchmark::State& state) {
+  const SparseMatrix<float> x =
+      planted_topics<float>({.documents = 5000, .words = 10000, .topics = 50, .length = 200}).counts;
+  for ([[maybe_unused]] auto _ : state)
+    benchmark::DoNotOptimize(fit_topics(x, 50, {.run = {.threads = static_cast<int>(state.range(0))}}));
+}
+BENCHMARK(whole_fit)->Apply(on_one_and_two_threads);
 
 /// The latency of one call, on another document each time so that the model is not in cache.
 void infer_one_document(benchmark::State& state) {

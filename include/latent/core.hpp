@@ -6,6 +6,7 @@
 #include <latent/core/cnf.hpp>
 #include <latent/core/descending.hpp>
 #include <latent/core/disjoint_sets.hpp>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/errors.hpp>
 #include <latent/core/pick_rows.hpp>
 #include <latent/core/quantile.hpp>

@@ -28,14 +28,19 @@ TEST_CASE("Products agree with their definitions, in the same bits at any thread
     check(rows_of(floats_by_column).view(), 1e-4);
     check(rows_of(sparse).view(), 1e-11);
   }
-  CHECK(max_difference(gram(Workers(), x), x.transpose().lazyProduct(x)) < 1e-10);
+  for (const Index width : {1, 37, 64, 150}) {
+    const Matrix<double> wide = random.normal_matrix(1300, width);
+    const Matrix<double> expected = wide.transpose().lazyProduct(wide);
+    CHECK(max_difference(gram(Workers(), wide), expected) < 1e-10);
+    CHECK(max_difference(gram(Workers(), Matrix<float>(wide.cast<float>())), expected) < 1e-2);
+  }
 }
 
 TEMPLATE_TEST_CASE("The dense product is right for ragged shapes, in either order, and writes only its block", "",
                    float, double) {
   Random random(3);
   for (const std::array<Index, 3>& sizes :
-       {std::array<Index, 3>{1, 1, 1}, {7, 300, 3}, {13, 5, 270}, {12, 9, 21}, {4, 0, 2}}) {
+       {std::array<Index, 3>{1, 1, 1}, {7, 300, 3}, {13, 5, 270}, {12, 9, 21}, {4, 0, 2}, {9, 260, 48}, {7, 3, 128}}) {
     const Index m = sizes[0];
     const Index p = sizes[1];
     const Index n = sizes[2];

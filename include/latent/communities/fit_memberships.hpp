@@ -6,6 +6,7 @@
 #include <latent/communities/spectral.hpp>
 #include <latent/communities/suggest_communities.hpp>
 #include <latent/communities/three_stars.hpp>
+#include <latent/linalg/least_on_log_scale.hpp>
 #include <latent/linalg/simplex_least_squares.hpp>
 #include <latent/nmf/successive_projection.hpp>
 
@@ -50,19 +51,9 @@ namespace detail {
 
 inline constexpr Index most_star_communities = 40;
 
-/// By a search over log alpha0, on ever finer grids.
 inline double likeliest_alpha0(const Workers& workers, const StarMoments& stars) {
-  double best = 0.3;
-  double least = stars.decompose(workers, best).misfit;
-  for (const double step : {5.0, 2.0, 1.35, 1.12}) {
-    const double centre = best;
-    for (const double alpha0 : {centre / step / step, centre / step, centre * step, centre * step * step}) {
-      const double misfit = stars.decompose(workers, alpha0).misfit;
-      if (misfit < least) best = alpha0;
-      least = std::min(least, misfit);
-    }
-  }
-  return best;
+  return least_on_log_scale([&](double alpha0) { return stars.decompose(workers, alpha0).misfit; }, 0.3,
+                            {5, 2, 1.35, 1.12}, 2);
 }
 
 inline Memberships<double> fit_memberships(const Workers& workers, const Graph& graph, Index k,

@@ -6,7 +6,7 @@
 #include <latent/core/pick_rows.hpp>
 #include <latent/core/quantile.hpp>
 #include <latent/linalg/k_means.hpp>
-#include <latent/linalg/normalize_rows.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <vector>
 
 namespace latent::detail {

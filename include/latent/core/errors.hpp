@@ -14,16 +14,29 @@ class InvalidInput : public std::invalid_argument {
 
 namespace detail {
 
-template <class... Parts>
-std::string concat(const Parts&... parts) {
+/// Messages are many and seldom made, so their code is compiled once and for size.
+#ifdef __GNUC__
+#define LATENT_COLD [[gnu::cold, gnu::noinline]]
+#else
+#define LATENT_COLD
+#endif
+
+struct Message {
+  LATENT_COLD Message() { text.imbue(std::locale::classic()); }
+  LATENT_COLD ~Message() = default;
+
   std::ostringstream text;
-  text.imbue(std::locale::classic());
-  (text << ... << parts);
-  return text.str();
+};
+
+template <class... Parts>
+LATENT_COLD std::string concat(const Parts&... parts) {
+  Message message;
+  (message.text << ... << parts);
+  return message.text.str();
 }
 
 template <class... Parts>
-[[noreturn]] void reject(const Parts&... message) {
+[[noreturn]] LATENT_COLD void reject(const Parts&... message) {
   throw InvalidInput(concat(message...));
 }
 

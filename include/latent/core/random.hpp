@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/types.hpp>
 #include <numbers>
 #include <vector>
@@ -74,9 +75,10 @@ class Random {
   /// A point of the simplex, from the symmetric Dirichlet distribution.
   RowVector<double> dirichlet(Index size, double concentration) {
     RowVector<double> point(size);
-    for (double& entry : point) entry = log_of_gamma(concentration);
-    point = (point.array() - point.maxCoeff()).exp();
-    return point / point.sum();
+    std::generate_n(point.data(), size, [&] { return log_of_gamma(concentration); });
+    const double peak = size > 0 ? *std::max_element(point.data(), point.data() + size) : 0;
+    const double total = detail::sum_over(size, [&](Index i) { return point[i] = std::exp(point[i] - peak); });
+    return detail::entrywise(std::move(point), [&](double share) { return share / total; });
   }
 
   /// Independent standard normal entries.

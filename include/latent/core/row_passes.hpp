@@ -1,14 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <functional>
 #include <latent/core/checks.hpp>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/row_source.hpp>
 #include <latent/core/workers.hpp>
 #include <limits>
 #include <memory>
-
 #include <utility>
 #include <vector>
 
@@ -57,7 +58,7 @@ class RowPasses {
     state_->weights = weights;
     let_allocator_keep_blocks();
     Matrix<double> totals{{weights.size() == 0 ? static_cast<double>(rows_) : weights.sum(),
-                           static_cast<double>(weights.size() == 0 ? rows_ : (weights.array() > 0).count())}};
+                           static_cast<double>(weights.size() == 0 ? rows_ : count_above(weights, 0))}};
     team_->sum(totals);
     total_weight_ = totals(0, 0);
     used_rows_ = static_cast<Index>(totals(0, 1));
@@ -101,7 +102,7 @@ class RowPasses {
           const Index size = std::min(block, part.end - begin);
           rows.first = first + begin;
           rows.weights.setOnes(size);
-          if (state_->weights.size() > 0) rows.weights = state_->weights.segment(rows.first, size);
+          if (state_->weights.size() > 0) std::copy_n(&state_->weights[rows.first], size, rows.weights.data());
           rows.x.resize(cols(), size);
           load(begin, origin_, rows.x);
           add(rows, sum);
@@ -111,7 +112,8 @@ class RowPasses {
     });
     ++state_->passes;
     team_->sum(total);
-    return total / total_weight_;
+    total /= total_weight_;
+    return total;
   }
 
   void for_each(const std::function<void(const RowBlock&)>& visit) const {
@@ -124,7 +126,6 @@ class RowPasses {
     Matrix<double> batch;
     Matrix<double> block;
     Index filled = 0;
-
     state_->for_each_chunk([&](Index count, Index first, const Load& load) {
       for (Index begin = 0; begin < count; begin += block.cols()) {
         if (filled == 0) batch.resize(std::min(size, rows_ - first - begin), cols());
@@ -140,7 +141,8 @@ class RowPasses {
 
   /// Rejects NaN and infinity, in a pass of its own.
   void check_finite() const {
-    for_each([](const RowBlock& block) { check_block("X", block.x.transpose(), Sign::any, block.first); });
+    for_each(
+        [](const RowBlock& block) { check_block("X", Matrix<double>(block.x.transpose()), Sign::any, block.first); });
   }
 
   /// Checks the data, moves the origin to its mean, and returns each column's variance: exactly 0 if it is constant.
@@ -155,16 +157,19 @@ class RowPasses {
       }
     };
     const RowVector<double> rough_mean = mean(1, cols(), add_powers);
-    if (!rough_mean.allFinite()) check_finite();
+    if (!all_finite(rough_mean)) check_finite();
     origin_ += rough_mean;
     const Matrix<double> powers = mean(2, cols(), add_powers);
-    origin_ += powers.row(0);
-    const auto squares = powers.row(1).array();
-    const RowVector<double> variances = squares - powers.row(0).array().square();
-    const auto varies = variances.array() > 1e-6 * squares;
-    require(powers.allFinite() && (!varies || (1e-120 < squares && squares < 1e120)).all(),
-            "a column of X has a deviation that is not between 1e-60 and 1e60, but must be; change its units");
-    return varies.select(variances, 0);
+    RowVector<double> variances(cols());
+    for (Index j = 0; j < cols(); ++j) {
+      origin_[j] += powers(0, j);
+      const double square = powers(1, j);
+      const double variance = square - squared(powers(0, j));
+      variances[j] = variance > 1e-6 * square ? variance : 0;
+      require(std::isfinite(variance) && (variances[j] == 0 || (1e-120 < square && square < 1e120)),
+              "a column of X has a deviation that is not between 1e-60 and 1e60, but must be; change its units");
+    }
+    return variances;
   }
 
  private:
@@ -174,7 +179,6 @@ class RowPasses {
 
   struct State {
     std::function<void(const VisitChunk&)> for_each_chunk;
-
     Vector<double> weights;
     Index passes = 0;
   };
@@ -183,15 +187,17 @@ class RowPasses {
   static void load_block(const Chunk& chunk, Index begin, const RowVector<double>& origin, Matrix<double>& block) {
     // In strips, so that transposing reads only a few rows at a time.
     constexpr Index strip = 8;
-    using Strip = Eigen::Array<double, 1, strip>;
-    const Index whole = block.cols() / strip * strip;
-    for (Index left = 0; left < whole; left += strip) {
+    const auto copy = [&](Index left, auto count) {
       for (Index j = 0; j < block.rows(); ++j) {
-        Strip::Map(&block(j, left)) =
-            chunk.template block<strip, 1>(begin + left, j).transpose().array().template cast<double>() - origin[j];
+        const auto* const from = chunk.data() + (begin + left) * chunk.rowStride() + j * chunk.colStride();
+        std::array<double, count> entries;
+        for (Index i = 0; i < count; ++i) entries[i] = from[i * chunk.rowStride()] - origin[j];
+        std::copy_n(entries.data(), count(), &block(j, left));
       }
-    }
-    for (Index i = whole; i < block.cols(); ++i) block.col(i) = chunk.row(begin + i).template cast<double>() - origin;
+    };
+    Index left = 0;
+    for (; left + strip <= block.cols(); left += strip) copy(left, std::integral_constant<Index, strip>());
+    for (; left < block.cols(); ++left) copy(left, std::integral_constant<Index, 1>());
   }
 
   /// Until a large allocation has been freed, glibc hands each block's temporaries back to the system and faults them
@@ -221,20 +227,6 @@ class RowPasses {
   double total_weight_ = 0;
   RowVector<double> origin_;
 };
-
-/// Each column of a block times its weight.
-inline Matrix<double> weighted(const Matrix<double>& columns, const RowVector<double>& weights) {
-  Matrix<double> result(columns.rows(), columns.cols());
-  for (Index j = 0; j < columns.rows(); ++j) result.row(j) = columns.row(j).cwiseProduct(weights);
-  return result;
-}
-
-/// The dot product of each column with itself.
-inline RowVector<double> squared_lengths(const Matrix<double>& columns) {
-  RowVector<double> sum = RowVector<double>::Zero(columns.cols());
-  for (const auto& row : columns.rowwise()) sum += row.cwiseAbs2();
-  return sum;
-}
 
 }  // namespace detail
 }  // namespace latent

@@ -5,7 +5,6 @@
 #include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
 #include <memory>
-
 #include <utility>
 
 namespace latent {
@@ -56,11 +55,10 @@ class MemoryRows {
   void for_each_chunk(const Visit& visit) const {
     for (Range chunk; chunk.end < rows();) {
       chunk = chunk_at(chunk.end, rows(), [&](Range some) { return entries_in(some); });
-      const auto part = detail::rows_in(view_, chunk);
       if constexpr (SparseRows<View>) {
-        visit(part, chunk.begin);
+        visit(detail::rows_in(view_, chunk), chunk.begin);
       } else {
-        visit(View(part.data(), part.rows(), part.cols(), Eigen::OuterStride<>(view_.outerStride())), chunk.begin);
+        visit(detail::rows_view(view_, chunk), chunk.begin);
       }
     }
   }

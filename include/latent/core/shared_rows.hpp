@@ -47,7 +47,7 @@ class SharedRows {
   void attach(const std::shared_ptr<const Source>& source, const std::shared_ptr<const void>& owner = {}) {
     rows_ = source->rows();
     const Index mine = source->cols();
-    cols_ = team_->each(mine).maxCoeff();
+    cols_ = std::ranges::max(team_->each(mine));
     detail::require(mine == cols_ || (mine == 0 && rows_ == 0), "the rows have ", mine, " columns, but must have ",
                     cols_, ", like another rank's");
     for_each_chunk_ = [source, owner](const auto& visit) { source->for_each_chunk(visit); };

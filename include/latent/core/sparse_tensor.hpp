@@ -15,7 +15,7 @@ namespace latent {
 namespace detail {
 
 inline std::span<const Index> index_in_row(const Matrix<Index>& indices, Index row) {
-  return {indices.row(row).data(), static_cast<std::size_t>(indices.cols())};
+  return {row_of(indices, row), static_cast<std::size_t>(indices.cols())};
 }
 
 /// The different rows of a table of indices in lexicographic order, and which of them each row is.
@@ -26,7 +26,8 @@ struct DistinctRows {
 
 inline DistinctRows distinct_rows(const Matrix<Index>& indices) {
   const auto precedes = [&](Index a, Index b) {
-    return std::ranges::lexicographical_compare(index_in_row(indices, a), index_in_row(indices, b));
+    return std::lexicographical_compare(row_of(indices, a), row_of(indices, a + 1), row_of(indices, b),
+                                        row_of(indices, b + 1));
   };
   std::vector<Index> sorted(indices.rows());
   std::iota(sorted.begin(), sorted.end(), 0);
@@ -34,7 +35,8 @@ inline DistinctRows distinct_rows(const Matrix<Index>& indices) {
   DistinctRows distinct{Matrix<Index>(indices.rows(), indices.cols()), std::vector<Index>(indices.rows())};
   Index count = 0;
   for (Index e = 0; e < indices.rows(); ++e) {
-    if (e == 0 || precedes(sorted[e - 1], sorted[e])) distinct.rows.row(count++) = indices.row(sorted[e]);
+    if (e == 0 || precedes(sorted[e - 1], sorted[e]))
+      std::copy_n(row_of(indices, sorted[e]), indices.cols(), row_of(distinct.rows, count++));
     distinct.numbers[sorted[e]] = count - 1;
   }
   distinct.rows.conservativeResize(count, indices.cols());

@@ -7,10 +7,12 @@
 #include <exception>
 #include <latent/core/errors.hpp>
 #include <latent/core/types.hpp>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace latent {
 
@@ -48,21 +50,24 @@ class Team {
   }
 
   /// Each member's count, by rank.
-  [[nodiscard]] Eigen::ArrayX<Index> each(Index mine) const {
-    Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(size());
+  [[nodiscard]] std::vector<Index> each(Index mine) const {
+    std::vector<double> counts(size());
     counts[rank()] = static_cast<double>(mine);
     sum(counts);
-    return counts.cast<Index>();
+    return {counts.begin(), counts.end()};
   }
 
   /// The sum of a count over the members before this one.
-  [[nodiscard]] Index before(Index mine) const { return each(mine).head(rank()).sum(); }
+  [[nodiscard]] Index before(Index mine) const {
+    const std::vector<Index> counts = each(mine);
+    return std::accumulate(counts.begin(), counts.begin() + rank(), Index{0});
+  }
 
   /// Overwrites a plain matrix or vector with the first member's, which has the same size.
   template <class Values>
   void follow(Values& values) const {
     if (size() == 1) return;
-    const auto bytes = std::as_writable_bytes(std::span(values.data(), static_cast<std::size_t>(values.size())));
+    const std::span<std::byte> bytes = bytes_of(values);
     meet(Step::follow, bytes.size());
     broadcast(bytes, 0);
   }
@@ -113,21 +118,26 @@ class Team {
     KnownError(const std::string& message, Index team_size) : Error(message), Known{team_size} {}
   };
 
+  template <class Values>
+  static std::span<std::byte> bytes_of(Values& values) {
+    return {reinterpret_cast<std::byte*>(values.data()), values.size() * sizeof(*values.data())};
+  }
+
   /// The roll call. It throws on all members unless all are at the same step.
   void meet(Step step, std::size_t bytes, std::string error = {}, bool is_bad_input = false) const {
     if (size() == 1) return;
     const auto place = static_cast<std::int64_t>(4 * bytes) + static_cast<std::int64_t>(step);
     std::array<std::int64_t, 3> roll{place, -place, step == Step::failed ? size() - rank() : 0};
-    take_largest(roll);
+    take_largest({roll.data(), roll.size()});
     if (roll[2] == 0 && roll[0] == -roll[1]) return;
     if (roll[2] == 0)
       throw KnownError<InvalidInput>("the ranks are out of step, but must all make the same call", size());
 
     const Index failed = size() - roll[2];
     std::array<std::size_t, 2> about{error.size(), is_bad_input ? 1U : 0U};
-    broadcast(std::as_writable_bytes(std::span(about)), failed);
+    broadcast(bytes_of(about), failed);
     error.resize(about[0]);
-    broadcast(std::as_writable_bytes(std::span(error)), failed);
+    broadcast(bytes_of(error), failed);
     if (const bool some_are_well = roll[0] > 0; some_are_well) error = detail::concat("rank ", failed, ": ", error);
     if (about[1] != 0) throw KnownError<InvalidInput>(error, size());
     throw KnownError<std::runtime_error>(error, size());

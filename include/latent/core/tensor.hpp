@@ -39,7 +39,7 @@ inline double volume(std::span<const Index> shape) {
 }
 
 inline Index dense_size(const Shape& shape) {
-  if (std::ranges::any_of(shape, [](Index size) { return size < 0; }) || volume(shape) > 1e15) {
+  if (std::any_of(shape.begin(), shape.end(), [](Index size) { return size < 0; }) || volume(shape) > 1e15) {
     reject("the shape is ", shape_text(shape), ", but must have no negative size and at most 1e15 entries");
   }
   return static_cast<Index>(volume(shape));
@@ -76,7 +76,7 @@ class TensorView {
   [[nodiscard]] std::vector<Index> stored_modes() const {
     std::vector<Index> modes(shape_.size());
     std::iota(modes.begin(), modes.end(), 0);
-    if (layout_ == Layout::first_fastest) std::ranges::reverse(modes);
+    if (layout_ == Layout::first_fastest) std::reverse(modes.begin(), modes.end());
     return modes;
   }
 

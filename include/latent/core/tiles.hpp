@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
@@ -24,7 +25,7 @@ namespace detail {
 
 /// The edges of column stripes that hold these shares of the stored entries: quantiles of a sample of them.
 template <SparseRows View>
-std::vector<Index> stripe_edges(const View& x, const Eigen::ArrayXd& shares) {
+std::vector<Index> stripe_edges(const View& x, const Vector<double>& shares) {
   const Index count = shares.size();
   std::vector<Index> edges(count + 1, x.cols());
   edges.front() = 0;
@@ -39,8 +40,10 @@ std::vector<Index> stripe_edges(const View& x, const Eigen::ArrayXd& shares) {
     column = stored.columns[static_cast<Index>(position * static_cast<double>(stored.size - 1))];
   }
   auto previous = sample.begin();
+  double covered = 0;
   for (Index stripe = 1; stripe < count; ++stripe) {
-    const auto quantile = sample.begin() + static_cast<Index>(shares.head(stripe).sum() * (sample.size() - 1));
+    covered += shares[stripe - 1];
+    const auto quantile = sample.begin() + static_cast<Index>(covered * static_cast<double>(sample.size() - 1));
     std::nth_element(previous, quantile, sample.end());
     edges[stripe] = *quantile;
     previous = quantile;
@@ -51,10 +54,10 @@ std::vector<Index> stripe_edges(const View& x, const Eigen::ArrayXd& shares) {
 /// Runs task(row, column) on a grid, each cell after the one above it and the one to its left. A thread works its way
 /// down one column, so the columns overlap like the stages of a pipeline. Returns the seconds of work in each.
 template <std::invocable<Index, Index> Task>
-Eigen::ArrayXd wavefront(const Workers& workers, Index rows, Index columns, const Task& task) {
+Vector<double> wavefront(const Workers& workers, Index rows, Index columns, const Task& task) {
   using Clock = std::chrono::steady_clock;
   std::vector<std::atomic<Index>> rows_done(columns);
-  Eigen::ArrayXd seconds(columns);
+  Vector<double> seconds(columns);
   workers.for_each(columns, [&](Index column) {
     std::chrono::duration<double> busy{1e-9};
     try {
@@ -86,12 +89,12 @@ void for_each_tile(const Workers& workers, const View& x, const Task& task) {
   if (x.rows() == 0) return;
   // Narrower stripes would spend their time finding their part of each row.
   const Index stripes = std::clamp<Index>(x.stored({0, x.rows()}).size / x.rows() / 2, 1, workers.threads());
-  Eigen::ArrayXd& shares = workers.stripe_shares();
+  Vector<double>& shares = workers.stripe_shares();
   if (shares.size() != stripes) shares.setConstant(stripes, 1.0 / static_cast<double>(stripes));
   const std::vector<Index> edges = detail::stripe_edges(x, shares);
   // Many bands, because a thread idles for one band per stripe while the pipeline fills.
   const Index band = std::max<Index>(8, x.rows() / 256);
-  const Eigen::ArrayXd seconds =
+  const Vector<double> seconds =
       detail::wavefront(workers, detail::divide_up(x.rows(), band), stripes, [&](Index b, Index stripe) {
         task(Tile{.rows = {b * band, std::min(x.rows(), (b + 1) * band)},
                   .columns = {edges[stripe], edges[stripe + 1]},
@@ -99,7 +102,10 @@ void for_each_tile(const Workers& workers, const View& x, const Task& task) {
                   .closes_rows = stripe == stripes - 1});
       });
   // Rare words cost more than common ones, and cores differ, so a stripe that was slow gets less next time.
-  shares = (shares * (seconds.mean() / seconds).sqrt().min(1.2)).max(0.2 / static_cast<double>(stripes));
+  const double usual = seconds.sum() / static_cast<double>(stripes);
+  for (Index s = 0; s < stripes; ++s) {
+    shares[s] = std::max(shares[s] * std::min(std::sqrt(usual / seconds[s]), 1.2), 0.2 / static_cast<double>(stripes));
+  }
   shares /= shares.sum();
 }
 

@@ -56,6 +56,13 @@ namespace detail {
 
 constexpr Index divide_up(Index dividend, Index divisor) { return (dividend + divisor - 1) / divisor; }
 
+/// Where row i of a row-major matrix or block starts.
+template <class M>
+auto* row_of(M& matrix, Index i) {
+  static_assert(M::IsRowMajor);
+  return matrix.data() + i * matrix.outerStride();
+}
+
 template <class M>
 auto rows_in(M& matrix, Range range) {
   return matrix.middleRows(range.begin, range.size());

@@ -88,6 +88,19 @@ auto dense_view(const M& x) {
   return View(x.data(), x.rows(), x.cols(), Eigen::OuterStride<>(x.outerStride()));
 }
 
+/// Some rows of a dense matrix. Unlike a block, this has the same type whatever holds the matrix.
+template <class M>
+auto rows_view(const M& x, Range rows) {
+  return decltype(dense_view(x))(x.data() + rows.begin * x.rowStride(), rows.size(), x.cols(),
+                                 Eigen::OuterStride<>(x.outerStride()));
+}
+
+template <class M>
+auto transposed_view(const M& x) {
+  using View = DenseView<typename M::Scalar, M::IsRowMajor ? Eigen::ColMajor : Eigen::RowMajor>;
+  return View(x.data(), x.cols(), x.rows(), Eigen::OuterStride<>(x.outerStride()));
+}
+
 template <class M>
 auto sparse_view(const M& x) {
   return SparseView(x.rows(), x.cols(), x.outerIndexPtr(), x.innerIndexPtr(), x.valuePtr());

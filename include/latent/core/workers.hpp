@@ -100,7 +100,7 @@ class Workers {
 
   /// How the next tiled pass should divide a matrix's entries among its stripes. It follows the timing of earlier
   /// passes, and never shows in a result.
-  [[nodiscard]] Eigen::ArrayXd& stripe_shares() const { return stripe_shares_; }
+  [[nodiscard]] Vector<double>& stripe_shares() const { return stripe_shares_; }
 
  private:
   static Range nth_block(Index n, Index block, Index count) { return {n * block, std::min(count, (n + 1) * block)}; }
@@ -151,7 +151,7 @@ class Workers {
   Run run_;
   const Team& team_;
   int callers_threads_ = 1;
-  mutable Eigen::ArrayXd stripe_shares_;
+  mutable Vector<double> stripe_shares_;
 };
 
 namespace detail {

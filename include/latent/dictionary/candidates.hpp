@@ -9,8 +9,8 @@
 #include <latent/core/report.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/core/uniform_sample.hpp>
-#include <latent/linalg/normalize_rows.hpp>
 #include <latent/linalg/products.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/linalg/whiten.hpp>
 #include <vector>

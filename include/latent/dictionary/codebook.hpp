@@ -5,7 +5,7 @@
 #include <latent/core/types.hpp>
 #include <latent/linalg/gemm.hpp>
 #include <latent/linalg/lanes.hpp>
-#include <latent/linalg/normalize_rows.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 
 namespace latent::detail {
 

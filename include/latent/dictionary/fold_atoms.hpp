@@ -4,7 +4,7 @@
 #include <cmath>
 #include <latent/core/top_indices.hpp>
 #include <latent/dictionary/coded_batch.hpp>
-#include <latent/linalg/normalize_rows.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <vector>
 
 /// Where codes have places to spare, two atoms can stand for one true atom at no cost in error. They give themselves

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <latent/dictionary/codebook.hpp>
@@ -13,17 +14,19 @@ namespace latent::detail {
 /// The largest size in each lane of a padded row.
 template <Real W>
 Lanes<W> lane_peaks(const W* scores, Index width) {
-  Lanes<W> peaks = lanes(scores).abs();
-  for (Index j = lane_count; j < width; j += lane_count) peaks = peaks.max(lanes(scores + j).abs());
+  Lanes<W> peaks = abs(lanes(scores));
+  for (Index j = lane_count; j < width; j += lane_count) peaks = max(peaks, abs(lanes(scores + j)));
   return peaks;
 }
 
 /// Where the score of largest size is. Masks take the place of branches, which would be mispredicted every time.
 template <Real W>
 Index locate_peak(const W* scores, Index width, const Lanes<W>& peaks) {
-  const W peak = peaks.maxCoeff();
+  const W peak = peaks.largest();
+  std::array<W, lane_count> by_lane;
+  peaks.store(by_lane.data());
   unsigned holders = 0;
-  LATENT_UNROLL for (Index lane = 0; lane < lane_count; ++lane) holders |= unsigned{peaks[lane] >= peak} << lane;
+  LATENT_UNROLL for (Index lane = 0; lane < lane_count; ++lane) holders |= unsigned{by_lane[lane] >= peak} << lane;
   const Index lane = std::countr_zero(holders) % lane_count;
   Index place = lane;
   for (Index j = width - lane_count + lane; j >= 0; j -= lane_count) {
@@ -46,7 +49,7 @@ LATENT_KERNEL void pursue(W* correlations, Overlaps<W>& overlaps, const CodingLi
   if constexpr (OrderRecursive) {
     for (Index j = 0; j < width; j += lane_count) {
       lanes(scores + j) = lanes(correlations + j);
-      lanes(outside + j).setConstant(1 + 64 * rounding);
+      lanes(outside + j) = 1 + 64 * rounding;
     }
   }
   Lanes<W> peaks = lane_peaks(scores, width);
@@ -63,17 +66,17 @@ LATENT_KERNEL void pursue(W* correlations, Overlaps<W>& overlaps, const CodingLi
     chosen.values[chosen.size - 1] = step;
     error -= step * step;
     if (chosen.size == limits.sparsity || error + rounding <= limits.squared_error) break;
-    peaks.setZero();
+    peaks = 0;
     chosen.sweep(row, [&](Index j, const Lanes<W>& products) {
       Lanes<W> score = lanes(correlations + j) - step * products;
       lanes(correlations + j) = score;
       if constexpr (OrderRecursive) {
-        const Lanes<W> distance = lanes(outside + j) - products.square();
+        const Lanes<W> distance = lanes(outside + j) - square(products);
         lanes(outside + j) = distance;
-        score = score.square() / distance.max(rounding);
+        score = square(score) / max(distance, rounding);
         lanes(scores + j) = score;
       }
-      peaks = peaks.max(score.abs());
+      peaks = max(peaks, abs(score));
     });
   }
   chosen.solve_upper(chosen.values.data());

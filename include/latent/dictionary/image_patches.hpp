@@ -4,7 +4,7 @@
 #include <cmath>
 #include <latent/core/checks.hpp>
 #include <latent/core/row_source.hpp>
-#include <latent/linalg/normalize_rows.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <numbers>
 
 namespace latent {

@@ -23,7 +23,7 @@ class LassoPath {
   void follow(W* correlations, const CodingLimits<W>& limits) {
     const Index width = overlaps_.width();
     correlations_ = correlations;
-    penalty_ = lane_peaks(correlations, width).maxCoeff();
+    penalty_ = lane_peaks(correlations, width).largest();
     barred_.assign(width, false);
     W error = 1;
     // The bound is only against cycles that rounding might make.

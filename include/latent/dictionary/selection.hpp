@@ -56,7 +56,7 @@ class Selection {
     for (Index j = 0; j < width; j += lane_count) {
       Lanes<W> products = lanes(overlaps + j);
       for (Index at = 0; at < k * width; at += width) products -= of_atom[at] * lanes(rows + at + j);
-      products *= scale;
+      products = scale * products;
       lanes(rows + k * width + j) = products;
       visit(j, products);
     }

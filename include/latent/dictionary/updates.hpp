@@ -4,8 +4,8 @@
 #include <cmath>
 #include <latent/dictionary/coded_batch.hpp>
 #include <latent/dictionary/model.hpp>
-#include <latent/linalg/normalize_rows.hpp>
 #include <latent/linalg/products.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <latent/linalg/solve.hpp>
 #include <utility>
 #include <vector>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <latent/embeddings/model.hpp>
-#include <latent/linalg/normalize_rows.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
 #include <vector>
 

@@ -61,9 +61,8 @@ class SquaredNormFit {
       const float weight = pair_weight(word, others[e], values[e]);
       if (weight == 0) continue;
       const float* const w = &vectors_(others[e], 0);
-      Lanes<float> squares = (lanes(v) + lanes(w)).square();
-      for (Index j = lane_count; j < vectors_.cols(); j += lane_count)
-        squares += (lanes(v + j) + lanes(w + j)).square();
+      Lanes<float> squares = square(lanes(v) + lanes(w));
+      for (Index j = lane_count; j < vectors_.cols(); j += lane_count) squares += square(lanes(v + j) + lanes(w + j));
       pairs.push_back({w, weight, std::log(values[e]) - squares.sum() - static_cast<float>(offset_)});
     }
     return pairs;

@@ -28,20 +28,23 @@ class Anderson {
 
     const Index known = std::min(count_, gram_.rows());
     const Index newest = (count_ - 1) % gram_.rows();
-    images_.row(newest) = image - last_image;
-    steps_.row(newest) = step - last_step;
+    const Index size = x.size();
+    const auto difference = [](const auto& a, const auto& b) { return a - b; };
+    set_row(row_of(images_, newest), size, difference, image.data(), last_image.data());
+    set_row(row_of(steps_, newest), size, difference, step.data(), last_step.data());
     Matrix<double> overlaps(1, known);
     for (Index i = 0; i < known; ++i) {
-      gram_(i, newest) = gram_(newest, i) = steps_.row(i).dot(steps_.row(newest));
-      overlaps(0, i) = steps_.row(i).dot(step);
+      gram_(i, newest) = gram_(newest, i) = dot(row_of(steps_, i), row_of(steps_, newest), size);
+      overlaps(0, i) = dot(row_of(steps_, i), step.data(), size);
     }
-    Matrix<double> damped = gram_.topLeftCorner(known, known);
-    damped.diagonal() *= 1 + 1e-10;
+    const Matrix<double> damped =
+        tabulate(known, known, [&](Index i, Index j) { return gram_(i, j) * (i == j ? 1 + 1e-10 : 1); });
     const Matrix<double> mix = divide_by_gram(overlaps, damped);
-    Vector<double> jump = Vector<double>::Zero(x.size());
-    for (Index i = 0; i < known; ++i) jump -= mix(0, i) * images_.row(i).transpose();
+    Vector<double> jump = Vector<double>::Zero(size);
+    for (Index i = 0; i < known; ++i) add_scaled(-mix(0, i), row_of(images_, i), jump.data(), size);
     // A jump against the step heads for a saddle that the iteration is leaving, so momentum takes its place.
-    if (allow_momentum && jump.dot(step) < 0) jump = images_.row(newest).transpose();
+    if (allow_momentum && dot(jump.data(), step.data(), size) < 0)
+      std::copy_n(row_of(images_, newest), size, jump.data());
     return image + jump;
   }
 
@@ -88,7 +91,7 @@ inline Report accelerate(const Workers& workers, Vector<double> x, const Descent
   Step last;
   Step best{.loss = std::numeric_limits<double>::infinity()};
   Index ties = 0;
-  for (bool jumped = false;; jumped = x != last.image) {
+  for (bool jumped = false;; jumped = !std::equal(x.data(), x.data() + x.size(), last.image.data())) {
     Step step = take_step(x);
     step.settled = workers.team().agreed(step.settled);
     ++report.iterations;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/lanes.hpp>
 #include <limits>
@@ -19,39 +20,44 @@ class ActiveSet {
  public:
   explicit ActiveSet(Index k)
       : factor_(Matrix<double>::Zero(k, padded(k))),
-        descent_(RowVector<double>::Zero(padded(k))),
+        descent_(padded(k)),
+        priority_(padded(k)),
         x_(k),
         inverse_lengths_(k),
-        priority_(k),
+        inverse_pivots_(k),
         rotated_(k),
         trial_(k) {
     support_.reserve(k);
     later_.reserve(k);
   }
 
-  /// `gram_row(j, row)` writes G's row j to the pointer `row`.
+  /// `gram_row(j, row)` writes G's row j to the pointer `row`; `diagonal(j)` is G(j, j), and `linear(j)` is c(j). The k
+  /// numbers of the solution last until the next call.
   template <class GramRow, class Diagonal, class Linear>
-  const RowVector<double>& solve(const GramRow& gram_row, const Diagonal& gram_diagonal, const Linear& c) {
-    const Index k = x_.size();
-    x_.setZero();
+  const double* solve(const GramRow& gram_row, const Diagonal& diagonal, const Linear& linear) {
+    const Index k = std::ssize(x_);
     support_.clear();
-    descent_.head(k) = c;
-    // Descent is compared per unit of column length, so that the columns' units do not matter.
-    priority_ = inverse_lengths_ = gram_diagonal.cwiseMax(std::numeric_limits<double>::min()).array().rsqrt();
-    const double negligible = rounding * descent_.head(k).cwiseProduct(priority_).cwiseAbs().maxCoeff();
-
+    double negligible = 0;
+    for (Index j = 0; j < k; ++j) {
+      x_[j] = 0;
+      descent_[j] = linear(j);
+      // Descent is compared per unit of column length, so that the columns' units do not matter.
+      priority_[j] = inverse_lengths_[j] = inverse_root(std::max(diagonal(j), std::numeric_limits<double>::min()));
+      negligible = std::max(negligible, rounding * std::abs(descent_[j]) * priority_[j]);
+    }
     // Each step lowers the objective, so only rounding could make the method cycle and meet this bound.
     for (Index step = 0; step < 10 * k; ++step) {
-      const auto steepness = descent_.head(k).cwiseProduct(priority_);
-      const double steepest = steepness.maxCoeff();
+      Lanes<double> peaks = 0;
+      for (Index j = 0; j < k; j += lane_count) peaks = max(peaks, lanes(&descent_[j]) * lanes(&priority_[j]));
+      const double steepest = peaks.largest();
       if (!(steepest > negligible)) break;
       Index entering = 0;
-      while (steepness[entering] < steepest) ++entering;
+      while (entering + 1 < k && descent_[entering] * priority_[entering] < steepest) ++entering;
 
       if (!admit(entering, gram_row)) continue;
       while (const std::optional<Index> blocking = move_to_minimum()) release(*blocking, gram_row);
     }
-    return x_;
+    return x_.data();
   }
 
  private:
@@ -62,7 +68,7 @@ class ActiveSet {
   LATENT_KERNEL bool admit(Index j, const GramRow& gram_row) {
     const Index s = std::ssize(support_);
     priority_[j] = 0;
-    double* row = factor_.row(s).data();
+    double* row = &factor_(s, 0);
     gram_row(j, row);
     const double diagonal = row[j];
     for (Index lane = 0; lane < factor_.cols(); lane += lane_count) {
@@ -72,8 +78,8 @@ class ActiveSet {
     }
     if (row[j] <= rounding * diagonal) return false;
 
-    const double scale = 1 / std::sqrt(row[j]);
-    factor_.row(s) *= scale;
+    const double scale = inverse_pivots_[s] = inverse_root(row[j]);
+    set_scaled(scale, row, row, factor_.cols());
     rotated_[s] = descent_[j] * scale;
     add_scaled(-rotated_[s], row, descent_.data(), factor_.cols());
     support_.push_back(j);
@@ -85,11 +91,13 @@ class ActiveSet {
     const Index s = std::ssize(support_);
     double step = 1;
     std::optional<Index> blocking;
-    trial_.head(s) = rotated_.head(s);
+
     for (Index t = s - 1; t >= 0; --t) {
       const Index j = support_[t];
-      const double target = trial_[t] /= factor_(t, j);
-      for (Index u = 0; u < t; ++u) trial_[u] -= factor_(u, j) * target;
+      // The latest term comes last, so that the others need not wait for it.
+      double rest = rotated_[t];
+      for (Index u = s - 1; u > t; --u) rest -= factor_(t, support_[u]) * trial_[u];
+      const double target = trial_[t] = rest * inverse_pivots_[t];
       if (target < 0 && x_[j] <= step * (x_[j] - target)) {
         step = x_[j] / (x_[j] - target);
         blocking = j;
@@ -105,12 +113,12 @@ class ActiveSet {
     const Index s = std::ssize(support_);
     const Index place = std::find(support_.begin(), support_.end(), leaving) - support_.begin();
     for (Index t = place; t < s; ++t) {
-      add_scaled(rotated_[t], factor_.row(t).data(), descent_.data(), factor_.cols());
+      add_scaled(rotated_[t], &factor_(t, 0), descent_.data(), factor_.cols());
     }
     later_.assign(support_.begin() + place + 1, support_.end());
     support_.resize(place);
     x_[leaving] = 0;
-    priority_ = inverse_lengths_;
+    std::copy(inverse_lengths_.begin(), inverse_lengths_.end(), priority_.begin());
     for (const Index member : support_) priority_[member] = 0;
     for (const Index j : later_) {
       if (!admit(j, gram_row)) x_[j] = 0;
@@ -119,13 +127,14 @@ class ActiveSet {
 
   std::vector<Index> support_;
   std::vector<Index> later_;
-  Matrix<double> factor_;      // row t is column t of L, where G = L L' on the support's rows
-  RowVector<double> descent_;  // c - G z, at the unconstrained minimum z on the support
-  RowVector<double> x_;
-  RowVector<double> inverse_lengths_;
-  RowVector<double> priority_;  // the inverse length, or zero for a variable that may not enter
-  Vector<double> rotated_;      // L^-1 c on the support
-  Vector<double> trial_;        // z
+  Matrix<double> factor_;         // row t is column t of L, where G = L L' on the support's rows
+  std::vector<double> descent_;   // c - G z, at the unconstrained minimum z on the support
+  std::vector<double> priority_;  // the inverse length, or zero for a variable that may not enter
+  std::vector<double> x_;
+  std::vector<double> inverse_lengths_;
+  std::vector<double> inverse_pivots_;
+  std::vector<double> rotated_;  // L^-1 c on the support
+  std::vector<double> trial_;    // z
 };
 
 }  // namespace latent::detail

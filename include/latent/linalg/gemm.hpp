@@ -39,85 +39,162 @@ Strided<S> strided(M& x) {
 enum class Part : std::uint8_t { all, lower };
 
 template <Real S>
-using Packet = typename Eigen::internal::packet_traits<S>::type;
+inline constexpr Index packet_size = simd::packet_traits<S>::size;
 
-template <Real S>
-inline constexpr Index packet_size = Eigen::internal::packet_traits<S>::size;
-
-/// Six rows of two packets keep twelve sums in the sixteen registers of AVX2.
+/// A tile's sums take three quarters of the vector registers: 12 of AVX2's, and 24 of AVX-512's or ARM's.
 inline constexpr Index tile_rows = 6;
+inline constexpr Index short_tile_rows = 4;
+#if defined(EIGEN_VECTORIZE_AVX512) || defined(__aarch64__)
+inline constexpr Index tile_packets = 4;
+#else
+inline constexpr Index tile_packets = 2;
+#endif
 
-/// C += alpha A B for one tile of C, held in registers. B is a panel whose rows are `Packets` wide.
-template <Index Packets, Real S>
-LATENT_KERNEL void add_tile(const Strided<S> c, S alpha, const Strided<const S>& a, const S* panel) {
-  using namespace Eigen::internal;
+/// Memory that a later tile needs. Step p of this one asks for the line at first + p step + (p mod 8) turn.
+template <Real S>
+struct Upcoming {
+  const S* base = nullptr;
+  Index first = 0;
+  Index step = 0;
+  Index turn = 0;
+};
+
+/// C += alpha A B for one tile of C, held in registers. B's rows are contiguous, and padded to whole packets.
+template <Index Height, Index Packets, Real S>
+LATENT_KERNEL void add_tile(const Strided<S> c, S alpha, const Strided<const S>& a, const S* b, Index b_step,
+                            const Upcoming<S> next) {
+  using Packet = typename simd::packet_traits<S>::type;
   constexpr Index size = packet_size<S>;
-  std::array<const S*, tile_rows> rows{};
-  Packet<S> sums[tile_rows * Packets];  // std::array would drop the packet's alignment
-  LATENT_UNROLL for (Index i = 0; i < tile_rows; ++i) rows[i] = &a(std::min(i, a.rows - 1), 0);
-  LATENT_UNROLL for (Packet<S>& sum : sums) sum = pset1<Packet<S>>(0);
-  for (Index p = 0, at = 0; p < a.cols; ++p, at += a.col_step, panel += Packets * size) {
-    prefetch(rows[0], at + 2 * tile_rows);  // the processor cannot foresee the steps through a column-major A
-    LATENT_UNROLL for (Index s = 0; s < tile_rows * Packets; ++s) {
-      sums[s] = pmadd(pset1<Packet<S>>(rows[s / Packets][at]), ploadu<Packet<S>>(panel + s % Packets * size), sums[s]);
+  // Two pointers reach all rows, since there are too few registers for one each. In a short tile their halves overlap.
+  constexpr Index half = Height / 2;
+  const Index down = a.rows > 1 ? a.row_step : 0;
+  const S* const upper = a.data;
+  const S* const lower = a.data + std::max<Index>(a.rows - half, 0) * down;
+  const auto row_in_c = [&](Index i) { return i < half ? i : i - Height + c.rows; };
+  const auto is_kept = [&](Index i) { return i < half ? i < c.rows : row_in_c(i) >= half; };
+
+  Packet sums[Height * Packets];  // std::array would drop the packet's alignment
+  LATENT_UNROLL for (Packet& sum : sums) sum = simd::pset1<Packet>(0);
+  for (Index p = 0, at = 0; p < a.cols; ++p, at += a.col_step, b += b_step) {
+    prefetch(next.base, next.first + p * next.step + (p & 7) * next.turn);
+    LATENT_UNROLL for (Index s = 0; s < Height * Packets; ++s) {
+      const S entry = (s / Packets < half ? upper : lower)[at + s / Packets % half * down];
+      sums[s] = simd::pmadd(simd::pset1<Packet>(entry), simd::ploadu<Packet>(b + s % Packets * size), sums[s]);
     }
   }
-  if (c.cols == Packets * size) {
-    LATENT_UNROLL for (Index s = 0; s < tile_rows * Packets; ++s) {
-      if (s / Packets >= c.rows) break;
+  if (c.rows == Height && c.cols == Packets * size) {
+    LATENT_UNROLL for (Index s = 0; s < Height * Packets; ++s) {
       S* const target = c.data + s / Packets * c.row_step + s % Packets * size;
-      pstoreu(target, pmadd(pset1<Packet<S>>(alpha), sums[s], ploadu<Packet<S>>(target)));
+      simd::pstoreu(target, simd::pmadd(simd::pset1<Packet>(alpha), sums[s], simd::ploadu<Packet>(target)));
     }
     return;
   }
-  std::array<S, tile_rows * Packets * size> tile;
-  LATENT_UNROLL for (Index s = 0; s < tile_rows * Packets; ++s) pstoreu(&tile[s * size], sums[s]);
-  for (Index i = 0; i < c.rows; ++i) {
-    for (Index j = 0; j < c.cols; ++j) c(i, j) += alpha * tile[i * Packets * size + j];
+  std::array<S, Height * Packets * size> tile;
+  LATENT_UNROLL for (Index s = 0; s < Height * Packets; ++s) simd::pstoreu(&tile[s * size], sums[s]);
+  for (Index i = 0; i < Height; ++i) {
+    if (is_kept(i)) add_scaled(alpha, &tile[i * Packets * size], &c(row_in_c(i), 0), c.cols);
   }
 }
 
-/// Copies B into panels of two packets' width, or one for a narrow last panel, padded with zeros.
+/// The smallest kernel that covers the tile.
+template <Index Packets = tile_packets, Real S>
+void add_any_tile(const Strided<S>& c, S alpha, const Strided<const S>& a, const S* b, Index b_step,
+                  const Upcoming<S>& next) {
+  if constexpr (Packets > 1) {
+    if (c.cols <= (Packets - 1) * packet_size<S>) return add_any_tile<Packets - 1>(c, alpha, a, b, b_step, next);
+  }
+  (c.rows > short_tile_rows ? add_tile<tile_rows, Packets, S> : add_tile<short_tile_rows, Packets, S>)(c, alpha, a, b,
+                                                                                                       b_step, next);
+}
+
+/// Copies a panel of B to rows of this width, padded with zeros.
 template <Real S>
-LATENT_KERNEL void pack_panels(const Strided<const S> b, S* panels) {
+LATENT_KERNEL void pack_panel(const Strided<const S> b, Index width, S* panel) {
   constexpr Index size = packet_size<S>;
-  for (Index j = 0; j < b.cols; j += 2 * size) {
-    const Index filled = std::min(2 * size, b.cols - j);
-    const Index width = filled > size ? 2 * size : size;
-    if (filled < width) std::fill_n(panels, b.rows * width, S{0});
-    const Index whole = b.col_step == 1 ? filled / size * size : 0;
-    for (Index p = 0; p < b.rows && whole > 0; ++p) {
-      using Piece = Eigen::Array<S, size, 1>;
-      Piece::Map(panels + p * width) = Piece::Map(&b(p, j));
-      if (whole > size) Piece::Map(panels + p * width + size) = Piece::Map(&b(p, j + size));
-    }
-    for (Index q = whole; q < filled; ++q) {
-      for (Index p = 0; p < b.rows; ++p) panels[p * width + q] = b(p, j + q);
-    }
-    panels += b.rows * width;
+  if (b.cols < width) std::fill_n(panel, b.rows * width, S{0});
+  const Index whole = b.col_step == 1 ? b.cols / size * size : 0;
+  for (Index p = 0; p < b.rows; ++p) {
+    for (Index j = 0; j < whole; j += size) lanes<size>(&b(p, j)).store(panel + p * width + j);
+  }
+  for (Index j = whole; j < b.cols; ++j) {
+    for (Index p = 0; p < b.rows; ++p) panel[p * width + j] = b(p, j);
   }
 }
 
 /// C += alpha A B, for a row-major C. A is read where it lies, and blocks of B are packed to stay in cache.
 template <Real S>
-void gemm(const Strided<S>& c, S alpha, const Strided<const S>& a, const Strided<const S>& b, Part part = Part::all) {
-  constexpr Index panel_width = 2 * packet_size<S>;
-  constexpr Index width = 1024 / sizeof(S);
-  constexpr Index depth = 256;
-  Vector<S> panels(std::min(depth, b.rows) * divide_up(std::min(width, b.cols), panel_width) * panel_width);
-  for (Index p = 0; p < b.rows; p += depth) {
-    for (Index left = 0; left < b.cols; left += width) {
-      const Strided<const S> block = b.corner(p, left, depth, width);
-      pack_panels(block, panels.data());
-      for (Index i = 0; i < a.rows; i += tile_rows) {
-        const Strided<const S> strip = a.corner(i, p, tile_rows, depth);
-        for (Index j = 0; j < block.cols && (part == Part::all || left + j < i + tile_rows); j += panel_width) {
-          const Strided<S> tile = c.corner(i, left + j, tile_rows, panel_width);
-          (tile.cols > packet_size<S> ? add_tile<2, S> : add_tile<1, S>)(tile, alpha, strip, &panels[j * block.rows]);
-        }
+class Gemm {
+ public:
+  Gemm(const Strided<S>& c, S alpha, const Strided<const S>& a, const Strided<const S>& b, Part part)
+      : c_(c),
+        alpha_(alpha),
+        a_(a),
+        b_(b),
+        part_(part),
+        panels_(is_packed_already() ? 0 : std::min(depth, b.rows) * whole_packets(std::min(width, b.cols))) {}
+
+  void run() {
+    for (Index p = 0; p < b_.rows; p += depth) {
+      for (Index left = 0; left < b_.cols; left += width) add_block(p, left);
+    }
+  }
+
+ private:
+  static constexpr Index panel_width = tile_packets * packet_size<S>;
+  static constexpr Index line = 64 / sizeof(S);
+  static constexpr Index width = 16 * line;
+  static constexpr Index depth = 256;
+
+  static Index whole_packets(Index count) { return divide_up(count, packet_size<S>) * packet_size<S>; }
+
+  [[nodiscard]] bool is_packed_already() const {
+    return b_.col_step == 1 && b_.cols == whole_packets(b_.cols) && b_.row_step <= 2 * panel_width;
+  }
+
+  /// The share of the product that comes from B's block at (p, left).
+  void add_block(Index p, Index left) {
+    const Strided<const S> block = b_.corner(p, left, depth, width);
+    const bool in_place = is_packed_already();
+    const auto step_at = [&](Index j) {
+      return in_place ? b_.row_step : std::min(panel_width, whole_packets(block.cols - j));
+    };
+    for (Index j = 0; j < block.cols && !in_place; j += panel_width) {
+      pack_panel(block.corner(0, j, depth, panel_width), step_at(j), &panels_[j * block.rows]);
+    }
+    for (Index i = 0, height = 0, tile = 0; i < a_.rows; i += height) {
+      const Index rest = a_.rows - i;
+      height = rest > tile_rows && rest <= 2 * short_tile_rows ? short_tile_rows : std::min(rest, tile_rows);
+      const Index wanted = part_ == Part::all ? width : whole_packets(i + height) - left;
+      for (Index j = 0; j < std::min(block.cols, wanted); j += panel_width) {
+        add_any_tile(c_.corner(i, left + j, height, std::min(panel_width, wanted - j)), alpha_,
+                     a_.corner(i, p, height, depth), in_place ? &block(0, j) : &panels_[j * block.rows], step_at(j),
+                     upcoming(i, p, left, tile++));
       }
     }
   }
+
+  /// The larger operand comes from memory, in steps that the processor cannot foresee.
+  [[nodiscard]] Upcoming<S> upcoming(Index i, Index p, Index left, Index tile) const {
+    if (b_.cols > 4 * a_.rows && b_.col_step == 1) {
+      const Index next_block = left + width < b_.cols ? left + width : std::min(depth, b_.rows) * b_.row_step;
+      return {&b_(p, 0), next_block + tile * line % width, b_.row_step};
+    }
+    if (a_.col_step == 1) return {&a_(i, p), tile_rows * a_.row_step, 1, a_.row_step};
+    const Index row = i + tile_rows + line;
+    return {&a_(0, p), row < a_.rows ? row : row - a_.rows + depth * a_.col_step, a_.col_step};
+  }
+
+  Strided<S> c_;
+  S alpha_;
+  Strided<const S> a_;
+  Strided<const S> b_;
+  Part part_;
+  Vector<S> panels_;
+};
+
+template <Real S>
+void gemm(const Strided<S>& c, S alpha, const Strided<const S>& a, const Strided<const S>& b, Part part = Part::all) {
+  if (c.rows > 0) Gemm<S>(c, alpha, a, b, part).run();
 }
 
 /// C += alpha A B on this thread, for matrices, blocks or their transposes. C is row-major; A may be of another scalar.

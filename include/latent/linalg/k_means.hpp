@@ -15,7 +15,7 @@ namespace latent::detail {
 class KMeans {
  public:
   KMeans(const Workers& workers, const Matrix<double>& points, const Vector<double>& weights)
-      : workers_(workers), points_(points), weights_(weights), lengths_(points.rowwise().squaredNorm()) {}
+      : workers_(workers), points_(points), weights_(weights), lengths_(row_dots(points, points)) {}
 
   /// Each point's cluster, in the run that ends with the least weighted sum of squared distances.
   std::vector<Index> best_labels(Index k, int runs, Random& random) const {
@@ -33,25 +33,33 @@ class KMeans {
 
  private:
   [[nodiscard]] Matrix<double> squared_distances_to(const Matrix<double>& centres) const {
-    Matrix<double> distances = product(workers_, points_, Matrix<double>(-2 * centres.transpose()));
-    const RowVector<double> own = centres.rowwise().squaredNorm();
-    for (Index i = 0; i < distances.rows(); ++i)
-      distances.row(i) = (distances.row(i).array() + own.array() + lengths_[i]).max(0);
+    Matrix<double> distances = product(workers_, points_, Matrix<double>(centres.transpose()));
+    const Vector<double> own = row_dots(centres, centres);
+    for (Index i = 0; i < distances.rows(); ++i) {
+      const auto distance = [length = lengths_[i]](const auto& overlap, const auto& other) {
+        return max(other - 2 * overlap + length, 0);
+      };
+      set_row(&distances(i, 0), own.size(), distance, &distances(i, 0), own.data());
+    }
     return distances;
   }
 
   Matrix<double> seeds(Index k, Random& random) const {
-    Matrix<double> centres = points_.row(random.choose(weights_)).replicate(k, 1);
-    Vector<double> nearest = squared_distances_to(centres.topRows(1));
+    Matrix<double> centres(k, points_.cols());
+    centres.row(0) = points_.row(random.choose(weights_));
+    Vector<double> nearest = squared_distances_to(centres.middleRows(0, 1));
     Matrix<double> tries(2 + static_cast<Index>(std::log(k)), points_.cols());
     for (Index j = 1; j < k; ++j) {
       const Vector<double> chances = nearest.cwiseProduct(weights_);
-      for (auto row : tries.rowwise()) row = points_.row(random.choose(chances));
-      const Matrix<double> after = squared_distances_to(tries).cwiseMin(nearest.replicate(1, tries.rows()));
-      const RowVector<double> errors = multiply(weights_.transpose(), after);
-      const Index best = std::ranges::min_element(errors) - errors.begin();
+      for (Index t = 0; t < tries.rows(); ++t) tries.row(t) = points_.row(random.choose(chances));
+      const Matrix<double> distances = squared_distances_to(tries);
+      const auto after = [&](Index i, Index t) { return std::min(nearest[i], distances(i, t)); };
+      const Vector<double> errors = tabulate(tries.rows(), [&](Index t) {
+        return sum_over(nearest.size(), [&](Index i) { return weights_[i] * after(i, t); });
+      });
+      const Index best = arg_min(errors);
       centres.row(j) = tries.row(best);
-      nearest = after.col(best);
+      for (Index i = 0; i < nearest.size(); ++i) nearest[i] = after(i, best);
     }
     return centres;
   }
@@ -72,7 +80,7 @@ class KMeans {
       }
       if (error >= (1 - 1e-4) * before) break;
       for (Index j = 0; j < centres.rows(); ++j) {
-        if (masses[j] > 0) centres.row(j) = sums.row(j) / masses[j];
+        if (masses[j] > 0) set_scaled(1 / masses[j], row_of(sums, j), row_of(centres, j), sums.cols());
       }
     }
     return error;

@@ -3,6 +3,7 @@
 #include <latent/core/checks.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/lanes.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <span>
 #include <vector>
 
@@ -14,7 +15,10 @@ LATENT_KERNEL Matrix<S> khatri_rao(const Matrix<S>& a, const Matrix<S>& b) {
   if (a.cols() != b.cols()) detail::check_columns("B", b.cols(), "A", a.cols());
   Matrix<S> product(a.rows() * b.rows(), a.cols());
   for (Index i = 0; i < a.rows(); ++i) {
-    for (Index j = 0; j < b.rows(); ++j) product.row(i * b.rows() + j) = a.row(i).cwiseProduct(b.row(j));
+    for (Index j = 0; j < b.rows(); ++j) {
+      detail::set_products(detail::row_of(a, i), detail::row_of(b, j), detail::row_of(product, i * b.rows() + j),
+                           a.cols());
+    }
   }
   return product;
 }
@@ -32,21 +36,6 @@ Matrix<S> khatri_rao(const Factors& factors, Modes modes) {
   Matrix<S> product = factors[modes.front()].cast<S>();
   for (const Index mode : modes.subspan(1)) product = latent::khatri_rao<S>(product, factors[mode].cast<S>());
   return product;
-}
-
-/// The dot product of each column of A with the same column of B.
-LATENT_KERNEL inline Vector<double> column_dots(const Matrix<double>& a, const Matrix<double>& b) {
-  Vector<double> dots = Vector<double>::Zero(a.cols());
-  for (Index i = 0; i < a.rows(); ++i) add_products(a.row(i).data(), b.row(i).data(), dots.data(), a.cols());
-  return dots;
-}
-
-/// Scales columns to unit length and returns the lengths that they had. A zero column stays zero.
-LATENT_KERNEL inline Vector<double> normalize_columns(Matrix<double>& a) {
-  Vector<double> lengths = column_dots(a, a).cwiseSqrt();
-  const RowVector<double> scales = (lengths.array() > 0).select(lengths.cwiseInverse(), 0).transpose();
-  for (auto row : a.rowwise()) row.array() *= scales.array();
-  return lengths;
 }
 
 }  // namespace detail

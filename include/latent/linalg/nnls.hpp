@@ -22,11 +22,12 @@ void check_fit_to_rows(const Workers& workers, const View& x, std::string_view n
 /// Nonnegative least squares from the basis's Gram matrix B B' and the overlaps X B', which it overwrites.
 inline Matrix<double> nnls_from_gram(const Workers& workers, const Matrix<double>& g, Matrix<double> overlaps) {
   const Index k = g.rows();
-  const auto gram_row = [&](Index j, double* row) { std::copy_n(g.row(j).data(), k, row); };
+  const auto gram_row = [&](Index j, double* row) { std::copy_n(&g(j, 0), k, row); };
+  const auto diagonal = [&](Index j) { return g(j, j); };
   workers.for_blocks(overlaps.rows(), 64, [&](Range rows) {
     ActiveSet solver(k);
     for (Index i = rows.begin; i < rows.end; ++i) {
-      overlaps.row(i) = solver.solve(gram_row, g.diagonal().transpose(), overlaps.row(i));
+      std::copy_n(solver.solve(gram_row, diagonal, [&](Index j) { return overlaps(i, j); }), k, &overlaps(i, 0));
     }
   });
   return overlaps;

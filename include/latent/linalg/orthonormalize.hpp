@@ -15,14 +15,19 @@ inline Matrix<double> orthonormalizing_map(const Matrix<double>& g, const Vector
   Matrix<double> maps = Matrix<double>::Zero(g.rows(), g.rows());  // T', filled row by row
   Index rank = 0;
   for (Index j = 0; j < g.rows(); ++j) {
-    RowVector<double> map = RowVector<double>::Unit(g.rows(), j);
-    for (Index earlier = 0; earlier < rank; ++earlier) map -= maps.row(earlier).dot(g.row(j)) * maps.row(earlier);
+    const Index size = j + 1;
+    double* const map = &maps(rank, 0);
+    std::fill_n(map, size, 0);
+    map[j] = 1;
+    for (Index earlier = 0; earlier < rank; ++earlier)
+      add_scaled(-dot(&maps(earlier, 0), &g(j, 0), size), &maps(earlier, 0), map, size);
     // Measured afresh: subtracting the overlaps' squares would inherit the errors of an ill-conditioned earlier column.
-    double remainder = 0;
-    for (Index i = 0; i <= j; ++i) remainder += map[i] * g.row(i).dot(map);
-    if (remainder > map.cwiseAbs2().dot(rounding)) maps.row(rank++) = map / std::sqrt(remainder);
+    const double remainder = sum_over(size, [&](Index i) { return map[i] * dot(&g(i, 0), map, size); });
+    if (!(remainder > sum_over(size, [&](Index i) { return squared(map[i]) * rounding[i]; }))) continue;
+    set_scaled(inverse_root(remainder), map, map, size);
+    ++rank;
   }
-  return maps.topRows(rank).transpose();
+  return tabulate(g.rows(), rank, [&](Index i, Index j) { return maps(j, i); });
 }
 
 }  // namespace detail
@@ -36,21 +41,20 @@ Matrix<S> orthonormalize(const Workers& workers, Matrix<S> x, const DenseView<S>
   constexpr double rounding = 100 * std::numeric_limits<S>::epsilon();
   constexpr int max_rounds = 4;
   for (int round = 0; round < max_rounds && x.cols() > 0; ++round) {
-    const Matrix<S> overlaps = transposed_product(workers, against, x);
+    const Matrix<double> overlaps = detail::summed_products(workers, against, detail::dense_view(x), detail::Part::all);
+    const Matrix<S> parts = overlaps.cast<S>();
     workers.for_blocks(x.rows(), detail::product_block, [&](Range rows) {
-      detail::add_product(detail::rows_in(x, rows), -1, detail::rows_in(against, rows), overlaps);
+      detail::add_product(detail::rows_in(x, rows), -1, detail::rows_view(against, rows), parts);
     });
     const Matrix<double> g = gram(workers, x);
-    const Vector<double> squared_norms =
-        g.diagonal() + overlaps.template cast<double>().colwise().squaredNorm().transpose();
+    const Vector<double> squared_norms = detail::diagonal_of(g) + detail::column_dots(overlaps, overlaps);
     const Matrix<double> map = detail::orthonormalizing_map(g, rounding * squared_norms);
     x = product(workers, x, Matrix<S>(map.cast<S>()));
     // Rounding errors grew by the factor that the map stretches unit columns. If that is small, they are still small.
-    const double stretch = squared_norms.dot(map.rowwise().squaredNorm());
+    const double stretch = detail::inner_product(squared_norms, detail::row_dots(map, map));
     // So did the errors of `against` itself, by this factor. Above 1 they would grow without end in a basis that is
     // built up.
-    const double inherited =
-        overlaps.size() > 0 ? detail::multiply(Matrix<double>(overlaps.template cast<double>()), map).norm() : 0;
+    const double inherited = detail::multiply(overlaps, map).norm();
     if (stretch <= 16.0 * static_cast<double>(map.cols()) && inherited <= 0.5) break;
   }
   return x;

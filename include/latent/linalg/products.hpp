@@ -7,6 +7,7 @@
 #include <latent/linalg/gemm.hpp>
 #include <latent/linalg/lanes.hpp>
 #include <latent/linalg/reductions.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 
 /// Threaded products of a tall matrix X, dense or sparse, with a thin dense one. They run in the thin matrix's
 /// precision, give the same bits at any thread count and, as kernels, leave checks to their callers.
@@ -16,16 +17,44 @@ namespace detail {
 /// Tall enough for GEMM to reach its rate, short enough to stay in cache.
 inline constexpr Index product_block = 512;
 
-/// sum += x B, for one sparse row x.
+/// sum += x B, for one sparse row x. Four entries at a time, since each addition to the sum waits for the last.
 template <class SparseRow, Real S>
 LATENT_KERNEL void gather_rows(SparseRow x, const S* b, Index width, S* sum) {
-  for (Index e = 0; e < x.size; ++e) add_scaled(static_cast<S>(x.values[e]), b + x.columns[e] * width, sum, width);
+  const auto value = [&](Index e) { return static_cast<S>(x.values[e]); };
+  const auto row = [&](Index e) { return b + x.columns[e] * width; };
+  Index e = 0;
+  for (; e + 4 <= x.size; e += 4) {
+    const auto add_four = [v0 = value(e), v1 = value(e + 1), v2 = value(e + 2), v3 = value(e + 3)](
+                              const auto& total, const auto& b0, const auto& b1, const auto& b2, const auto& b3) {
+      return total + ((v0 * b0 + v1 * b1) + (v2 * b2 + v3 * b3));
+    };
+    set_row(sum, width, add_four, sum, row(e), row(e + 1), row(e + 2), row(e + 3));
+  }
+  for (; e < x.size; ++e) add_scaled(value(e), row(e), sum, width);
 }
 
 /// Sums += x' y, for one sparse row x.
 template <class SparseRow, Real S>
 LATENT_KERNEL void scatter_row(SparseRow x, const S* y, Index width, S* sums) {
   for (Index e = 0; e < x.size; ++e) add_scaled(static_cast<S>(x.values[e]), y, sums + x.columns[e] * width, width);
+}
+
+/// X' Y in double, for dense X and Y. Only short runs of rows are added up in their own precision.
+template <DenseInput X, DenseInput Y>
+Matrix<double> summed_products(const Workers& workers, const X& x, const Y& y, Part part) {
+  constexpr Index run_length = 1024;
+  if (x.rows() == 0) return Matrix<double>::Zero(x.cols(), y.cols());
+  return workers.sum_blocks(x.rows(), run_length, [&](Range rows) {
+    Matrix<double> sum = Matrix<double>::Zero(x.cols(), y.cols());
+    Matrix<typename Y::Scalar> run;
+    for (Index first = rows.begin; first < rows.end; first += run_length) {
+      const Range some{first, std::min(first + run_length, rows.end)};
+      run.setZero(x.cols(), y.cols());
+      add_product(run, 1, transposed_view(rows_view(x, some)), rows_view(y, some), part);
+      add_widened(run.data(), sum.data(), sum.size());
+    }
+    return sum;
+  });
 }
 
 }  // namespace detail
@@ -38,13 +67,13 @@ Matrix<S> product(const Workers& workers, const View& x, const Matrix<S>& b) {
     workers.for_blocks(x.rows(), 32, [&](Range rows) {
       detail::rows_in(result, rows).setZero();
       for (Index i = rows.begin; i < rows.end; ++i) {
-        detail::gather_rows(x.row(i), b.data(), b.cols(), result.row(i).data());
+        detail::gather_rows(x.row(i), b.data(), b.cols(), detail::row_of(result, i));
       }
     });
   } else {
     workers.for_blocks(x.rows(), detail::product_block, [&](Range rows) {
       detail::rows_in(result, rows).setZero();
-      detail::add_product(detail::rows_in(result, rows), 1, detail::rows_in(x, rows), b);
+      detail::add_product(detail::rows_in(result, rows), 1, detail::rows_view(x, rows), b);
     });
   }
   return result;
@@ -59,35 +88,21 @@ Matrix<typename Thin::Scalar> transposed_product(const Workers& workers, const V
     Matrix<S> result = detail::zeros<S>(workers, x.cols(), y.cols());
     for_each_tile(workers, x, [&](const Tile& tile) {
       for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
-        detail::scatter_row(x.row(i).within(tile.columns), y.row(i).data(), y.cols(), result.data());
+        detail::scatter_row(x.row(i).within(tile.columns), detail::row_of(y, i), y.cols(), result.data());
       }
     });
     return result;
   } else {
-    if (x.rows() == 0) return Matrix<S>::Zero(x.cols(), y.cols());
-    const auto term = [&](Range rows) {
-      Matrix<double> sum = Matrix<double>::Zero(x.cols(), y.cols());
-      for (Index first = rows.begin; first < rows.end; first += detail::product_block) {
-        const Index count = std::min(detail::product_block, rows.end - first);
-        sum += detail::multiply(x.middleRows(first, count).transpose(), y.middleRows(first, count))
-                   .template cast<double>();
-      }
-      return sum;
-    };
-    return workers.sum_blocks(x.rows(), detail::product_block, term).template cast<S>();
+    return detail::summed_products(workers, detail::dense_view(x), detail::dense_view(y), detail::Part::all)
+        .template cast<S>();
   }
 }
 
 /// X' X for dense X, from the lower triangles of blocks, which are added up in double.
 template <DenseInput M>
 Matrix<double> gram(const Workers& workers, const M& x) {
-  if (x.rows() == 0) return Matrix<double>::Zero(x.cols(), x.cols());
-  const Matrix<double> lower = workers.sum_blocks(x.rows(), detail::product_block, [&](Range rows) {
-    Matrix<typename M::Scalar> part = Matrix<typename M::Scalar>::Zero(x.cols(), x.cols());
-    detail::add_product(part, 1, detail::rows_in(x, rows).transpose(), detail::rows_in(x, rows), detail::Part::lower);
-    return Matrix<double>(part.template cast<double>());
-  });
-  return lower.selfadjointView<Eigen::Lower>();
+  return detail::mirrored(
+      detail::summed_products(workers, detail::dense_view(x), detail::dense_view(x), detail::Part::lower));
 }
 
 }  // namespace latent

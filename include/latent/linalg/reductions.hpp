@@ -1,8 +1,10 @@
 #pragma once
 
+#include <latent/core/entrywise.hpp>
 #include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
+#include <latent/linalg/lanes.hpp>
 
 namespace latent::detail {
 
@@ -14,7 +16,7 @@ RowVector<double> dense_row(const View& x, Index i) {
     for (Index e = 0; e < size; ++e) row[columns[e]] = values[e];
     return row;
   } else {
-    return x.row(i).template cast<double>();
+    return tabulate(x.cols(), [&](Index j) -> double { return x(i, j); });
   }
 }
 
@@ -30,7 +32,7 @@ Vector<double> squared_distances(const Workers& workers, const View& x, const Ro
         result[i] = origin_squared;
         for (Index e = 0; e < size; ++e) result[i] += values[e] * (values[e] - 2 * origin[columns[e]]);
       } else {
-        result[i] = (x.row(i).template cast<double>() - origin).squaredNorm();
+        result[i] = sum_over(x.cols(), [&](Index j) { return squared(x(i, j) - origin[j]); });
       }
     }
   });
@@ -42,13 +44,13 @@ Vector<double> squared_row_norms(const Workers& workers, const View& x) {
   return squared_distances(workers, x, RowVector<double>::Zero(x.cols()));
 }
 
-/// The sum of the rows of a dense matrix or expression, in double.
-template <DenseInput M>
-RowVector<double> column_sums(const Workers& workers, const M& x) {
+/// The sum of the rows, in double.
+template <Real S>
+RowVector<double> column_sums(const Workers& workers, const Matrix<S>& x) {
   if (x.rows() == 0) return RowVector<double>::Zero(x.cols());
   return workers.sum_blocks(x.rows(), 512, [&](Range rows) {
     RowVector<double> sum = RowVector<double>::Zero(x.cols());
-    for (Index i = rows.begin; i < rows.end; ++i) sum += x.row(i).template cast<double>();
+    for (Index i = rows.begin; i < rows.end; ++i) add_widened(row_of(x, i), sum.data(), x.cols());
     return sum;
   });
 }
@@ -66,7 +68,9 @@ void accumulate(const Workers& workers, Matrix<S> term, Matrix<S>& total) {
   if (total.size() == 0) {
     total = std::move(term);
   } else {
-    workers.for_blocks(total.rows(), 512, [&](Range rows) { rows_in(total, rows) += rows_in(term, rows); });
+    workers.for_blocks(total.rows(), 512, [&](Range rows) {
+      add_scaled(S{1}, row_of(term, rows.begin), row_of(total, rows.begin), rows.size() * total.cols());
+    });
   }
 }
 

@@ -6,6 +6,7 @@
 #include <latent/linalg/nnls.hpp>
 #include <latent/linalg/products.hpp>
 #include <latent/linalg/reductions.hpp>
+#include <numeric>
 
 namespace latent {
 namespace detail {
@@ -17,19 +18,22 @@ namespace detail {
 inline Matrix<double> simplex_from_gram(const Workers& workers, const Matrix<double>& g, Matrix<double> overlaps,
                                         const Vector<double>& squared_norms) {
   const Index k = g.rows();
+  const double mean_square = sum_over(k, [&](Index j) { return g(j, j); }) / static_cast<double>(k);
   workers.for_blocks(overlaps.rows(), 64, [&](Range rows) {
     ActiveSet solver(k);
     for (Index i = rows.begin; i < rows.end; ++i) {
-      const auto c = overlaps.row(i).array();
-      const double size = g.diagonal().mean() + squared_norms[i];
+      double* const c = &overlaps(i, 0);
+      const double size = mean_square + squared_norms[i];
       const double r = size > 0 ? size : 1;
       const double offset = squared_norms[i] + r;
       const auto gram_row = [&](Index j, double* row) {
-        RowVector<double>::Map(row, k) = g.row(j).array() - c + (offset - c[j]);
+        set_row(
+            row, k, [own = offset - c[j]](const auto& gram, const auto& other) { return gram - other + own; }, &g(j, 0),
+            c);
       };
-      const RowVector<double>& y =
-          solver.solve(gram_row, g.diagonal().transpose().array() - 2 * c + offset, RowVector<double>::Constant(k, r));
-      overlaps.row(i) = y / y.sum();
+      const double* const y =
+          solver.solve(gram_row, [&](Index j) { return g(j, j) - 2 * c[j] + offset; }, [r](Index) { return r; });
+      set_scaled(1 / std::accumulate(y, y + k, 0.0), y, c, k);
     }
   });
   return overlaps;
@@ -37,10 +41,12 @@ inline Matrix<double> simplex_from_gram(const Workers& workers, const Matrix<dou
 
 template <Rows View>
 Matrix<double> simplex_least_squares(const Workers& workers, const View& x, const Matrix<double>& vertices) {
-  const RowVector<double> centre = vertices.colwise().mean();
-  const Matrix<double> columns = (vertices.rowwise() - centre).transpose();
+  const RowVector<double> centre = column_sums(workers, vertices) / static_cast<double>(vertices.rows());
+  const Matrix<double> columns =
+      tabulate(vertices.cols(), vertices.rows(), [&](Index i, Index j) { return vertices(j, i) - centre[i]; });
   Matrix<double> overlaps = product(workers, x, columns);
-  overlaps.rowwise() -= multiply(centre, columns).row(0);
+  const Matrix<double> of_centre = multiply(centre, columns);
+  for (Index i = 0; i < overlaps.rows(); ++i) add_scaled(-1.0, of_centre.data(), &overlaps(i, 0), overlaps.cols());
   return simplex_from_gram(workers, gram(workers, columns), std::move(overlaps), squared_distances(workers, x, centre));
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/gemm.hpp>
 #include <latent/linalg/lanes.hpp>
@@ -16,16 +18,16 @@ LATENT_KERNEL inline Matrix<double> inverse_cholesky(const Matrix<double>& g) {
   const Index k = g.rows();
   // Elimination turns [G, I] into [L', L^-1]. The two triangles share one matrix.
   Matrix<double> both = g;
-  for (Index i = 0; i < k; ++i) both.row(i).head(i).setZero();
+  for (Index i = 0; i < k; ++i) std::fill_n(&both(i, 0), i, 0);
   for (Index j = 0; j < k; ++j) {
     const double scale = both(j, j) > rounding * g(j, j) ? 1 / std::sqrt(both(j, j)) : 0;
     both(j, j) = 1;
-    both.row(j) *= scale;
+    set_scaled(scale, &both(j, 0), &both(j, 0), k);
     for (Index i = j + 1; i < k; ++i) {
       add_scaled(-both(j, i), &both(j, 0), &both(i, 0), j + 1);
       add_scaled(-both(j, i), &both(j, i), &both(i, i), k - i);
     }
-    both.row(j).tail(k - j - 1).setZero();
+    std::fill_n(&both(j, j) + 1, k - j - 1, 0);
   }
   return both;
 }
@@ -57,14 +59,15 @@ inline Matrix<double> divide_by_gram(const Matrix<double>& b, const Matrix<doubl
 }
 
 /// The X with A X = B, by elimination with partial pivoting. A pivot is never taken smaller than A's rounding errors.
-LATENT_KERNEL inline Matrix<double> solve(Matrix<double> a, Matrix<double> b) {
+inline Matrix<double> solve(Matrix<double> a, Matrix<double> b) {
   const Index k = a.rows();
-  const double least = std::numeric_limits<double>::epsilon() * a.cwiseAbs().maxCoeff();
+  const double least = std::numeric_limits<double>::epsilon() * largest_size(a);
   for (Index j = 0; j < k; ++j) {
     Index pivot = j;
     for (Index i = j + 1; i < k; ++i) pivot = std::abs(a(i, j)) > std::abs(a(pivot, j)) ? i : pivot;
-    a.row(j).swap(a.row(pivot));
-    b.row(j).swap(b.row(pivot));
+    for (Matrix<double>* m : {&a, &b}) {
+      if (pivot != j) std::swap_ranges(row_of(*m, j), row_of(*m, j + 1), row_of(*m, pivot));
+    }
     if (std::abs(a(j, j)) <= least) a(j, j) = least > 0 ? least : 1;
     for (Index i = j + 1; i < k; ++i) {
       const double multiple = -a(i, j) / a(j, j);
@@ -73,7 +76,7 @@ LATENT_KERNEL inline Matrix<double> solve(Matrix<double> a, Matrix<double> b) {
     }
   }
   for (Index j = k - 1; j >= 0; --j) {
-    b.row(j) /= a(j, j);
+    set_scaled(1 / a(j, j), row_of(b, j), row_of(b, j), b.cols());
     for (Index i = 0; i < j; ++i) add_scaled(-a(i, j), b.row(j).data(), b.row(i).data(), b.cols());
   }
   return b;

@@ -32,7 +32,7 @@ namespace detail {
 class Tridiagonal {
  public:
   /// By Householder's reflections, from the last row up. `a` is symmetric, with entries of at most 1.
-  LATENT_KERNEL explicit Tridiagonal(Matrix<double> a)
+  explicit Tridiagonal(Matrix<double> a)
       : diagonal(a.rows()), rows(Matrix<double>::Zero(a.rows(), padded(a.rows()))), n_(a.rows()), below_(n_) {
     std::vector<double> w(n_);
     for (Index i = n_ - 1; i >= 0; --i) {
@@ -103,13 +103,7 @@ class Tridiagonal {
       x = below_[i] = c * turned - below_[i];
       bulge = s * below_[i + 1];
       if (i + 1 < last) below_[i + 1] *= c;
-      double* const upper = &rows(i, 0);
-      const Index width = rows.cols();
-      for (Index j = 0; j < width; j += lane_count) {
-        const Lanes<double> old = lanes(upper + j);
-        lanes(upper + j) = c * old + s * lanes(upper + width + j);
-        lanes(upper + width + j) = c * lanes(upper + width + j) - s * old;
-      }
+      rotate(c, s, &rows(i, 0), &rows(i + 1, 0), rows.cols());
     }
   }
 

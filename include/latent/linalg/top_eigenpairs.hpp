@@ -32,7 +32,7 @@ class SearchSpace {
       : workers_(workers), basis_(size, capacity), image_(size, capacity) {}
 
   [[nodiscard]] Index dimension() const { return projected_.rows(); }
-  [[nodiscard]] DenseView<S> basis() const { return dense_view(basis_.leftCols(dimension())); }
+  [[nodiscard]] DenseView<S> basis() const { return in_use(basis_); }
   /// Only the lower triangle is kept.
   [[nodiscard]] const Matrix<double>& projected() const { return projected_; }
 
@@ -40,40 +40,60 @@ class SearchSpace {
     const Index old = dimension();
     const Index added = directions.cols();
     workers_.for_blocks(basis_.rows(), product_block, [&](Range rows) {
-      rows_in(basis_, rows).middleCols(old, added) = rows_in(directions, rows);
-      rows_in(image_, rows).middleCols(old, added) = rows_in(their_image, rows);
+      copy_rows(rows_view(directions, rows), &basis_(rows.begin, old));
+      copy_rows(rows_view(their_image, rows), &image_(rows.begin, old));
     });
-    const Matrix<double> known = std::exchange(projected_, Matrix<double>::Zero(old + added, old + added));
-    projected_.topLeftCorner(old, old) = known;
-    projected_.bottomRows(added) =
-        transposed_product(workers_, basis(), their_image).transpose().template cast<double>();
+    const DenseView<S> all(basis_.data(), basis_.rows(), old + added, Eigen::OuterStride<>(basis_.cols()));
+    const Matrix<double> overlaps = summed_products(workers_, all, dense_view(their_image), Part::all);
+    projected_ = tabulate(old + added, old + added, [&](Index i, Index j) {
+      return i >= old ? overlaps(j, i - old) : j < old ? projected_(i, j) : 0;
+    });
   }
 
   /// Keeps only the span of the first `count` Ritz vectors.
   void shrink(const Eigenpairs<double>& ritz, Index count) {
-    const Matrix<S> kept = ritz.vectors.leftCols(count).cast<S>();
+    const Matrix<S> kept = leading_vectors(ritz, count, [](Index) { return 1; });
     workers_.for_blocks(basis_.rows(), product_block, [&](Range rows) {
       for (Matrix<S>* columns : {&basis_, &image_}) {
-        rows_in(*columns, rows).leftCols(count) = multiply(rows_in(*columns, rows).leftCols(dimension()), kept);
+        copy_rows(dense_view(multiply(rows_view(in_use(*columns), rows), kept)), &(*columns)(rows.begin, 0));
       }
     });
-    projected_ = ritz.values.head(count).asDiagonal();
+    projected_ = tabulate(count, count, [&](Index i, Index j) { return i == j ? ritz.values[i] : 0; });
+  }
+
+  [[nodiscard]] Matrix<S> ritz_vectors(const Eigenpairs<double>& ritz, Index count) const {
+    return product(workers_, basis(), leading_vectors(ritz, count, [](Index) { return 1; }));
   }
 
   /// (A v - lambda v) / scale for the first `count` Ritz pairs.
   [[nodiscard]] Matrix<S> residuals(const Eigenpairs<double>& ritz, Index count, double scale) const {
-    const Matrix<S> of_image = (ritz.vectors.leftCols(count) / scale).cast<S>();
-    const Matrix<S> of_basis = of_image * ritz.values.head(count).cast<S>().asDiagonal();
+    const Matrix<S> of_image = leading_vectors(ritz, count, [&](Index) { return 1 / scale; });
+    const Matrix<S> of_basis = leading_vectors(ritz, count, [&](Index j) { return ritz.values[j] / scale; });
     Matrix<S> result(basis_.rows(), count);
     workers_.for_blocks(basis_.rows(), product_block, [&](Range rows) {
       rows_in(result, rows).setZero();
-      add_product(rows_in(result, rows), 1, rows_in(image_, rows).leftCols(dimension()), of_image);
-      add_product(rows_in(result, rows), -1, rows_in(basis_, rows).leftCols(dimension()), of_basis);
+      add_product(rows_in(result, rows), 1, rows_view(in_use(image_), rows), of_image);
+      add_product(rows_in(result, rows), -1, rows_view(basis(), rows), of_basis);
     });
     return result;
   }
 
  private:
+  [[nodiscard]] DenseView<S> in_use(const Matrix<S>& columns) const {
+    return {columns.data(), columns.rows(), dimension(), Eigen::OuterStride<>(columns.cols())};
+  }
+
+  /// Into the basis or its image, from this place on.
+  void copy_rows(const DenseView<S>& rows, S* place) {
+    for (Index i = 0; i < rows.rows(); ++i) std::copy_n(row_of(rows, i), rows.cols(), place + i * basis_.cols());
+  }
+
+  template <class Weight>
+  static Matrix<S> leading_vectors(const Eigenpairs<double>& ritz, Index count, const Weight& weight) {
+    return tabulate(ritz.vectors.rows(), count,
+                    [&](Index i, Index j) { return static_cast<S>(ritz.vectors(i, j) * weight(j)); });
+  }
+
   const Workers& workers_;
   Matrix<S> basis_;
   Matrix<S> image_;
@@ -85,48 +105,83 @@ Matrix<S> random_directions(const Workers& workers, Index size, Index count) {
   Matrix<S> directions(size, count);
   workers.for_blocks(size, product_block, [&](Range rows) {
     Random random(workers.run().seed, rows.begin);
-    std::generate_n(directions.row(rows.begin).data(), rows.size() * count,
+    std::generate_n(row_of(directions, rows.begin), rows.size() * count,
                     [&] { return static_cast<S>(random.uniform() - 0.5); });
   });
-  return orthonormalize(workers, std::move(directions));
+  return directions;
+}
+
+/// The length of each column.
+template <Real S>
+Vector<double> column_lengths(const Workers& workers, const Matrix<S>& x) {
+  return workers
+      .sum_blocks(x.rows(), product_block,
+                  [&](Range rows) {
+                    Vector<S> squares = Vector<S>::Zero(x.cols());
+                    for (Index i = rows.begin; i < rows.end; ++i)
+                      add_products(row_of(x, i), row_of(x, i), squares.data(), x.cols());
+                    return tabulate(x.cols(), [&](Index j) -> double { return squares[j]; });
+                  })
+      .cwiseSqrt();
+}
+
+/// An orthonormal block to start from, after some steps of the power method. Such a step costs a pass, but little else.
+/// It is not taken if it would lose a direction, as on an operator of low rank.
+template <Real S>
+Matrix<S> starting_block(const Workers& workers, const SymmetricOperator<S>& a, Index width, Index power_steps,
+                         Index max_passes, Report& report) {
+  Matrix<S> block = random_directions<S>(workers, a.size, width);
+  while (report.passes < power_steps) {
+    Matrix<S> next = orthonormalize(workers, a.apply(block));
+    ++report.passes;
+    if (next.cols() < width) break;
+    if (!workers.proceed({"eigenvectors", report.passes, max_passes}, report) || report.passes == power_steps)
+      return next;
+    block = std::move(next);
+  }
+  return orthonormalize(workers, std::move(block));
 }
 
 template <Real S>
 Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>& a, Index k,
-                             const EigenOptions& options) {
+                             const EigenOptions& options, Index power_steps = 0) {
   check_between("k", k, 1, a.size, "the operator's size");
   check_at_least("tolerance", options.tolerance, 0.0);
   check_at_least("max_passes", options.max_passes, Index{1});
   constexpr double rounding = 100 * std::numeric_limits<S>::epsilon();
 
   // An operator no larger than the search space is solved whole, in one pass.
-  const Index block = std::min(a.size, 8 * divide_up(k + 4, 8));
+  constexpr Index cache_line = 64 / sizeof(S);
+  const Index block = std::min(a.size, cache_line * divide_up(k + 4, cache_line));
   const Index capacity = std::min(a.size, 3 * block);
-  Matrix<S> directions = capacity == a.size ? Matrix<S>(Matrix<S>::Identity(a.size, a.size))
-                                            : random_directions<S>(workers, a.size, block);
+  EigenReport report;
+  Matrix<S> directions = capacity == a.size
+                             ? tabulate(a.size, a.size, [](Index i, Index j) -> S { return i == j ? 1 : 0; })
+                             : starting_block(workers, a, block, power_steps, options.max_passes, report);
   SearchSpace<S> space(workers, a.size, capacity);
   Eigenpairs<double> ritz;
-  EigenReport report;
   double norm = 0;  // the best lower bound on |A|
   while (true) {
     const Matrix<S> image = a.apply(directions);
     require(image.rows() == a.size && image.cols() == directions.cols(), "the operator returned a ", image.rows(),
             " x ", image.cols(), " block, but must keep its argument's shape");
     space.append(directions, image);
-    require(space.projected().allFinite(), "the operator returned NaN or infinity, but must stay finite");
+    require(all_finite(space.projected()), "the operator returned NaN or infinity, but must stay finite");
     report.iterations = ++report.passes;
 
     ritz = symmetric_eigen(space.projected());
-    norm = std::max(norm, ritz.values.cwiseAbs().maxCoeff());
+    norm = std::max(norm, largest_size(ritz.values));
     const double scale = norm > 0 ? norm : 1;
     Matrix<S> residuals = space.residuals(ritz, block, scale);
-    const Eigen::ArrayXd errors = column_sums(workers, residuals.leftCols(k).cwiseAbs2()).cwiseSqrt();
-    report.residual = errors.maxCoeff();
+    const Vector<double> errors = column_lengths(workers, residuals);
+    report.residual = *std::max_element(errors.data(), errors.data() + k);
 
     // Random vectors can pass a loose test before the top of the spectrum has shown itself.
     const double tolerance = report.passes < 3 ? 0 : options.tolerance;
-    if (workers.team().agreed((errors <= tolerance * ritz.values.head(k).array().abs() / scale + rounding).all()))
-      break;
+    const auto has_converged = [&](Index j) {
+      return errors[j] <= tolerance * std::abs(ritz.values[j]) / scale + rounding;
+    };
+    if (workers.team().agreed(count_where(k, has_converged) == k)) break;
     if (space.dimension() == a.size) break;
     if (!workers.proceed({"eigenvectors", report.passes, options.max_passes}, report)) break;
     if (report.passes < options.max_passes) directions = orthonormalize(workers, std::move(residuals), space.basis());
@@ -138,7 +193,7 @@ Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>&
     if (space.dimension() + directions.cols() > capacity) space.shrink(ritz, capacity - block);
   }
   if (k < ritz.values.size()) report.next_value = ritz.values[k];
-  return {ritz.values.head(k), product(workers, space.basis(), Matrix<S>(ritz.vectors.leftCols(k).cast<S>())), report};
+  return {ritz.values.head(k), space.ritz_vectors(ritz, k), report};
 }
 
 }  // namespace detail

@@ -26,13 +26,16 @@ namespace detail {
 /// Directions whose eigenvalue is not positive to within `rounding` of the largest are mapped to zero.
 template <Real S>
 Whitening<S> whitening_from(const Eigenpairs<S>& pairs, double rounding) {
-  const auto positive = pairs.values.array() > rounding * std::max(pairs.values[0], 0.0);
-  const Vector<double> roots = positive.select(pairs.values.cwiseAbs().cwiseSqrt(), 0);
-  const Vector<S> inverse_roots = positive.select(roots.cwiseInverse(), 0).template cast<S>();
-  Whitening<S> whitening{pairs.vectors * inverse_roots.asDiagonal(), pairs.vectors * roots.cast<S>().asDiagonal(),
-                         pairs.values, pairs.report};
-  if (!positive.all()) {
-    whitening.report.flag(Status::assumption_violated, concat("the second moment has only ", positive.count(),
+  const double least = rounding * positive_part(pairs.values[0]);
+  const Vector<double> roots =
+      entrywise(pairs.values, [&](double value) { return value > least ? std::sqrt(value) : 0; });
+  const auto scaled_by = [&](const Vector<double>& scales) {
+    return tabulate(pairs.vectors.rows(), roots.size(),
+                    [&](Index i, Index j) { return static_cast<S>(pairs.vectors(i, j) * scales[j]); });
+  };
+  Whitening<S> whitening{scaled_by(entrywise(roots, inverse_or_zero)), scaled_by(roots), pairs.values, pairs.report};
+  if (const Index positive = count_above(roots, 0); positive < roots.size()) {
+    whitening.report.flag(Status::assumption_violated, concat("the second moment has only ", positive,
                                                               " positive eigenvalues; lower k from ", roots.size()));
   }
   return whitening;

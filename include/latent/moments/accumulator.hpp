@@ -92,10 +92,12 @@ class MomentAccumulator {
 
   void absorb(double weight, const RowVector<double>& mean, Tensor<double> moment) {
     const double share = weight / (weight_ + weight);
-    const RowVector<double> centre = weight_ == 0 ? mean : RowVector<double>(mean_ + share * (mean - mean_));
+    const RowVector<double> centre = detail::tabulate(
+        mean.size(), [&](Index j) { return weight_ == 0 ? mean[j] : mean_[j] + share * (mean[j] - mean_[j]); });
     moment = shifted(std::move(moment), mean - centre);
     moment_ = shifted(std::move(moment_), mean_ - centre);
-    moment_.values() = weight_ / (weight_ + weight) * moment_.values() + share * moment.values();
+    detail::set_scaled(weight_ / (weight_ + weight), moment_.data(), moment_.data(), moment_.size());
+    detail::add_scaled(share, moment.data(), moment_.data(), moment_.size());
     mean_ = centre;
     weight_ += weight;
   }

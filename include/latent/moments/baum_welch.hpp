@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <latent/linalg/accelerate.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <latent/moments/forward_backward.hpp>
 #include <latent/moments/hmm.hpp>
 #include <limits>
@@ -15,17 +16,19 @@ inline constexpr double hmm_pseudo_count = 1e-6;
 /// A model as one matrix of distributions' pieces: each state's initial probability, transitions and emissions on its
 /// row.
 inline Matrix<double> hmm_table(const Hmm& model) {
-  Matrix<double> table(model.initial.size(), 1 + model.transitions.cols() + model.emissions.cols());
-  table << model.initial, model.transitions, model.emissions;
-  return table;
+  const Index k = model.initial.size();
+  return tabulate(k, 1 + k + model.emissions.cols(), [&](Index i, Index j) {
+    return j == 0 ? model.initial[i] : j <= k ? model.transitions(i, j - 1) : model.emissions(i, j - 1 - k);
+  });
 }
 
 /// The inverse, for a table of any positive counts.
 inline Hmm hmm_from_counts(const Matrix<double>& table) {
   const Index k = table.rows();
-  Hmm model{table.col(0) / table.col(0).sum(), table.middleCols(1, k), table.rightCols(table.cols() - 1 - k)};
-  make_stochastic(model.transitions);
-  make_stochastic(model.emissions);
+  Hmm model{table.col(0), table.middleCols(1, k), table.rightCols(table.cols() - 1 - k)};
+  model.initial /= model.initial.sum();
+  model.transitions = as_distributions(model.transitions);
+  model.emissions = as_distributions(model.emissions);
   return model;
 }
 
@@ -50,14 +53,16 @@ inline std::pair<Matrix<double>, double> expected_counts(const Workers& workers,
     }
     return sum;
   });
-  const Matrix<double> emissions = counts.emissions.leftCols(k).transpose();
+  const Matrix<double> emissions =
+      tabulate(k, counts.emissions.rows(), [&](Index j, Index symbol) { return counts.emissions(symbol, j); });
+  const Matrix<double> transitions =
+      tabulate(k, k, [&](Index i, Index j) { return counts.transitions(i, j) * model.transitions(i, j); });
   // A few sequences say little about where others start, so the states' overall shares count as one more.
+  const Vector<double> visits = row_sums(emissions);
   const Vector<double> starts =
-      counts.initial.head(k).transpose() + emissions.rowwise().sum() / static_cast<double>(sequences.length());
-  return {
-      hmm_table({starts, counts.transitions.topLeftCorner(k, k).cwiseProduct(model.transitions), emissions}).array() +
-          hmm_pseudo_count,
-      counts.log_likelihood};
+      tabulate(k, [&](Index j) { return counts.initial[j] + visits[j] / static_cast<double>(sequences.length()); });
+  return {entrywise(hmm_table({starts, transitions, emissions}), [](double count) { return count + hmm_pseudo_count; }),
+          counts.log_likelihood};
 }
 
 /// Baum-Welch with Anderson's extrapolation, until a step promises under `tolerance` nats. It extrapolates the roots of
@@ -66,19 +71,22 @@ inline Hmm baum_welch(const Workers& workers, const Sequences& sequences, Hmm be
                       double tolerance, std::string_view stage) {
   const Index k = best.initial.size();
   const auto length = static_cast<double>(sequences.length());
-  const auto to_point = [](const Hmm& model) -> Vector<double> {
-    return hmm_table(model).cwiseSqrt().reshaped<Eigen::RowMajor>();
-  };
+  const auto to_point = [](const Hmm& model) -> Vector<double> { return flattened(hmm_table(model)).cwiseSqrt(); };
   const HmmReport origin = best.report;
   std::vector<Matrix<double>> scratch;
   Hmm current;
   const auto step = [&](const Vector<double>& x) -> Step {
-    current = hmm_from_counts(
-        Matrix<double>::Map(x.data(), k, x.size() / k).cwiseAbs2().cwiseMax(hmm_pseudo_count / (2 * length)));
+    const Index width = x.size() / k;
+    current = hmm_from_counts(tabulate(k, width, [&](Index i, Index j) {
+      return std::max(squared(x[i * width + j]), hmm_pseudo_count / (2 * length));
+    }));
     const auto [counts, log_likelihood] = expected_counts(workers, current, sequences, scratch);
     if (!std::isfinite(log_likelihood)) return {x, std::numeric_limits<double>::infinity()};
     const Hmm next = hmm_from_counts(counts);
-    const double gain = (counts.array() * (hmm_table(next).array() / hmm_table(current).array()).log()).sum();
+    const Matrix<double> before = hmm_table(current);
+    const Matrix<double> after = hmm_table(next);
+    const double gain = inner_product(
+        counts, tabulate(k, width, [&](Index i, Index j) { return std::log(after(i, j) / before(i, j)); }));
     current.report = origin;
     current.report.residual = gain;
     current.report.log_likelihood = log_likelihood / length;

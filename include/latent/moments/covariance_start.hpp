@@ -45,7 +45,7 @@ inline CovarianceBasis covariance_basis(const Tensor<double>& cumulant, Index co
     const Workers one_thread({.threads = 1});
     const Eigenpairs<double> pairs = top_eigenpairs(one_thread, matrix_operator<double>(one_thread, first_term), count,
                                                     {.tolerance = 1e-5, .max_passes = 20});
-    basis = {{Matrix<double>::Identity(d, d)}, pairs.values.cwiseMax(0)};
+    basis = {{identity(d)}, pairs.values.cwiseMax(0)};
     const Matrix<double> entries = multiply(pairs.vectors.transpose(), packing);
     Matrix<double> sandwich = Matrix<double>::Zero(d * d, d * d);
     for (Index a = 0; a < count; ++a) {
@@ -74,15 +74,18 @@ inline Tensor<double> coefficient_moment(const CovarianceBasis& basis, const Ten
   const auto entries = [&](Matrix<double>& table, Index i) {
     return Matrix<double>::Map(table.row(i).data(), e[0].rows(), e[0].cols());
   };
-  for (Index i = 0; i < k * k; ++i)
-    entries(twos_transposed, i) = (entries(twos, i) = multiply(e[i / k], e[i % k])).transpose();
+  for (Index i = 0; i < k * k; ++i) {
+    const Matrix<double> two = multiply(e[i / k], e[i % k]);
+    entries(twos, i) = two;
+    entries(twos_transposed, i) = Matrix<double>(two.transpose());
+  }
   for (Index i = 0; i < fours.rows(); ++i)
     entries(fours, i) = multiply(entries(twos, i / (k * k)), entries(twos, i % (k * k)));
   const Matrix<double> traces_of_four = multiply(twos, twos_transposed.transpose());
   const Matrix<double> traces_of_six = multiply(fours, twos_transposed.transpose());
 
   const Matrix<Index> triples = all_indices({k, k, k});
-  Matrix<double> system = Matrix<double>::Identity(triples.rows(), triples.rows());
+  Matrix<double> system = identity(triples.rows());
   Matrix<double> known = forms.values();
   for (Index row = 0; row < triples.rows(); ++row) {
     const Index a = triples(row, 0);
@@ -90,8 +93,8 @@ inline Tensor<double> coefficient_moment(const CovarianceBasis& basis, const Ten
     const Index c = triples(row, 2);
     if (a * b * c == 0) {
       // A moment of lower order, which the basis has already given.
-      const Index last = triples.row(row).maxCoeff();
-      const bool is_square = triples.row(row).cwiseEqual(last).count() == 2;
+      const Index last = std::max({a, b, c});
+      const bool is_square = count_where(3, [&](Index i) { return triples(row, i) == last; }) == 2;
       known(row, 0) = last == 0 ? 1 : is_square ? basis.spreads[last - 1] : 0;
       continue;
     }
@@ -119,20 +122,21 @@ inline Tensor<double> coefficient_moment(const CovarianceBasis& basis, const Ten
 inline Mixture covariance_start(const RowPasses& rows, const Sphering& sphering, Index k) {
   const Index d = sphering.rank();
   Tensor<double> cumulant = sample_moment(rows, sphering, d, 4);
-  subtract_gaussian_part(Matrix<double>::Identity(d, d), cumulant);
+  subtract_gaussian_part(identity(d), cumulant);
   const CovarianceBasis basis = covariance_basis(cumulant, k - 1);
   const auto forms = [&](const Matrix<double>& x) {
     const Matrix<double> y = sphering(x);
     Matrix<double> q = Matrix<double>::Ones(k, x.cols());
-    for (Index a = 1; a < k; ++a)
-      q.row(a) = column_dots(multiply(basis.matrices[a], y), y).transpose().array() - basis.matrices[a].trace();
+    for (Index a = 1; a < k; ++a) {
+      const Matrix<double>& e = basis.matrices[a];
+      set_affine(1.0, -diagonal_of(e).sum(), column_dots(multiply(e, y), y).data(), row_of(q, a), q.cols());
+    }
     return q;
   };
   const Tensor<double> third = coefficient_moment(basis, sample_moment(rows, forms, k, 3));
-  Vector<double> second(k);
-  second << 1, basis.spreads;
+  const Vector<double> second = tabulate(k, [&](Index a) { return a == 0 ? 1 : basis.spreads[a - 1]; });
 
-  const MomentFit fit = decompose_moments(rows.workers(), second.asDiagonal(), third);
+  const MomentFit fit = decompose_moments(rows.workers(), diagonal_matrix(second), third);
 
   Mixture mixture{
       fit.weights, Matrix<double>::Zero(k, rows.cols()), {}, {fit.report, MixtureStart::covariance_moments}};

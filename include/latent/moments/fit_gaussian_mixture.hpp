@@ -59,11 +59,11 @@ inline Mixture fit_gaussian_mixture(RowPasses& rows, Index k, const MixtureOptio
       starts.push_back(made_valid(rules, spherical_start(rows, rules.variances.sum(), k)));
   }
   if (rules.type == Covariance::full || rows.cols() <= 3 || !options.polish) {
-    std::ranges::move(starts_from_covariances(rows, rules, k), std::back_inserter(starts));
+    for (Mixture& start : starts_from_covariances(rows, rules, k)) starts.push_back(std::move(start));
   }
-  const auto cancelled =
-      std::ranges::find(starts, Status::cancelled, [](const Mixture& start) { return start.report.status; });
-  if (cancelled != starts.end()) return finish(*cancelled);
+  for (const Mixture& start : starts) {
+    if (start.report.status == Status::cancelled) return finish(start);
+  }
   if (options.polish || starts.empty()) return finish(MixtureSearch(rows, rules, k).run(starts));
   return finish_mixture(rows, rules, likeliest(rows, rules, std::move(starts)));
 }

@@ -76,7 +76,8 @@ inline Hmm finish_hmm(const Workers& workers, const Sequences& sequences, const 
   const Index k = model.initial.size();
   std::vector<Matrix<double>> scratch;
   const auto [counts, log_likelihood] = expected_counts(workers, model, sequences, scratch);
-  const Vector<double> visits = counts.rightCols(model.emissions.cols()).rowwise().sum();
+  const Matrix<double> emitted = counts.rightCols(model.emissions.cols());
+  const Vector<double> visits = row_sums(emitted);
   const std::vector<Index> order = top_indices(visits, k);
   Hmm sorted = model;
   for (Index i = 0; i < k; ++i) {
@@ -88,9 +89,10 @@ inline Hmm finish_hmm(const Workers& workers, const Sequences& sequences, const 
   report.passes += 2;
   report.log_likelihood = log_likelihood / static_cast<double>(sequences.length());
 
-  const Eigen::ArrayXd totals = counts.rightCols(model.emissions.cols()).colwise().sum().transpose();
-  const double without_states = (totals * (totals / totals.sum()).log()).sum();
-  const auto extra_parameters = static_cast<double>((k - 1) * (k + (totals > 0.5).count() - 1));
+  const RowVector<double> totals = column_sums(workers, emitted);
+  const double without_states =
+      sum_over(totals.size(), [&, all = totals.sum()](Index s) { return totals[s] * std::log(totals[s] / all); });
+  const auto extra_parameters = static_cast<double>((k - 1) * (k + count_above(totals, 0.5) - 1));
   if (k > 1 && log_likelihood - without_states < extra_parameters) {
     report.flag(Status::assumption_violated, concat(k,
                                                     " states explain the symbols no better than independent draws "

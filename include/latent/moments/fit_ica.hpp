@@ -70,7 +70,7 @@ class WhiteCumulant {
 
   Matrix<double> operator()(const Matrix<double>& u) const {
     if (formed_) return formed_->mttkrp(Factors(4, u), 0);
-    return apply_moment(rows_, sphering_.map, 4, u) - 3 * u * column_dots(u, u).asDiagonal();
+    return apply_moment(rows_, sphering_.map, 4, u) - scaled_columns(u, Vector<double>(3 * column_dots(u, u)));
   }
 
   /// k components that need not be orthogonal. Unless the tensor is formed, they are refined from `rotation`.

@@ -36,7 +36,8 @@ inline std::array<std::vector<Range>, 3> deal_views(const std::vector<Index>& si
     const Index begin = views.empty() ? 0 : views.back().end;
     views.push_back({begin, begin + size});
   }
-  std::ranges::sort(views, {}, [](const Range& view) { return std::pair(-view.size(), view.begin); });
+  std::sort(views.begin(), views.end(),
+            [](Range a, Range b) { return a.size() != b.size() ? a.size() > b.size() : a.begin < b.begin; });
   std::array<std::vector<Range>, 3> groups;
   std::array<Index, 3> lengths{};
   for (const Range& view : views) {
@@ -130,7 +131,11 @@ MultiviewMixture<ScalarOf<Data>> fit_multiview_mixture(const Data& x, const std:
     const RowVector<double> variances = rows.centre();
     detail::ViewMixture fit = detail::fit_views(rows, views, k);
     fit.report.passes = rows.passes();
-    if ((fit.variances.colwise().minCoeff().array() < -0.2 * variances.array() - 1e-20).any()) {
+    const Index d = variances.size();
+    const auto is_negative = [&](Index place) {
+      return fit.variances(place / d, place % d) < -0.2 * variances[place % d] - 1e-20;
+    };
+    if (detail::count_where(k * d, is_negative) > 0) {
       fit.report.flag(
           Status::assumption_violated,
           "a variance came out well below zero, so the estimate is too noisy to trust; use fewer components, "

@@ -53,7 +53,7 @@ class ForwardBackward {
   /// symbols) for each step, or, if it has just two rows, uses them by turns.
   LATENT_KERNEL double forward(std::span<const int> symbols, Matrix<double>& filtered) const {
     const Index wrap = filtered.rows() < std::ssize(symbols) ? 1 : -1;
-    filtered.row(0) = initial_.cwiseProduct(emissions_.row(symbols[0]));
+    set_products(initial_.data(), &emissions_(symbols[0], 0), filtered.data(), width_);
     double log_likelihood = 0;
     double likelihood = 1;
     for (Index t = 0;; ++t) {
@@ -67,7 +67,7 @@ class ForwardBackward {
       double* const next = &filtered((t + 1) & wrap, 0);
       const double scale = 1 / sum;
       times(current, forward_, [&](Index j, const Piece& predicted) {
-        Piece::Map(next + j) = predicted * (scale * Piece::Map(emission + j));
+        lanes<4>(next + j) = predicted * (scale * lanes<4>(emission + j));
       });
     }
   }
@@ -86,12 +86,15 @@ class ForwardBackward {
         double* const own = &filtered(t, 0);
         const double scale = 1 / sum_of(own);
         for (Index j = 0; j < width_; j += 4) {
-          const Piece state = Piece::Map(&before(t - begin, j)) = scale * Piece::Map(own + j);
-          Piece::Map(&ahead(t - begin, j)) = Piece::Map(&pending[j]);
-          Piece::Map(&counts.emissions(symbols[t], j)) += Piece::Map(own + j) = state * Piece::Map(&later[j]);
-          Piece::Map(&pending[j]) = Piece::Map(&later[j]) * (scale * Piece::Map(&emissions_(symbols[t], j)));
+          const Piece state = scale * lanes<4>(own + j);
+          const Piece smoothed = state * lanes<4>(&later[j]);
+          lanes<4>(&before(t - begin, j)) = state;
+          lanes<4>(&ahead(t - begin, j)) = lanes<4>(&pending[j]);
+          lanes<4>(own + j) = smoothed;
+          lanes<4>(&counts.emissions(symbols[t], j)) += smoothed;
+          lanes<4>(&pending[j]) = lanes<4>(&later[j]) * (scale * lanes<4>(&emissions_(symbols[t], j)));
         }
-        times(pending.data(), backward_, [&](Index j, const Piece& sum) { Piece::Map(&later[j]) = sum; });
+        times(pending.data(), backward_, [&](Index j, const Piece& sum) { lanes<4>(&later[j]) = sum; });
       }
       add_product(counts.transitions, 1, before.topRows(end - begin).transpose(), ahead.topRows(end - begin));
     }
@@ -101,11 +104,11 @@ class ForwardBackward {
   [[nodiscard]] Index width() const { return width_; }
 
  private:
-  using Piece = Eigen::Array4d;
+  using Piece = Lanes<double, 4>;
 
   [[nodiscard]] double sum_of(const double* row) const {
-    Piece sum = Piece::Map(row);
-    for (Index j = 4; j < width_; j += 4) sum += Piece::Map(row + j);
+    Piece sum = lanes<4>(row);
+    for (Index j = 4; j < width_; j += 4) sum += lanes<4>(row + j);
     return sum.sum();
   }
 
@@ -114,11 +117,11 @@ class ForwardBackward {
   void times(const double* x, const Matrix<double>& m, const Take& take) const {
     for (Index j = 0; j < width_; j += 4) {
       const double* const column = m.data() + j;
-      Piece even = x[0] * Piece::Map(column);
-      Piece odd = (k_ % 2 == 0 ? x[k_ - 1] : 0) * Piece::Map(column + (k_ - 1) * width_);
+      Piece even = x[0] * lanes<4>(column);
+      Piece odd = (k_ % 2 == 0 ? x[k_ - 1] : 0) * lanes<4>(column + (k_ - 1) * width_);
       for (Index i = 1; i + 1 < k_; i += 2) {
-        odd += x[i] * Piece::Map(column + i * width_);
-        even += x[i + 1] * Piece::Map(column + (i + 1) * width_);
+        odd += x[i] * lanes<4>(column + i * width_);
+        even += x[i + 1] * lanes<4>(column + (i + 1) * width_);
       }
       take(j, even + odd);
     }

@@ -5,6 +5,7 @@
 #include <latent/core/checks.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/row_passes.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <latent/linalg/solve.hpp>
 #include <numbers>
 #include <string_view>
@@ -66,15 +67,14 @@ inline Covariance type_of(const Matrix<double>& covariance) {
 }
 
 inline RowVector<double> variances_of(const Matrix<double>& covariance, Index d) {
-  if (covariance.rows() > 1) return covariance.diagonal();
-  return covariance.replicate(1, d / covariance.cols());
+  return tabulate(d, [&](Index i) { return covariance(covariance.rows() > 1 ? i : 0, covariance.cols() > 1 ? i : 0); });
 }
 
 /// The nearest covariance of another type.
 inline Matrix<double> as_type(Covariance type, const Matrix<double>& covariance, Index d) {
   if (type == Covariance::full && covariance.rows() == d) return covariance;
   const RowVector<double> variances = variances_of(covariance, d);
-  if (type == Covariance::full) return variances.asDiagonal();
+  if (type == Covariance::full) return diagonal_matrix(variances);
   return type == Covariance::diagonal ? Matrix<double>(variances) : Matrix<double>::Constant(1, 1, variances.mean());
 }
 
@@ -92,17 +92,20 @@ struct Spread {
 
   Spread(const Matrix<double>& covariance, Index d)
       : root(covariance.rows() > 1 ? inverse_cholesky(covariance)
-                                   : Matrix<double>(variances_of(covariance, d).array().rsqrt())),
-        log_determinant(-2 * variances_of(root, d).array().log().sum()) {}
+                                   : Matrix<double>(entrywise(variances_of(covariance, d), inverse_root))),
+        log_determinant(-2 * sum_over(d, [&](Index i) { return std::log(root(root.rows() > 1 ? i : 0, i)); })) {}
 
   [[nodiscard]] double squared_distance(const RowVector<double>& offset) const {
-    return root.rows() > 1 ? multiply(root, offset.transpose()).squaredNorm() : root.cwiseProduct(offset).squaredNorm();
+    const Index d = offset.size();
+    return sum_over(d, [&](Index i) {
+      return squared(root.rows() > 1 ? dot(&root(i, 0), offset.data(), d) : root(0, i) * offset[i]);
+    });
   }
 
   /// The trace of another covariance of this type, once whitened.
   [[nodiscard]] double whitened_trace(const Matrix<double>& other) const {
-    return root.rows() > 1 ? multiply(root, other).cwiseProduct(root).sum()
-                           : variances_of(other, root.cols()).dot(root.row(0).cwiseAbs2());
+    if (root.rows() > 1) return inner_product(multiply(root, other), root);
+    return sum_over(root.cols(), [&](Index i) { return other(0, i % other.cols()) * squared(root(0, i)); });
   }
 };
 
@@ -118,43 +121,42 @@ class Densities {
                       (spreads_[j].log_determinant + static_cast<double>(d) * std::log(2 * std::numbers::pi)) / 2;
     }
     if (type_ == Covariance::full) return;
-    precisions_.resize(means_.rows(), d);
-    for (Index j = 0; j < means_.rows(); ++j) precisions_.row(j) = spreads_[j].root.cwiseAbs2();
+    precisions_ = tabulate(means_.rows(), d, [&](Index j, Index i) { return squared(spreads_[j].root(0, i)); });
     pulls_ = precisions_.cwiseProduct(means_);
-    offsets_ = pulls_.cwiseProduct(means_).rowwise().sum();
+    offsets_ = row_dots(pulls_, means_);
   }
 
-  [[nodiscard]] bool valid() const { return constants_.allFinite(); }
+  [[nodiscard]] bool valid() const { return all_finite(constants_); }
   [[nodiscard]] const Spread& spread(Index j) const { return spreads_[j]; }
 
   /// The squared Mahalanobis distance of each column from each mean (k x columns).
-  [[nodiscard]] LATENT_KERNEL Matrix<double> squared_distances(const Matrix<double>& x) const {
+  [[nodiscard]] Matrix<double> squared_distances(const Matrix<double>& x) const {
     Matrix<double> distances(means_.rows(), x.cols());
-    if (type_ == Covariance::full) {
-      Matrix<double> offsets(x.rows(), x.cols());
-      for (Index j = 0; j < means_.rows(); ++j) {
-        for (Index i = 0; i < x.rows(); ++i) offsets.row(i) = x.row(i).array() - means_(j, i);
-        distances.row(j) = squared_lengths(multiply(spreads_[j].root, offsets));
-      }
-      return distances;
+    if (type_ != Covariance::full) {
+      const RowVector<double> lengths =
+          type_ == Covariance::spherical ? squared_lengths(x) : RowVector<double>::Zero(x.cols());
+      for (Index j = 0; j < means_.rows(); ++j)
+        set_affine(precisions_(j, 0), offsets_[j], lengths.data(), row_of(distances, j), x.cols());
+      if (type_ == Covariance::diagonal) add_product(distances, 1, precisions_, Matrix<double>(x.cwiseAbs2()));
+      add_product(distances, -2, pulls_, x);
     }
-    const RowVector<double> lengths =
-        type_ == Covariance::spherical ? squared_lengths(x) : RowVector<double>::Zero(x.cols());
-    for (Index j = 0; j < means_.rows(); ++j) distances.row(j) = precisions_(j, 0) * lengths.array() + offsets_[j];
-    if (type_ == Covariance::diagonal) add_product(distances, 1, precisions_, Matrix<double>(x.cwiseAbs2()));
-    add_product(distances, -2, pulls_, x);
+    Matrix<double> offsets;
     for (Index j = 0; j < means_.rows(); ++j) {
       // For a narrow component far from the origin, the expanded square has lost its digits.
-      if (offsets_[j] > 1e6)
-        distances.row(j) =
-            multiply(precisions_.row(j), Matrix<double>((x.colwise() - means_.row(j).transpose()).cwiseAbs2()));
+      if (type_ != Covariance::full && offsets_[j] <= 1e6) continue;
+      offsets.resize(x.rows(), x.cols());
+      for (Index i = 0; i < x.rows(); ++i) set_affine(1.0, -means_(j, i), row_of(x, i), row_of(offsets, i), x.cols());
+      const Matrix<double>& root = spreads_[j].root;
+      distances.row(j) =
+          squared_lengths(root.rows() > 1 ? multiply(root, offsets) : scaled_rows(offsets, flattened(root)));
     }
     return distances;
   }
 
   /// log(weight x density), from those distances.
   [[nodiscard]] Matrix<double> log_joints(Matrix<double> distances) const {
-    for (Index j = 0; j < distances.rows(); ++j) distances.row(j) = constants_[j] - 0.5 * distances.row(j).array();
+    for (Index j = 0; j < distances.rows(); ++j)
+      set_affine(-0.5, constants_[j], row_of(distances, j), row_of(distances, j), distances.cols());
     return distances;
   }
 
@@ -174,16 +176,22 @@ class Densities {
 /// Turns each column of log joints into responsibilities, and returns the columns' log-likelihoods.
 LATENT_KERNEL inline RowVector<double> softmax(Matrix<double>& joints) {
   constexpr double negligible = -70;  // further down are subnormals, which are slow
-  RowVector<double> largest = joints.row(0);
-  for (const auto& row : joints.rowwise()) largest = largest.cwiseMax(row);
-  RowVector<double> sums = RowVector<double>::Zero(joints.cols());
-  for (auto row : joints.rowwise()) {
-    row = (row - largest).cwiseMax(negligible).array().exp();
-    sums += row;
-  }
-  const RowVector<double> scales = sums.cwiseInverse();
-  for (auto row : joints.rowwise()) row.array() *= scales.array();
-  return largest.array() + sums.array().log();
+  RowVector<double> logs(joints.cols());
+  in_lanes<8>(joints.cols(), [&]<Index Count>(Index i) {
+    const auto joint = [&](Index j) { return lanes<Count>(&joints(j, i)); };
+    Lanes<double, Count> largest = joint(0);
+    for (Index j = 1; j < joints.rows(); ++j) largest = max(largest, joint(j));
+    Lanes<double, Count> sum = 0;
+    for (Index j = 0; j < joints.rows(); ++j) {
+      const Lanes<double, Count> share = exp(max(joint(j) - largest, negligible));
+      joint(j) = share;
+      sum += share;
+    }
+    const Lanes<double, Count> scale = 1 / sum;
+    for (Index j = 0; j < joints.rows(); ++j) joint(j) = scale * joint(j);
+    lanes<Count>(&logs[i]) = largest + log(sum);
+  });
+  return logs;
 }
 
 /// A user's model, checked, and with weights that sum to 1.
@@ -205,7 +213,8 @@ Mixture checked_mixture(const GaussianMixture<S>& model) {
                 c.size() == mixture.covariances[0].size(),
             "covariances[", j, "] is ", c.rows(), " x ", c.cols(), ", but all must be 1 x 1, 1 x ", d, " or ", d, " x ",
             d);
-    require(std::isfinite(Spread(c, d).log_determinant) && (c.rows() == 1 || c.isApprox(c.transpose(), 1e-5)),
+    require(std::isfinite(Spread(c, d).log_determinant) &&
+                (c.rows() == 1 || (c - Matrix<double>(c.transpose())).norm() <= 1e-5 * c.norm()),
             "covariances[", j, "] is not symmetric and positive definite, but must be");
   }
   return mixture;

@@ -6,6 +6,7 @@
 #include <latent/core/checks.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/types.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <ranges>
 #include <span>
 #include <string_view>
@@ -91,10 +92,6 @@ class Sequences {
   std::vector<Index> starts_{0};
   Index given_ = 0;
 };
-
-inline void make_stochastic(Matrix<double>& x) {
-  for (auto row : x.rowwise()) row /= row.sum();
-}
 
 inline void check_hmm(const Hmm& model) {
   const Index k = model.emissions.rows();

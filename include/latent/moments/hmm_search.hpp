@@ -12,9 +12,12 @@ namespace latent::detail {
 /// Mixes each distribution with a flat or the overall one, since Baum-Welch never revives a probability of 0.
 inline Hmm softened(Hmm model, const RowVector<double>& frequencies, double share) {
   const double flat = share / static_cast<double>(model.initial.size());
-  model.initial = (1 - share) * model.initial.array() + flat;
-  model.transitions = (1 - share) * model.transitions.array() + flat;
-  model.emissions = ((1 - share) * model.emissions).rowwise() + share * frequencies;
+  const auto soften = [&](double p) { return (1 - share) * p + flat; };
+  model.initial = entrywise(model.initial, soften);
+  model.transitions = entrywise(model.transitions, soften);
+  model.emissions = tabulate(model.emissions.rows(), frequencies.size(), [&](Index j, Index s) {
+    return (1 - share) * model.emissions(j, s) + share * frequencies[s];
+  });
   return model;
 }
 
@@ -25,11 +28,12 @@ inline Hmm random_hmm(Index k, const RowVector<double>& frequencies, bool sticky
             Matrix<double>(k, frequencies.size()),
             {{}, HmmStart::random}};
   for (Index j = 0; j < k; ++j) {
-    model.transitions.row(j) = random.dirichlet(k, 1) + RowVector<double>::Unit(k, j) * (sticky ? 5 : 0);
+    model.transitions.row(j) = random.dirichlet(k, 1);
+    if (sticky) model.transitions(j, j) += 5;
     model.emissions.row(j) = random.dirichlet(frequencies.size(), 1).cwiseProduct(frequencies);
   }
-  make_stochastic(model.transitions);
-  make_stochastic(model.emissions);
+  model.transitions = as_distributions(model.transitions);
+  model.emissions = as_distributions(model.emissions);
   return model;
 }
 
@@ -99,10 +103,12 @@ inline std::vector<Hmm> merged_and_split(const Hmm& model, const RowVector<doubl
     // The halves mostly stay apart, as two states that were mistaken for one would.
     t(freed, freed) = t(split, split) *= 1.96;
     t(freed, split) = t(split, freed) *= 0.04;
-    const RowVector<double> tilt = (0.3 * random.normal_matrix(1, frequencies.size())).array().exp();
-    move.emissions.row(freed) = move.emissions.row(split).cwiseProduct(tilt);
-    move.emissions.row(split).array() /= tilt.array();
-    make_stochastic(move.emissions);
+    for (Index s = 0; s < frequencies.size(); ++s) {
+      const double tilt = std::exp(0.3 * random.normal());
+      move.emissions(freed, s) = move.emissions(split, s) * tilt;
+      move.emissions(split, s) /= tilt;
+    }
+    move.emissions = as_distributions(move.emissions);
     moves.push_back(softened(move, frequencies, 0.002));
   }
   return moves;

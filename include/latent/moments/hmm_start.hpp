@@ -53,8 +53,9 @@ inline std::optional<WindowCounts> count_windows(const Sequences& sequences, Ind
     values[e++] = count / static_cast<double>(windows.size());
   }
   for (Index v = 0; v < 3; ++v) {
-    counts.roots[v] =
-        (counts.roots[v].array() > 0).select(counts.roots[v] / static_cast<double>(windows.size()), 1).cwiseSqrt();
+    counts.roots[v] = entrywise(counts.roots[v], [&](double count) {
+      return count > 0 ? std::sqrt(count / static_cast<double>(windows.size())) : 1;
+    });
     for (Index e = 0; e < values.size(); ++e) values[e] /= counts.roots[v][indices(e, v)];
   }
   counts.whitened = {shape, indices, values};
@@ -66,22 +67,22 @@ inline std::optional<WindowCounts> count_windows(const Sequences& sequences, Ind
 inline Hmm hmm_from_windows(const Workers& workers, const WindowCounts& counts, Index k, bool nonnegative) {
   const ViewFit fit = decompose_views(SparseTarget<double>(workers, counts.whitened), counts.roots, k, nonnegative);
   const auto distributions = [&](Index v) {
-    Matrix<double> rows = (counts.roots[v].asDiagonal() * fit.means[v]).transpose().cwiseMax(0).array() + 1e-12;
-    make_stochastic(rows);
-    return rows;
+    Matrix<double> rows = tabulate(k, counts.roots[v].size(), [&](Index j, Index s) {
+      return positive_part(counts.roots[v][s] * fit.means[v](s, j)) + 1e-12;
+    });
+    return as_distributions(rows);
   };
   Hmm model{fit.weights, {}, distributions(1), {fit.report, HmmStart::moments, 2 * counts.reach + 1}};
   const Matrix<double> following = distributions(2);
   const Index alphabet = counts.roots[1].size();
-  const Matrix<double> shorter =
-      Matrix<double>::Map(following.data(), following.size() / alphabet, alphabet).rowwise().sum();
+  const Vector<double> shorter = row_sums(Matrix<double>::Map(following.data(), following.size() / alphabet, alphabet));
   const Matrix<double> from_here =
       latent::khatri_rao<double>(model.emissions.transpose(),
                                  Matrix<double>::Map(shorter.data(), k, shorter.size() / k).transpose())
           .transpose();
-  const auto whitening = counts.roots[2].cwiseInverse().eval();
-  model.transitions = latent::simplex_least_squares(Matrix<double>(following * whitening.asDiagonal()),
-                                                    Matrix<double>(from_here * whitening.asDiagonal()), workers.run());
+  const Vector<double> whitening = entrywise(counts.roots[2], inverse_or_zero);
+  model.transitions = latent::simplex_least_squares(scaled_columns(following, whitening),
+                                                    scaled_columns(from_here, whitening), workers.run());
   return model;
 }
 

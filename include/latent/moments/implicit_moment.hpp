@@ -27,8 +27,8 @@ inline Matrix<double> apply_moment(const RowPasses& rows, const Matrix<double>& 
   const Matrix<double> directions = multiply(map, u).transpose();
   const Matrix<double> sums = rows.mean(rows.cols(), u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
     const Matrix<double> along = multiply(directions, block.x);
-    Matrix<double> powers = weighted(along, block.weights);
-    for (Index power = 2; power < order; ++power) powers.array() *= along.array();
+    Matrix<double> powers = scaled_columns(along, block.weights);
+    for (Index power = 2; power < order; ++power) multiply_entries(powers, along);
     add_product(sum, 1, block.x, powers.transpose());
   });
   return multiply(map.transpose(), sums);
@@ -73,7 +73,7 @@ class ImplicitMoment {
     Matrix<double> image = detail::apply_moment(rows_.on(workers), map_, order_, u);
     if (covariance_.size() == 0) return image;
     const Matrix<double> spread = detail::multiply(covariance_, u);
-    return image - 3 * spread * detail::column_dots(spread, u).asDiagonal();
+    return image - detail::scaled_columns(spread, Vector<double>(3 * detail::column_dots(spread, u)));
   }
 
  private:

@@ -23,8 +23,10 @@ inline Mixture spherical_start(const RowPasses& rows, double total_variance, Ind
   const auto z_and_q = [&](const Matrix<double>& x) {
     const Matrix<double> y = multiply(to_axes, x);
     Matrix<double> features(k + 1, x.cols());
-    features << RowVector<double>::Ones(x.cols()), y,
-        (squared_lengths(x) / (unit * unit) - squared_lengths(y)) / outside;
+    std::copy_n(y.data(), y.size(), std::fill_n(features.data(), x.cols(), 1));
+    const RowVector<double> whole = squared_lengths(x);
+    const RowVector<double> inside = squared_lengths(y);
+    for (Index i = 0; i < x.cols(); ++i) features(k, i) = (whole[i] / (unit * unit) - inside[i]) / outside;
     return features;
   };
   const Tensor<double> moment = sample_moment(rows, z_and_q, k + 1, 3);
@@ -39,7 +41,7 @@ inline Mixture spherical_start(const RowPasses& rows, double total_variance, Ind
       std::copy_n(&moment(i, j, 0), k, &third(i, j, 0));
     }
   }
-  Matrix<double> noisy_axes = Matrix<double>::Identity(k, k);
+  Matrix<double> noisy_axes = identity(k);
   noisy_axes(0, 0) = 0;
   second -= noise_by_mean[0] * noisy_axes;
   add_rotations(-1, outer_product(noisy_axes, noise_by_mean), third);
@@ -73,7 +75,7 @@ inline Mixture axis_aligned_start(const RowPasses& rows, Index k) {
   };
   const ViewMixture fit = fit_views(rows, views, k);
   Mixture mixture{fit.weights, fit.means, {}, {fit.report, MixtureStart::view_moments}};
-  for (const auto& variances : fit.variances.rowwise()) mixture.covariances.emplace_back(variances);
+  for (Index j = 0; j < k; ++j) mixture.covariances.emplace_back(fit.variances.row(j));
   return mixture;
 }
 

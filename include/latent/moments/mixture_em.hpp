@@ -21,6 +21,15 @@ struct MixtureRules {
 
   [[nodiscard]] Index dimension() const { return floor.size(); }
 
+  /// In how many columns a covariance is under this multiple of the floor.
+  [[nodiscard]] Index columns_under(double multiple, const Matrix<double>& covariance) const {
+    const Index d = dimension();
+    const RowVector<double> own = variances_of(covariance, d);
+    const double mean_floor = floor.mean();
+    return count_where(
+        d, [&](Index i) { return !(own[i] >= multiple * (type == Covariance::spherical ? mean_floor : floor[i])); });
+  }
+
   /// A component's sums are a row: of its responsibilities r, of r x, and of r x x' as far as the type needs it.
   [[nodiscard]] Index width() const {
     const Index d = dimension();
@@ -32,43 +41,52 @@ struct MixtureRules {
 inline void add_to_sums(Covariance type, const Matrix<double>& x, const Matrix<double>& shares, Matrix<double>& sums) {
   const Index d = x.rows();
   const Index k = shares.rows();
+  const Vector<double> masses = row_sums(shares);
+  for (Index j = 0; j < k; ++j) sums(j, 0) += masses[j];
   if (type == Covariance::full) {
     const Matrix<double> by_row = x.transpose();
-    sums.col(0).head(k) += shares.rowwise().sum();
     add_product(sums.block(0, 1, k, d), 1, shares, by_row);
     for (Index j = 0; j < k; ++j)
-      add_product(Matrix<double>::Map(&sums(j, 1 + d), d, d), 1, weighted(x, shares.row(j)), by_row, Part::lower);
+      add_product(Matrix<double>::Map(&sums(j, 1 + d), d, d), 1, scaled_columns(x, shares.row(j)), by_row, Part::lower);
     return;
   }
   const Matrix<double> by_row = shares.transpose();
-  const Matrix<double> squares =
-      type == Covariance::diagonal ? Matrix<double>(x.cwiseAbs2()) : squared_lengths(x) / static_cast<double>(d);
-  sums.col(0).head(k) += shares.rowwise().sum();
-  sums.block(0, 1, k, d) += multiply(x, by_row).transpose();
-  sums.block(0, 1 + d, k, squares.rows()) += multiply(squares, by_row).transpose();
+  const auto add_at = [&](Index column, double scale, const Matrix<double>& features) {
+    const Matrix<double> totals = multiply(features, by_row);
+    for (Index j = 0; j < k; ++j) {
+      for (Index i = 0; i < totals.rows(); ++i) sums(j, column + i) += scale * totals(i, j);
+    }
+  };
+  add_at(1, 1, x);
+  type == Covariance::diagonal ? add_at(1 + d, 1, x.cwiseAbs2())
+                               : add_at(1 + d, 1 / static_cast<double>(d), squared_lengths(x));
 }
 
 /// EM's M-step, from sums that were divided by the rows' total weight. An empty component becomes a faint, broad one.
 inline Mixture maximize(const MixtureRules& rules, const Matrix<double>& sums) {
   constexpr double faint = 1e-30;
   const Index d = rules.dimension();
-  Mixture mixture{sums.col(0).array() + faint, Matrix<double>(sums.rows(), d)};
+  Mixture mixture{Vector<double>(sums.rows()), Matrix<double>(sums.rows(), d)};
   for (Index j = 0; j < sums.rows(); ++j) {
-    const double mass = mixture.weights[j];
-    const RowVector<double> mean = mixture.means.row(j) = sums.row(j).segment(1, d) / mass;
-    const RowVector<double> squares = sums.row(j).tail(sums.cols() - 1 - d) / mass;
-    const RowVector<double> padding = rules.floor + faint / mass * rules.variances;
+    const double mass = mixture.weights[j] = sums(j, 0) + faint;
+    for (Index i = 0; i < d; ++i) mixture.means(j, i) = sums(j, 1 + i) / mass;
+    const auto mean = [&](Index i) { return mixture.means(j, i); };
+    const auto square = [&](Index place) { return sums(j, 1 + d + place) / mass; };
+    const auto padding = [&](Index i) { return rules.floor[i] + faint / mass * rules.variances[i]; };
     if (rules.type == Covariance::full) {
-      Matrix<double> covariance = Matrix<double>::Map(squares.data(), d, d).selfadjointView<Eigen::Lower>();
-      add_product(covariance, -1, mean.transpose(), mean);
-
-      // The last term outweighs the rounding errors of the subtraction.
-      covariance.diagonal() += padding.transpose() + rules.own_share * covariance.diagonal() +
-                               1e-14 * Matrix<double>::Map(squares.data(), d, d).diagonal();
-      mixture.covariances.push_back(std::move(covariance));
+      Matrix<double>& c = mixture.covariances.emplace_back(d, d);
+      for (Index i = 0; i < d; ++i) {
+        for (Index l = 0; l <= i; ++l) c(i, l) = c(l, i) = square(i * d + l) - mean(i) * mean(l);
+        // The last term outweighs the rounding errors of the subtraction.
+        c(i, i) += padding(i) + rules.own_share * c(i, i) + 1e-14 * square(i * d + i);
+      }
+    } else if (rules.type == Covariance::diagonal) {
+      mixture.covariances.push_back(
+          tabulate(1, d, [&](Index, Index i) { return positive_part(square(i) - squared(mean(i))) + padding(i); }));
     } else {
-      const RowVector<double> own = squares - as_type(rules.type, mean.cwiseAbs2(), d);
-      mixture.covariances.emplace_back(own.cwiseMax(0) + as_type(rules.type, padding, d));
+      const auto columns = static_cast<double>(d);
+      const double own = square(0) - sum_over(d, [&](Index i) { return squared(mean(i)); }) / columns;
+      mixture.covariances.emplace_back(1, 1)(0, 0) = positive_part(own) + sum_over(d, padding) / columns;
     }
   }
   mixture.weights /= mixture.weights.sum();
@@ -89,9 +107,10 @@ inline Expectation expect(const RowPasses& rows, const MixtureRules& rules, Inde
   const Matrix<double> sums = rows.mean(k + 1, rules.width(), [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> shares = log_joints(block);
     const RowVector<double> logs = softmax(shares);
-    sum(k, 0) += logs.dot(block.weights);
-    if (kept != nullptr) kept->middleCols(block.first, shares.cols()) << shares, logs;
-    add_to_sums(rules.type, block.x, weighted(shares, block.weights), sum);
+    sum(k, 0) += inner_product(logs, block.weights);
+    for (Index j = 0; kept != nullptr && j <= k; ++j)
+      std::copy_n(j < k ? row_of(shares, j) : logs.data(), logs.size(), &(*kept)(j, block.first));
+    add_to_sums(rules.type, block.x, scaled_columns(std::move(shares), block.weights), sum);
   });
   return {sums.topRows(k), sums(k, 0)};
 }
@@ -130,16 +149,18 @@ class MixturePoints {
     const RowVector<double> deviations = variances_of(variances, d).cwiseSqrt();
     const Matrix<double> squares =
         rules.type == Covariance::full ? multiply(deviations.transpose(), deviations) : Matrix<double>(variances);
-    units_ << 1, deviations, RowVector<double>::Map(squares.data(), squares.size());
+    units_[0] = 1;
+    std::copy_n(squares.data(), squares.size(), std::copy_n(deviations.data(), d, &units_[1]));
   }
 
   [[nodiscard]] Vector<double> point(const Mixture& mixture) const {
     Vector<double> x(mixture.weights.size() * units_.size());
     for (Index j = 0; j < mixture.weights.size(); ++j) {
-      auto own = x.segment(j * units_.size(), units_.size());
-      own << std::sqrt(mixture.weights[j]), mixture.means.row(j).transpose(),
-          Vector<double>::Map(mixture.covariances[j].data(), mixture.covariances[j].size());
-      own.array() /= units_.transpose().array();
+      double* const own = &x[j * units_.size()];
+      own[0] = std::sqrt(mixture.weights[j]);
+      double* const spread = std::copy_n(&mixture.means(j, 0), mixture.means.cols(), own + 1);
+      std::copy_n(mixture.covariances[j].data(), mixture.covariances[j].size(), spread);
+      for (Index i = 0; i < units_.size(); ++i) own[i] /= units_[i];
     }
     return x;
   }
@@ -148,9 +169,9 @@ class MixturePoints {
     Mixture result = like_;
     const Index d = result.means.cols();
     for (Index j = 0; j < result.weights.size(); ++j) {
-      const RowVector<double> own = x.segment(j * units_.size(), units_.size()).transpose().cwiseProduct(units_);
+      const Vector<double> own = tabulate(units_.size(), [&](Index i) { return x[j * units_.size() + i] * units_[i]; });
       result.weights[j] = own[0] * own[0];
-      result.means.row(j) = own.segment(1, d);
+      std::copy_n(&own[1], d, &result.means(j, 0));
       std::copy_n(&own[1 + d], result.covariances[j].size(), result.covariances[j].data());
     }
     result.weights /= result.weights.sum();
@@ -172,12 +193,8 @@ inline Mixture em(const RowPasses& rows, const MixtureRules& rules, Mixture best
     current = points.mixture(x);
     const Densities densities(current);
     // A jump may not go far below the floor, where the likelihood has no bound.
-    const bool above_floor = std::ranges::all_of(current.covariances, [&](const Matrix<double>& c) {
-      return (variances_of(c, rules.dimension()).array() >=
-              0.999 * variances_of(as_type(rules.type, rules.floor, rules.dimension()), rules.dimension()).array())
-          .all();
-    });
-    if (!densities.valid() || !above_floor) return {x, std::numeric_limits<double>::infinity()};
+    const auto is_too_narrow = [&](Index j) { return rules.columns_under(0.999, current.covariances[j]) > 0; };
+    if (!densities.valid() || count_where(k, is_too_narrow) > 0) return {x, std::numeric_limits<double>::infinity()};
     const Expectation expected = expect(rows, rules, densities, k);
     const Mixture next = maximize(rules, expected.sums);
     const double gain = current.report.residual = divergence(next, current, densities) * rows.sample_size();

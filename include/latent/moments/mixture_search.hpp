@@ -17,13 +17,12 @@ namespace latent::detail {
 /// column that is seldom used.
 inline RowVector<double> typical_squares(const RowPasses& rows,
                                          const std::function<Matrix<double>(const RowBlock&)>& offsets) {
-  const Matrix<double> powers = rows.mean(rows.cols(), 2, [&](const RowBlock& block, Matrix<double>& sum) {
+  const Matrix<double> powers = rows.mean(2, rows.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
     const Matrix<double> squares = offsets(block).cwiseAbs2();
-    const Matrix<double> counted = weighted(squares, block.weights);
-    sum.col(0) += counted.rowwise().sum();
-    sum.col(1) += counted.cwiseProduct(squares).rowwise().sum();
+    sum.row(0) += times_vector(squares, block.weights);
+    sum.row(1) += row_dots(scaled_columns(squares, block.weights), squares);
   });
-  return (powers.col(0).array() > 0).select(powers.col(1).cwiseQuotient(powers.col(0)), 0).transpose();
+  return tabulate(rows.cols(), [&](Index j) { return powers(1, j) * inverse_or_zero(powers(0, j)); });
 }
 
 class MixtureSearch {
@@ -89,7 +88,7 @@ class MixtureSearch {
       return {multiply(sample_.rows, principal_axes(rows_, 2 * k_).vectors)};
     const RowVector<double> sizes =
         typical_squares(rows_, [](const RowBlock& block) { return block.x; }).cwiseMax(rules_.floor);
-    std::vector<Matrix<double>> spaces{sample_.rows * sizes.cwiseSqrt().cwiseInverse().asDiagonal(), sample_.rows};
+    std::vector<Matrix<double>> spaces{scaled_columns(sample_.rows, entrywise(sizes, inverse_root)), sample_.rows};
     if (rules_.type == Covariance::spherical) spaces.erase(spaces.begin());
     if (rules_.type == Covariance::full)
       spaces.push_back(multiply(sample_.rows, sphering_of(second_moment(rows_), rules_.variances).map));
@@ -109,7 +108,8 @@ class MixtureSearch {
 
   [[nodiscard]] Matrix<double> sums_under(const Matrix<double>& shares) const {
     return rows_.mean(shares.rows(), rules_.width(), [&](const RowBlock& block, Matrix<double>& sum) {
-      add_to_sums(rules_.type, block.x, weighted(shares.middleCols(block.first, block.x.cols()), block.weights), sum);
+      add_to_sums(rules_.type, block.x, scaled_columns(shares.middleCols(block.first, block.x.cols()), block.weights),
+                  sum);
     });
   }
 
@@ -118,7 +118,7 @@ class MixtureSearch {
     Candidate candidate{Matrix<double>(mixture.weights.size(), rows_.rows()), RowVector<double>(rows_.rows())};
     rows_.for_each([&](const RowBlock& block) {
       Matrix<double> joints = densities.log_joints_at(block.x);
-      candidate.scores.segment(block.first, joints.cols()) = softmax(joints);
+      std::copy_n(softmax(joints).data(), joints.cols(), &candidate.scores[block.first]);
       candidate.shares.middleCols(block.first, joints.cols()) = joints;
     });
     return candidate;
@@ -131,12 +131,13 @@ class MixtureSearch {
     const auto d = static_cast<double>(rules_.dimension());
     Matrix<double> distances = densities.squared_distances(block.x);
     for (Index j = 0; j < distances.rows(); ++j) {
-      const Eigen::ArrayXd own =
-          shares.row(j).segment(block.first, block.x.cols()).cwiseProduct(block.weights.cwiseMin(1)).transpose();
-      const Eigen::ArrayXd pull = own / (mixture.weights[j] * rows_.total_weight() - own).max(1e-3);
-      const Eigen::ArrayXd inside = distances.row(j).transpose();
-      const Eigen::ArrayXd kept = (1 - pull * inside).max(1e-9);
-      distances.row(j) = (1 + pull) * inside / kept + (d + 2) * (1 + pull).log() + kept.log();
+      for (Index i = 0; i < distances.cols(); ++i) {
+        const double own = shares(j, block.first + i) * std::min(block.weights[i], 1.0);
+        const double pull = own / std::max(mixture.weights[j] * rows_.total_weight() - own, 1e-3);
+        const double kept = std::max(1 - pull * distances(j, i), 1e-9);
+        if (pull > 1e-17)
+          distances(j, i) = (1 + pull) * distances(j, i) / kept + (d + 2) * std::log1p(pull) + std::log(kept);
+      }
     }
     return densities.log_joints(std::move(distances));
   }
@@ -153,7 +154,7 @@ class MixtureSearch {
       return candidate;
     }
     const Index k = shares.rows();
-    shares.conservativeResizeLike(Matrix<double>::Zero(k + 1, shares.cols()));
+    shares = tabulate(k + 1, shares.cols(), [&](Index j, Index i) { return j < k ? shares(j, i) : 0; });
     for (Index step = 1; step <= steps && !cancelled_; ++step) {
       const Mixture mixture = maximize(rules_, expected.sums);
       const Densities densities(mixture);
@@ -173,9 +174,12 @@ class MixtureSearch {
   bool consider(Candidate candidate) {
     if (best_.scores.size() == 0) best_ = candidate;
     const RowVector<double> gains = candidate.scores - best_.scores;
-    const double gain = gains.dot(sample_.weights);
-    const double luck = leave_out_ ? 2 * std::sqrt(gains.cwiseAbs2().dot(sample_.weights)) : 0;
-    if (gain > luck || (gains.cwiseAbs().dot(sample_.weights) < 0.01 * rows_.total_weight() && gain > -0.5 &&
+    const auto total = [&](const auto& f) {
+      return sum_over(gains.size(), [&](Index i) { return sample_.weights[i] * f(gains[i]); });
+    };
+    const double gain = total(std::identity());
+    const double luck = leave_out_ ? 2 * std::sqrt(total(squared)) : 0;
+    if (gain > luck || (total([](double x) { return std::abs(x); }) < 0.01 * rows_.total_weight() && gain > -0.5 &&
                         candidate.start < best_.start))
       best_ = std::move(candidate);
     return gain > luck + 1;
@@ -190,13 +194,18 @@ class MixtureSearch {
     for (Index extra = k_; extra < k_ + count; ++extra) {
       const Index j = random_.choose(chances);
       chances[j] *= 1e-6;
-      const Vector<double> members = shares.row(j).transpose().cwiseProduct(sample_.weights);
-      const RowVector<double> first = sample_.rows.row(random_.choose(members));
-      const RowVector<double> across = (first - sample_.rows.row(random_.choose(members)))
-                                           .cwiseQuotient(variances_of(mixture.covariances[j], first.size()));
-      const RowVector<double> sides = multiply(sample_.rows, across.transpose()).transpose();
-      shares.row(extra) = (sides.array() > across.dot(mixture.means.row(j))).select(shares.row(j), 0);
-      shares.row(j) -= shares.row(extra);
+      const Vector<double> members =
+          tabulate(shares.cols(), [&](Index i) { return shares(j, i) * sample_.weights[i]; });
+      const Index first = random_.choose(members);
+      const Index second = random_.choose(members);
+      const RowVector<double> variances = variances_of(mixture.covariances[j], rows_.cols());
+      const Vector<double> across = tabulate(
+          rows_.cols(), [&](Index l) { return (sample_.rows(first, l) - sample_.rows(second, l)) / variances[l]; });
+      const Vector<double> sides = times_vector(sample_.rows, across);
+      const double middle = dot(across.data(), &mixture.means(j, 0), across.size());
+      for (Index i = 0; i < sides.size(); ++i) {
+        if (sides[i] > middle) shares(extra, i) = std::exchange(shares(j, i), 0);
+      }
     }
     shares = refine(std::move(shares), from.start, 12).shares;
     merge_down(shares);

@@ -20,19 +20,19 @@ inline Mixture made_valid(const MixtureRules& rules, Mixture mixture) {
   mixture.weights /= mixture.weights.sum();
   RowVector<double> pooled = RowVector<double>::Zero(d);
   for (Index j = 0; j < mixture.weights.size(); ++j)
-    pooled += mixture.weights[j] * variances_of(mixture.covariances[j], d).cwiseMax(0);
+    pooled += mixture.weights[j] * entrywise(variances_of(mixture.covariances[j], d), positive_part);
   const RowVector<double> least = least_share * pooled + rules.floor;
   for (Matrix<double>& c : mixture.covariances) {
     if (c.rows() == 1) {
       c = as_type(rules.type, variances_of(c, d).cwiseMax(least), d);
     } else {
       const Vector<double> units = least.cwiseSqrt();
-      const Eigenpairs<double> pairs =
-          symmetric_eigen(units.cwiseInverse().asDiagonal() * c * units.cwiseInverse().asDiagonal());
-      const Vector<double> lengths = (pairs.values.array() > 0).select(pairs.values, 1).cwiseSqrt();
-      const Matrix<double> axes = units.asDiagonal() * pairs.vectors * lengths.asDiagonal();
+      const Eigenpairs<double> pairs = symmetric_eigen(scaled_on_both_sides(c, entrywise(units, inverse_or_zero)));
+      const Vector<double> lengths =
+          entrywise(pairs.values, [](double value) { return value > 0 ? std::sqrt(value) : 1; });
+      const Matrix<double> axes = scaled_columns(scaled_rows(pairs.vectors, units), lengths);
       c = multiply(axes, axes.transpose());
-      c.diagonal() += rules.floor;
+      c += diagonal_matrix(rules.floor);
       c = as_type(rules.type, c, d);
     }
   }
@@ -52,7 +52,7 @@ inline std::optional<Mixture> start_from_means(const RowPasses& rows, const Mixt
 
 inline Mixture likeliest(const RowPasses& rows, const MixtureRules& rules, std::vector<Mixture> mixtures) {
   for (Mixture& mixture : mixtures) mixture = scored(rows, rules, std::move(mixture));
-  return std::ranges::max(mixtures, {}, [](const Mixture& mixture) { return mixture.report.log_likelihood; });
+  return mixtures[arg_min(std::ssize(mixtures), [&](Index i) { return -mixtures[i].report.log_likelihood; })];
 }
 
 inline std::optional<Mixture> projection_start(const RowPasses& rows, const MixtureRules& rules,

@@ -12,8 +12,9 @@ namespace latent::detail {
 /// The nearest matrix with orthonormal columns, U (U' U)^(-1/2).
 inline Matrix<double> nearest_orthonormal(const Matrix<double>& u) {
   const Eigenpairs<double> pairs = symmetric_eigen(multiply(u.transpose(), u));
-  const Vector<double> scales = pairs.values.cwiseMax(1e-24 * pairs.values[0] + 1e-300).array().rsqrt();
-  return multiply(multiply(u, Matrix<double>(pairs.vectors * scales.asDiagonal())), pairs.vectors.transpose());
+  const Vector<double> scales = entrywise(
+      pairs.values, [&](double value) { return inverse_root(std::max(value, 1e-24 * pairs.values[0] + 1e-300)); });
+  return multiply(multiply(u, scaled_columns(pairs.vectors, scales)), pairs.vectors.transpose());
 }
 
 /// Repeats U <- the orthonormal matrix nearest to step(U), until no column that matters turns by `tolerance`. A column
@@ -24,13 +25,16 @@ inline Cp rotate_to_fixed_point(const Workers& workers, const TensorAction& step
   while (true) {
     Matrix<double> image = step(u);
     fit.weights = column_dots(image, u);
-    const Vector<double> signs = fit.weights.unaryExpr([](double weight) { return weight < 0 ? -1.0 : 1.0; });
+    const Vector<double> signs = entrywise(fit.weights, [](double weight) { return weight < 0 ? -1.0 : 1.0; });
     // A trace of U itself keeps a column whose image vanishes. Later, more of it damps a cycle.
-    const double damping = (fit.report.iterations < 30 ? 1e-6 : 0.1) * fit.weights.cwiseAbs().maxCoeff() + 1e-100;
-    const Matrix<double> moves = nearest_orthonormal(image * signs.asDiagonal() + damping * u) - u;
+    const double damping = (fit.report.iterations < 30 ? 1e-6 : 0.1) * largest_size(fit.weights) + 1e-100;
+    image = scaled_columns(std::move(image), signs);
+    add_scaled(damping, u.data(), image.data(), u.size());
+    const Matrix<double> moves = nearest_orthonormal(image) - u;
     u += moves;
-    fit.report.residual =
-        std::sqrt((fit.weights.array().abs() > negligible).select(column_dots(moves, moves), 0).maxCoeff());
+    const RowVector<double> squares = squared_lengths(moves);
+    fit.report.residual = largest_size(
+        tabulate(u.cols(), [&](Index r) { return std::abs(fit.weights[r]) > negligible ? std::sqrt(squares[r]) : 0; }));
     const bool may_stop = ++fit.report.iterations >= 10 || fit.weights.cwiseAbs().minCoeff() > negligible;
     if (workers.team().agreed(may_stop && fit.report.residual <= options.tolerance)) break;
     if (fit.report.iterations >= options.max_iterations) {
@@ -49,12 +53,14 @@ inline Matrix<double> tanh_step(const RowPasses& rows, const Sphering& sphering,
   const Index d = rows.cols();
   const Matrix<double> directions = multiply(sphering.map, u).transpose();
   const Matrix<double> sums = rows.mean(d + 1, u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
-    const Matrix<double> scores = 1 - 2 / ((2 * multiply(directions, block.x).array().min(20).max(-20)).exp() + 1);
-    const Matrix<double> counted = weighted(scores, block.weights);
+    Matrix<double> scores = multiply(directions, block.x);
+    const auto tanh = [](const auto& y) { return 1 - 2 / (exp(2 * max(min(y, 20), -20)) + 1); };
+    set_row(scores.data(), scores.size(), tanh, scores.data());
+    const Matrix<double> counted = scaled_columns(scores, block.weights);
     add_product(sum.topRows(d), 1, block.x, counted.transpose());
-    sum.row(d) += counted.cwiseProduct(scores).rowwise().sum().transpose();
+    sum.row(d) += row_dots(counted, scores);
   });
-  return sphering(sums.topRows(d)) - u * (1 - sums.row(d).array()).matrix().asDiagonal();
+  return sphering(sums.topRows(d)) - scaled_columns(u, tabulate(u.cols(), [&](Index r) { return 1 - sums(d, r); }));
 }
 
 /// How far the mixing directions are from orthogonal, as the mean square of their cosines over those of sampling error.
@@ -68,7 +74,10 @@ inline double obliqueness(const RowPasses& rows, const Sphering& sphering, const
   const Matrix<double> directions = multiply(sphering.map, rotation.factors[0]).transpose();
   const Matrix<double> sums = rows.mean(stretches * k, k, [&](const RowBlock& block, Matrix<double>& sum) {
     const Matrix<double> y = multiply(directions, block.x);
-    const Matrix<double> cubes = weighted(y.array() * (y.array().square() - 3), block.weights);
+    Matrix<double> cubes = scaled_columns(y, block.weights);
+    set_row(
+        cubes.data(), y.size(), [](const auto& counted, const auto& own) { return counted * (square(own) - 3); },
+        cubes.data(), y.data());
     const Index first = rows.place().first + block.first;
     for (Index i = 0, count = 0; i < y.cols(); i += count) {
       const Index stretch = (first + i) * stretches / rows.place().total;
@@ -79,10 +88,12 @@ inline double obliqueness(const RowPasses& rows, const Sphering& sphering, const
   double total = 0;
   for (Index i = 0; i < k; ++i) {
     for (Index j = 0; j < i; ++j) {
-      Eigen::ArrayXd parts(stretches);
-      for (Index s = 0; s < stretches; ++s)
-        parts[s] = rotation.weights[i] * sums(s * k + i, j) + rotation.weights[j] * sums(s * k + j, i);
-      total += std::pow(parts.sum(), 2) / ((parts - parts.mean()).square().sum() + 1e-300);
+      const auto part = [&](Index s) {
+        return rotation.weights[i] * sums(s * k + i, j) + rotation.weights[j] * sums(s * k + j, i);
+      };
+      const double sum = sum_over(stretches, part);
+      total +=
+          squared(sum) / (sum_over(stretches, [&](Index s) { return squared(part(s) - sum / stretches); }) + 1e-300);
     }
   }
   return k > 1 ? 2 * total / static_cast<double>(k * (k - 1)) : 0;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <latent/core/row_passes.hpp>
 #include <latent/linalg/gemm.hpp>
+#include <latent/linalg/general_eigen.hpp>
 #include <optional>
 #include <vector>
 
@@ -63,7 +63,7 @@ using Polynomial = Vector<double>;
 
 inline Polynomial times(const Polynomial& a, const Polynomial& b) {
   Polynomial product = Polynomial::Zero(a.size() + b.size() - 1);
-  for (Index i = 0; i < a.size(); ++i) product.segment(i, b.size()) += a[i] * b;
+  for (Index i = 0; i < a.size(); ++i) add_scaled(a[i], b.data(), &product[i], b.size());
   return product;
 }
 
@@ -76,17 +76,16 @@ inline double value_at(const Polynomial& a, double x) {
 /// The real eigenvalues of the companion matrix.
 inline std::vector<double> real_roots(const Polynomial& a) {
   const Index degree = a.size() - 1;
-  Eigen::MatrixXd companion = Eigen::MatrixXd::Zero(degree, degree);
-  companion.diagonal(-1).setOnes();
-  companion.col(degree - 1) = -a.head(degree) / a[degree];
-  const Eigen::EigenSolver<Eigen::MatrixXd> solver(companion, false);
+  const auto pairs = general_eigen(tabulate(degree, degree, [&](Index i, Index j) {
+    return j == degree - 1 ? -a[i] / a[degree] : i == j + 1 ? 1 : 0;
+  }));
+  if (!pairs) return {};
   std::vector<double> roots;
-  for (Index i = 0; solver.info() == Eigen::Success && i < degree; ++i) {
+  for (const std::complex<double> root : pairs->values) {
     // Rounding turns a double root into a pair just off the line.
-    const std::complex<double> root = solver.eigenvalues()[i];
     if (0 <= root.imag() && root.imag() <= 1e-7) roots.push_back(root.real());
   }
-  std::ranges::sort(roots);
+  std::sort(roots.begin(), roots.end());
   roots.erase(std::unique(roots.begin(), roots.end(), [](double x, double y) { return y - x <= 1e-7; }), roots.end());
   return roots;
 }
@@ -141,8 +140,10 @@ inline std::vector<PearsonRoot> unequal_means_roots(const Cumulants& c) {
       if (const auto root = pearson_root(c, p, slope)) roots.push_back(*root);
     }
   }
-  std::ranges::sort(roots, {},
-                    [](const PearsonRoot& root) { return std::pair(root.sixth_moment_error, root.weights); });
+  std::sort(roots.begin(), roots.end(), [](const PearsonRoot& a, const PearsonRoot& b) {
+    return a.sixth_moment_error != b.sixth_moment_error ? a.sixth_moment_error < b.sixth_moment_error
+                                                        : a.weights[0] < b.weights[0];
+  });
   return roots;
 }
 

@@ -33,8 +33,9 @@ inline MixtureRules mixture_rules(RowPasses& rows, Index k, const MixtureOptions
   check_at_least("variance_floor", options.variance_floor.value_or(0), 0.0);
   RowVector<double> variances = rows.centre();
   check_between("k", k, 1, rows.used_rows(), "the number of rows");
+  const double largest = largest_size(variances);
   const double least =
-      variances.isZero(0) ? 1 : (variances.array() > 0).select(variances, variances.maxCoeff()).minCoeff();
+      largest == 0 ? 1 : entrywise(variances, [&](double own) { return own > 0 ? own : largest; }).minCoeff();
   variances = variances.cwiseMax(least);
   MixtureRules rules{options.covariance, variances, 1e-12 * variances, options.variance_floor ? 0 : 1e-6};
   require(static_cast<double>(k) * static_cast<double>(rules.width()) <= 1e8, k, " covariances of this type in ",
@@ -47,11 +48,10 @@ inline MixtureRules mixture_rules(RowPasses& rows, Index k, const MixtureOptions
 inline Mixture finish_mixture(const RowPasses& rows, const MixtureRules& rules, const Mixture& mixture) {
   const Index k = mixture.weights.size();
   const Index d = rules.dimension();
-  const Matrix<double> floor = as_type(rules.type, rules.floor, d);
   Mixture sorted{Vector<double>(k), Matrix<double>(k, d), {}, mixture.report};
   for (Index place = 0; const Index j : top_indices(mixture.weights, k)) {
     sorted.weights[place] = mixture.weights[j];
-    sorted.means.row(place) = mixture.means.row(j) + rows.origin();
+    for (Index i = 0; i < d; ++i) sorted.means(place, i) = mixture.means(j, i) + rows.origin()[i];
     const Matrix<double>& c = sorted.covariances.emplace_back(mixture.covariances[j]);
     const double members = mixture.weights[j] * rows.sample_size();
     if (members < (rules.type == Covariance::full ? static_cast<double>(d) + 0.5 : 1.5)) {
@@ -59,7 +59,7 @@ inline Mixture finish_mixture(const RowPasses& rows, const MixtureRules& rules, 
                          concat("component ", place, " rests on ", std::round(10 * members) / 10,
                                 " rows, too few for its covariance; use fewer components, or simpler covariances"));
     }
-    if ((variances_of(c, d).array() < 2 * variances_of(floor, d).array()).all()) {
+    if (rules.columns_under(2, c) == d) {
       sorted.report.flag(Status::assumption_violated,
                          concat("component ", place, " sits on one point, so its width is just the floor"));
     }

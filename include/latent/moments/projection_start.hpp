@@ -21,17 +21,17 @@ inline constexpr double projection_step = 1e-3;
 /// random one, along which the components may barely differ.
 inline RowVector<double> telling_direction(const RowPasses& rows, const Sphering& sphering, Random& random) {
   const Index d = sphering.rank();
-  RowVector<double> best = RowVector<double>::Unit(d, 0);
+  RowVector<double> best = tabulate(d, [](Index j) { return j == 0 ? 1.0 : 0; });
   for (int round = 0; round < (d == 1 ? 0 : 12); ++round) {
-    Matrix<double> tries = std::pow(0.7, round) * 4 / std::sqrt(d) * random.normal_matrix(4 * d + 16, d);
-    tries.row(0).setZero();
-    tries.rowwise() += best;
-    tries.rowwise().normalize();
+    const double reach = std::pow(0.7, round) * 4 / std::sqrt(d);
+    const Matrix<double> steps = random.normal_matrix(4 * d + 16, d);
+    Matrix<double> tries =
+        tabulate(steps.rows(), d, [&](Index i, Index j) { return best[j] + (i > 0 ? reach * steps(i, j) : 0); });
+    normalize_rows(tries);
     const auto cumulants = projected_cumulants(rows, multiply(tries, sphering.map.transpose()));
-    const auto distance_from_gaussian = [](const auto& c) {
-      return c.first.k3 * c.first.k3 / 6 + c.first.k4 * c.first.k4 / 24;
-    };
-    best = tries.row(std::ranges::max_element(cumulants, {}, distance_from_gaussian) - cumulants.begin());
+    best = tries.row(arg_min(tries.rows(), [&](Index i) {
+      return -squared(cumulants[i].first.k3) / 6 - squared(cumulants[i].first.k4) / 24;
+    }));
   }
   return best;
 }

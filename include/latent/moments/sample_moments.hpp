@@ -19,8 +19,7 @@ inline constexpr double max_moment_entries = 1 << 24;
 
 inline Matrix<double> with_ones_on_top(const Matrix<double>& columns) {
   Matrix<double> y(columns.rows() + 1, columns.cols());
-  y.row(0).setOnes();
-  y.bottomRows(columns.rows()) = columns;
+  std::copy_n(columns.data(), columns.size(), std::fill_n(y.data(), y.cols(), 1));
   return y;
 }
 
@@ -30,7 +29,7 @@ constexpr Index pair_place(Index i, Index j) { return std::max(i, j) * (std::max
 LATENT_KERNEL inline Matrix<double> pair_products(const Matrix<double>& y) {
   Matrix<double> pairs(pair_place(y.rows(), 0), y.cols());
   for (Index i = 0; i < y.rows(); ++i) {
-    for (Index j = 0; j <= i; ++j) pairs.row(pair_place(i, j)) = y.row(i).cwiseProduct(y.row(j));
+    for (Index j = 0; j <= i; ++j) set_products(row_of(y, i), row_of(y, j), row_of(pairs, pair_place(i, j)), y.cols());
   }
   return pairs;
 }
@@ -43,7 +42,7 @@ inline Tensor<double> sample_moment(const RowPasses& rows, const Features& featu
   const Matrix<double> sums = rows.mean(height, width, [&](const RowBlock& block, Matrix<double>& sum) {
     const Matrix<double> y = features(block.x);
     const Matrix<double> left = order == 2 ? y : pair_products(y);
-    add_product(sum, 1, left, weighted(order == 4 ? left : y, block.weights).transpose(),
+    add_product(sum, 1, left, scaled_columns(order == 4 ? left : y, block.weights).transpose(),
                 order == 3 ? Part::all : Part::lower);
   });
   Tensor<double> moment(Shape(order, size));
@@ -70,13 +69,14 @@ inline Matrix<double> second_moment(const RowPasses& rows) {
 /// Turns a fourth central moment into the cumulant, which independent Gaussian noise does not change.
 inline void subtract_gaussian_part(const Matrix<double>& covariance, Tensor<double>& t) {
   const Index d = covariance.rows();
-  auto flat = Matrix<double>::Map(t.data(), d * d, d * d);
+  double* entry = t.data();
   for (Index i = 0; i < d; ++i) {
     for (Index j = 0; j < d; ++j) {
       for (Index l = 0; l < d; ++l) {
-        flat.row(i * d + j).segment(l * d, d) -= covariance(i, j) * covariance.row(l) +
-                                                 covariance(i, l) * covariance.row(j) +
-                                                 covariance(j, l) * covariance.row(i);
+        for (Index m = 0; m < d; ++m) {
+          *entry++ -= covariance(i, j) * covariance(l, m) + covariance(i, l) * covariance(j, m) +
+                      covariance(j, l) * covariance(i, m);
+        }
       }
     }
   }
@@ -90,7 +90,7 @@ inline Eigenpairs<double> principal_axes(const RowPasses& rows, Index k) {
   }
   const auto apply = [&](const Matrix<double>& u) {
     return rows.mean(u.rows(), u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
-      add_product(sum, 1, block.x, weighted(multiply(u.transpose(), block.x), block.weights).transpose());
+      add_product(sum, 1, block.x, scaled_columns(multiply(u.transpose(), block.x), block.weights).transpose());
     });
   };
 
@@ -109,12 +109,13 @@ struct Sphering {
 
 inline Sphering sphering_of(const Matrix<double>& moment, const RowVector<double>& variances, double rounding = 1e-12) {
   const Vector<double> deviations = variances.cwiseSqrt();
-  const Vector<double> scales = (deviations.array() > 0).select(deviations.cwiseInverse(), 0);
-  const Eigenpairs<double> pairs = symmetric_eigen(scales.asDiagonal() * moment * scales.asDiagonal());
-  const Index rank = (pairs.values.array() > rounding * pairs.values[0]).count();
-  const Vector<double> roots = pairs.values.head(rank).cwiseSqrt();
-  return {scales.asDiagonal() * pairs.vectors.leftCols(rank) * roots.cwiseInverse().asDiagonal(),
-          deviations.asDiagonal() * pairs.vectors.leftCols(rank) * roots.asDiagonal()};
+  const Vector<double> scales = entrywise(deviations, inverse_or_zero);
+  const Eigenpairs<double> pairs = symmetric_eigen(scaled_on_both_sides(moment, scales));
+  const Index rank = count_above(pairs.values, rounding * pairs.values[0]);
+  const auto root = [&](Index j) { return std::sqrt(pairs.values[j]); };
+  return {
+      tabulate(moment.rows(), rank, [&](Index i, Index j) { return scales[i] * pairs.vectors(i, j) / root(j); }),
+      tabulate(moment.rows(), rank, [&](Index i, Index j) { return deviations[i] * pairs.vectors(i, j) * root(j); })};
 }
 
 }  // namespace latent::detail

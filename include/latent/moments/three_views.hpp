@@ -28,10 +28,11 @@ struct CanonicalMaps {
 
 inline CanonicalMaps canonical_maps(const Matrix<double>& second, const Views& views, Index k, double sample_size) {
   const auto cross = [&](Index v, Index u) {
-    return rows_in(second, views.ranges[v]).middleCols(views.ranges[u].begin, views.ranges[u].size());
+    return Matrix<double>(
+        second.block(views.ranges[v].begin, views.ranges[u].begin, views.ranges[v].size(), views.ranges[u].size()));
   };
   std::array<Matrix<double>, 3> white;
-  for (Index v = 0; v < 3; ++v) white[v] = sphering_of(cross(v, v), cross(v, v).diagonal().transpose(), 1e-10).map;
+  for (Index v = 0; v < 3; ++v) white[v] = sphering_of(cross(v, v), diagonal_of(cross(v, v)), 1e-10).map;
   CanonicalMaps canonical;
   for (Index v = 0; v < 3; ++v) {
     Matrix<double> shared = Matrix<double>::Zero(white[v].cols(), white[v].cols());
@@ -71,10 +72,13 @@ inline ViewMixture fit_views(const RowPasses& rows, const Views& views, Index k)
   const Shape shape{maps[0].rows(), maps[1].rows(), maps[2].rows()};
   Matrix<double> third = rows.mean(shape[0] * shape[1], shape[2], [&](const RowBlock& block, Matrix<double>& sum) {
     const auto y = project(maps, block.x);
-    add_outer_products(y[0], y[1], weighted(y[2], block.weights), sum);
+    add_outer_products(y[0], y[1], scaled_columns(y[2], block.weights), sum);
   });
   std::array<Vector<double>, 3> units;  // of white features, their mean
-  for (Index v = 0; v < 3; ++v) units[v] = multiply(maps[v], rows_in(second, views.ranges[v]).leftCols(1));
+  for (Index v = 0; v < 3; ++v)
+    units[v] = times_vector(maps[v], tabulate(views.ranges[v].size(), [&](Index i) {
+                              return second(views.ranges[v].begin + i, views.ranges[0].begin);
+                            }));
   const ViewFit fit =
       decompose_views(DenseTarget<double>(rows.workers(), Tensor<double>(shape, std::move(third))), units, k, false);
 
@@ -84,30 +88,30 @@ inline ViewMixture fit_views(const RowPasses& rows, const Views& views, Index k)
   for (Index v = 0; v < 3; ++v) {
     const Matrix<double> dual = divide_by_gram(fit.means[v], multiply(fit.means[v].transpose(), fit.means[v]));
     duals[v] = multiply(dual.transpose(), maps[v]);
-    if (shape[v] == k) trust.row(v) = column_dots(dual, dual).cwiseMax(1e-12).cwiseInverse();
+    if (shape[v] == k)
+      trust.row(v) = entrywise(squared_lengths(dual), [](double square) { return 1 / std::max(square, 1e-12); });
   }
   const Index d = rows.cols();
   const Matrix<double> sums = rows.mean(2 * d + 1, 3 * k, [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> powers(2 * d + 1, block.x.cols());
-    powers << block.x, block.x.cwiseAbs2(), RowVector<double>::Ones(block.x.cols());
+    set_products(block.x.data(), block.x.data(), std::copy_n(block.x.data(), block.x.size(), powers.data()),
+                 block.x.size());
+    std::fill_n(row_of(powers, 2 * d), powers.cols(), 1);
     const auto memberships = project(duals, block.x);
     for (Index v = 0; v < 3; ++v)
-      add_product(sum.middleCols(v * k, k), 1, powers, weighted(memberships[v], block.weights).transpose());
+      add_product(sum.middleCols(v * k, k), 1, powers, scaled_columns(memberships[v], block.weights).transpose());
   });
   ViewMixture mixture{fit.weights, Matrix<double>(k, d), Matrix<double>(k, d), fit.report};
   for (Index column = 0; column < d; ++column) {
-    const auto through_other_views = [&](Index row) {
-      Eigen::ArrayXd total = Eigen::ArrayXd::Zero(k);
-      for (Index v = 0; v < 3; ++v) {
-        if (v != views.of_column[column])
-          total += trust.row(v).cwiseProduct(sums.row(row).segment(v * k, k)).transpose().array();
-      }
-      return total;
-    };
-    const Eigen::ArrayXd mass = through_other_views(2 * d);
-    mixture.means.col(column) = (mass > 0).select(through_other_views(column) / mass, 0);
-    mixture.variances.col(column) =
-        (mass > 0).select(through_other_views(d + column) / mass - mixture.means.col(column).array().square(), 0);
+    for (Index j = 0; j < k; ++j) {
+      const auto through_other_views = [&](Index row) {
+        return sum_over(3,
+                        [&](Index v) { return v == views.of_column[column] ? 0 : trust(v, j) * sums(row, v * k + j); });
+      };
+      const double scale = inverse_or_zero(through_other_views(2 * d));
+      const double mean = mixture.means(j, column) = scale * through_other_views(column);
+      mixture.variances(j, column) = scale * through_other_views(d + column) - mean * mean;
+    }
   }
   if (canonical.clear_views < 2 && fit.report.status != Status::cancelled) {
     mixture.report = {

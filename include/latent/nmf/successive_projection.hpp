@@ -38,17 +38,18 @@ template <Rows View>
 RowVector<double> smoothed_vertex(const Workers& workers, const View& x, Index anchor,
                                   const RowVector<double>& direction, const ProjectionOptions& options) {
   const bool noisy = options.noise.size() > 0;
-  Vector<double> reach = product(workers, x, Matrix<double>(direction.transpose()));
+  Vector<double> reach = product(workers, x, as_column(direction.data(), x.cols()));
   Index count = options.smoothing;
   if (noisy) {
     reach -= noise_discount * options.noise;
-    count = std::min(count, (reach.array() >= reach[anchor] - noise_window * options.noise[anchor]).count());
+    const double bar = reach[anchor] - noise_window * options.noise[anchor];
+    count = std::min(count, count_where(reach.size(), [&](Index i) { return reach[i] >= bar; }));
   }
   RowVector<double> sum = RowVector<double>::Zero(x.cols());
   double total = 0;
   for (const Index row : top_indices(reach, count)) {
     const double weight = noisy ? 1 / options.noise[row] : 1;
-    sum += weight * dense_row(x, row);
+    add_scaled(weight, dense_row(x, row).data(), sum.data(), sum.size());
     total += weight;
   }
   return sum / total;
@@ -58,23 +59,25 @@ template <Rows View>
 Vertices<double> successive_projection(const Workers& workers, const View& x, Index k,
                                        const ProjectionOptions& options) {
   const Index n = x.rows();
+  const Index d = x.cols();
   RowVector<double> origin = RowVector<double>::Zero(x.cols());
   if (options.affine)
-    origin = transposed_product(workers, x, Matrix<double>(Matrix<double>::Ones(n, 1))).transpose() / n;
+    origin = Vector<double>(
+        transposed_product(workers, x, Matrix<double>(Matrix<double>::Constant(n, 1, 1.0 / static_cast<double>(n)))));
   Vector<double> squared_heights = squared_distances(workers, x, origin);
   const double extent = std::sqrt(std::max(squared_heights.maxCoeff(), std::numeric_limits<double>::min()));
 
   Matrix<double> span = Matrix<double>::Zero(k, x.cols());  // orthonormal rows, or zero ones
   const auto off_span = [&](const RowVector<double>& point) {
     RowVector<double> rest = point - origin;
-    for (Index j = 0; j < k; ++j) rest -= rest.dot(span.row(j)) * span.row(j);
+    for (Index j = 0; j < k; ++j) add_scaled(-dot(rest.data(), &span(j, 0), d), &span(j, 0), rest.data(), d);
     return rest;
   };
 
   Vertices<double> found{Matrix<double>(k, x.cols())};
   for (Index j = 0; j < k; ++j) {
     const bool known = j < std::ssize(options.known);
-    Vector<double> credit = squared_heights.cwiseMax(0).cwiseSqrt();
+    Vector<double> credit = entrywise(squared_heights, [](double square) { return std::sqrt(positive_part(square)); });
     if (options.noise.size() > 0) credit -= noise_discount * options.noise;
     const Index anchor = known ? options.known[j] : best_unused_row(credit, found.anchors);
     found.anchors.push_back(anchor);
@@ -95,8 +98,9 @@ Vertices<double> successive_projection(const Workers& workers, const View& x, In
       found.report.iterations = 1;
     } else if (count_vertex<typename View::Scalar>(found.report, rest.norm() / extent, k)) {
       span.row(j) = rest.normalized();
-      const Matrix<double> along = product(workers, x, Matrix<double>(span.row(j).transpose()));
-      squared_heights.array() -= (along.array() - origin.dot(span.row(j))).square();
+      const Matrix<double> along = product(workers, x, as_column(&span(j, 0), d));
+      const double offset = dot(origin.data(), &span(j, 0), d);
+      for (Index i = 0; i < n; ++i) squared_heights[i] -= squared(along(i, 0) - offset);
     }
   }
   return found;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/linalg/least_on_log_scale.hpp>
 #include <latent/noisy_or/explanation.hpp>
 #include <numeric>
 #include <vector>
@@ -63,19 +64,10 @@ inline Tilt tangent(const Family& family, double xi) {
   return tilt;
 }
 
-/// The tangent of least mean, by a search over log xi on ever finer grids.
+/// The tangent of least mean.
 inline Tilt best_tangent(const Family& family, const Vector<double>& log_odds) {
-  double best = 0;
-  double least = family.log_mean(tangent(family, 1), log_odds);
-  for (const double step : {3.0, 0.6, 0.12, 0.024}) {
-    const double centre = best;
-    for (int place = -4; place <= 4; ++place) {
-      const double value = family.log_mean(tangent(family, std::exp(centre + place * step)), log_odds);
-      if (value < least) best = centre + place * step;
-      least = std::min(least, value);
-    }
-  }
-  return tangent(family, std::exp(best));
+  const auto log_mean = [&](double xi) { return family.log_mean(tangent(family, xi), log_odds); };
+  return tangent(family, least_on_log_scale(log_mean, 1, {20, 1.82, 1.127, 1.024}, 4));
 }
 
 /// Below f, by Jensen's inequality: with probability q_p, parent p acts alone at 1 / q_p times its exposure.

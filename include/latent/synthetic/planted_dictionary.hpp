@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <latent/core/checks.hpp>
 #include <latent/core/random.hpp>
-#include <latent/linalg/normalize_rows.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 
 namespace latent {
 

@@ -46,7 +46,7 @@ template <std::invocable<Range, const Matrix<double>&> Term>
 auto sum_over_rows(const CpTarget& target, const Factors& factors, Index mode, const Term& term) {
   const Index k = factors[0].cols();
   const Matrix<double> grams = target.row_grams(factors, mode);
-  const auto gram = [&](Index i) { return Matrix<double>(Matrix<double>::Map(grams.row(i).data(), k, k)); };
+  const auto gram = [&](Index i) { return Matrix<double>(Matrix<double>::Map(row_of(grams, i), k, k)); };
   return target.workers.sum_blocks(target.shape[mode], grams.rows() == 1 ? 256 : 32, [&](Range rows) {
     if (grams.rows() == 1) return term(rows, gram(0));
     auto sum = term({rows.begin, rows.begin + 1}, gram(rows.begin));
@@ -63,31 +63,38 @@ inline Improvement update_loadings(const CpTarget& target, const Factors& factor
                                    Matrix<double>& loadings) {
   const Index k = loadings.cols();
   return sum_over_rows(target, factors, mode, [&](Range rows, Matrix<double> g) {
-    g.diagonal().array() += constraints.ridge;
-    auto a = rows_in(loadings, rows);
-    const auto m = rows_in(mttkrp, rows);
-    if (g.trace() == 0) a.setZero();
-    const double damping = std::max(1e-12, target.epsilon) * g.diagonal().maxCoeff();
+    add_to_diagonal(g, constraints.ridge);
+    const double peak = largest_size(diagonal_of(g));
+    Matrix<double> a = rows_in(loadings, rows);
+    const Matrix<double> m = rows_in(mttkrp, rows);
+    if (peak == 0) a.setZero();
+    const double damping = std::max(1e-12, target.epsilon) * peak;
     Matrix<double> damped = g;
-    damped.diagonal().array() += damping;
+    add_to_diagonal(damped, damping);
 
     Matrix<double> slope = m;
     add_product(slope, -1, a, g);
     Matrix<double> change(rows.size(), k);
     if (constraints.nonnegative) {
       ActiveSet solver(k);
-      const auto gram_row = [&](Index j, double* row) { std::copy_n(damped.row(j).data(), k, row); };
+      const auto gram_row = [&](Index j, double* row) { std::copy_n(&damped(j, 0), k, row); };
+      const auto diagonal = [&](Index j) { return damped(j, j); };
       for (Index i = 0; i < rows.size(); ++i) {
-        change.row(i) = solver.solve(gram_row, damped.diagonal().transpose(), m.row(i) + damping * a.row(i)) - a.row(i);
+        const double* const best =
+            solver.solve(gram_row, diagonal, [&](Index j) { return m(i, j) + damping * a(i, j); });
+        for (Index j = 0; j < k; ++j) change(i, j) = best[j] - a(i, j);
       }
     } else {
       change = divide_by_gram(slope, damped);
     }
     a += change;
+    rows_in(loadings, rows) = a;
     Matrix<double> new_slope = slope;
     add_product(new_slope, -1, change, g);
-    return Improvement{a.cwiseProduct(m + new_slope).sum(), change.cwiseProduct(slope + new_slope).sum(),
-                       (slope - new_slope).squaredNorm(), m.squaredNorm()};
+    const Matrix<double> shift = slope - new_slope;
+    return Improvement{inner_product(a, m) + inner_product(a, new_slope),
+                       inner_product(change, slope) + inner_product(change, new_slope), inner_product(shift, shift),
+                       inner_product(m, m)};
   });
 }
 
@@ -95,7 +102,7 @@ inline Improvement update_loadings(const CpTarget& target, const Factors& factor
 inline Improvement als_sweep(const CpTarget& target, const Constraints& constraints, Cp& model) {
   Improvement total;
   target.sweep(model.factors, [&](Index mode, const Matrix<double>& mttkrp) {
-    Matrix<double> loadings = model.factors[mode] * model.weights.asDiagonal();
+    Matrix<double> loadings = scaled_columns(model.factors[mode], model.weights);
     const Improvement step = update_loadings(target, model.factors, mode, mttkrp, constraints, loadings);
     total += step;
     total.explained = step.explained;
@@ -115,19 +122,19 @@ inline Vector<double> to_point(const Cp& model, double unit) {
   Vector<double> x(size);
   double* next = x.data();
   for (const Matrix<double>& factor : model.factors) next = std::copy_n(factor.data(), factor.size(), next);
-  x.tail(model.weights.size()) = model.weights / unit;
+  for (Index r = 0; r < model.weights.size(); ++r) next[r] = model.weights[r] / unit;
   return x;
 }
 
 /// The inverse of `to_point`, but for making the model feasible again after an extrapolation.
 inline void from_point(Vector<double> x, double unit, bool nonnegative, Cp& model) {
-  if (nonnegative) x = x.cwiseMax(0);
+  if (nonnegative) x = entrywise(std::move(x), positive_part);
   const double* next = x.data();
   for (Matrix<double>& factor : model.factors) {
     factor = Matrix<double>::Map(std::exchange(next, next + factor.size()), factor.rows(), factor.cols());
     normalize_columns(factor);
   }
-  model.weights = unit * x.tail(model.weights.size());
+  set_scaled(unit, next, model.weights.data(), model.weights.size());
 }
 
 /// True once a step gains less than `tolerance` of the loss, a share of |T|^2, or only follows rounding errors.
@@ -181,7 +188,8 @@ inline Index hidden_component(const CpTarget& target, const Cp& model) {
   if (!target.has_missing()) return k;
   const Matrix<double> grams = target.row_grams(model.factors, 0);
   for (Index r = 0; r < k; ++r) {
-    const double seen = grams.col(r * k + r).dot(model.factors[0].col(r).cwiseAbs2());
+    const double seen =
+        sum_over(grams.rows(), [&](Index i) { return grams(i, r * k + r) * squared(model.factors[0](i, r)); });
     if (model.weights[r] > 0 && seen < 0.01 * target.observed_entries / volume(target.shape)) return r;
   }
   return k;
@@ -191,13 +199,14 @@ inline Index hidden_component(const CpTarget& target, const Cp& model) {
 inline Vector<double> contributions(const CpTarget& target, const Cp& model) {
   Vector<double> least = Vector<double>::Constant(model.weights.size(), std::numeric_limits<double>::infinity());
   for (Index mode = 0; mode < std::ssize(target.shape); ++mode) {
-    least =
-        least.cwiseMin(sum_over_rows(target, model.factors, mode, [&](Range rows, Matrix<double> g) -> Vector<double> {
-          g.diagonal().array() += 1e-13 * g.diagonal().maxCoeff();
-          const Matrix<double> root = inverse_cholesky(g);
-          const Matrix<double> loadings = rows_in(model.factors[mode], rows) * model.weights.asDiagonal();
-          return column_dots(loadings, loadings).cwiseQuotient(column_dots(root, root).cwiseMax(1e-300));
-        }));
+    const Vector<double> losses = sum_over_rows(target, model.factors, mode, [&](Range rows, Matrix<double> g) {
+      add_to_diagonal(g, 1e-13 * largest_size(diagonal_of(g)));
+      const RowVector<double> variances = squared_lengths(inverse_cholesky(g));
+      const RowVector<double> squares = squared_lengths(rows_in(model.factors[mode], rows));
+      return tabulate(g.rows(),
+                      [&](Index r) { return squared(model.weights[r]) * squares[r] / std::max(variances[r], 1e-300); });
+    });
+    for (Index r = 0; r < least.size(); ++r) least[r] = std::min(least[r], losses[r]);
   }
   return least;
 }

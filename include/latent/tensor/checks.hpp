@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <latent/core/checks.hpp>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/tensor.hpp>
 #include <latent/core/workers.hpp>
+#include <latent/linalg/lanes.hpp>
 #include <limits>
 #include <vector>
 
@@ -43,16 +45,18 @@ void check_magnitude(double squared_norm, bool zero) {
 template <Real S>
 double checked_squared_norm(const Workers& workers, const TensorView<S>& t) {
   const double sum = workers.sum_blocks(t.size(), Index{1} << 16, [&](Range part) {
-    return t.values().segment(part.begin, part.size()).template cast<double>().squaredNorm();
+    const S* const entries = t.data() + part.begin;
+    if constexpr (std::same_as<S, double>) return dot(entries, entries, part.size());
+    return sum_over(part.size(), [&](Index i) { return squared(entries[i]); });
   });
   for (Index place = 0; !std::isfinite(sum) && place < t.size(); ++place) {
     if (std::isfinite(t.data()[place])) continue;
     Shape index = index_at(t.layout() == Layout::last_fastest ? t.shape() : t.reversed().shape(), place);
-    if (t.layout() == Layout::first_fastest) std::ranges::reverse(index);
+    if (t.layout() == Layout::first_fastest) std::reverse(index.begin(), index.end());
     reject("T(", join(index, ", "), ") is ", t.data()[place], ", but entries must be finite",
            std::isnan(t.data()[place]) ? " unless they are declared missing" : "");
   }
-  check_magnitude<S>(sum, sum == 0 && t.values().isZero(0));
+  check_magnitude<S>(sum, sum == 0 && largest_size(t) == 0);
   return sum;
 }
 
@@ -67,10 +71,10 @@ void check_symmetric(const TensorView<S>& t, double squared_norm) {
     const Index inner = std::min(t.stride(mode), t.stride(mode + 1));
     double change = 0;
     for (Index first = 0; first < t.size(); first += d * d * inner) {
-      const auto entries = [&](Index i, Index j) { return t.values().segment(first + (i * d + j) * inner, inner); };
+      const auto entries = [&](Index i, Index j) { return t.data() + first + (i * d + j) * inner; };
       for (Index i = 0; i < d; ++i) {
         for (Index j = 0; j < i; ++j)
-          change += 2 * (entries(i, j) - entries(j, i)).template cast<double>().squaredNorm();
+          change += 2 * sum_over(inner, [&](Index l) { return squared(entries(i, j)[l] - entries(j, i)[l]); });
       }
     }
     // Wide enough for a symmetric tensor that was summed in float.

@@ -33,12 +33,13 @@ inline std::optional<double> core_consistency(const CpTarget& target, Cp model) 
   if (model.weights.cwiseAbs().minCoeff() == 0) return std::nullopt;
 
   // With the weights spread evenly, the score does not depend on the order of the modes.
-  const Vector<double> scales = model.weights.cwiseAbs().array().pow(-1.0 / static_cast<double>(order));
+  const Vector<double> scales = entrywise(
+      model.weights, [&](double weight) { return std::pow(std::abs(weight), -1.0 / static_cast<double>(order)); });
   Factors duals;
   for (const Matrix<double>& factor : model.factors) {
-    duals.emplace_back(divide_by_gram(factor, multiply(factor.transpose(), factor)) * scales.asDiagonal());
+    duals.emplace_back(scaled_columns(divide_by_gram(factor, multiply(factor.transpose(), factor)), scales));
   }
-  duals[0] *= model.weights.cwiseSign().asDiagonal();
+  duals[0] = scaled_columns(duals[0], entrywise(model.weights, sign_of));
 
   // An MTTKRP gives k of the core's fibres along mode 0: those that differ only in the last index.
   const Matrix<Index> fibres = all_indices(fibres_shape);
@@ -46,9 +47,12 @@ inline std::optional<double> core_consistency(const CpTarget& target, Cp model) 
   double deviation = 0;
   for (Index first = 0; first < fibres.rows(); first += k) {
     for (Index mode = 1; mode + 1 < order; ++mode)
-      chosen[mode] = duals[mode].col(fibres(first, mode - 1)).replicate(1, k);
+      chosen[mode] =
+          tabulate(duals[mode].rows(), k, [&](Index i, Index) { return duals[mode](i, fibres(first, mode - 1)); });
     Matrix<double> slice = multiply(duals[0].transpose(), target.mttkrp(chosen, 0));
-    for (Index r = 0; r < k; ++r) slice(r, r) -= static_cast<double>((fibres.row(first + r).array() == r).all());
+    for (Index r = 0; r < k; ++r) {
+      if (count_where(order - 1, [&](Index mode) { return fibres(first + r, mode) != r; }) == 0) slice(r, r) -= 1;
+    }
     deviation += slice.squaredNorm();
   }
   return 100 * (1 - deviation / static_cast<double>(k));

@@ -4,6 +4,7 @@
 #include <array>
 #include <latent/core/sparse_tensor.hpp>
 #include <latent/core/tensor.hpp>
+#include <latent/core/top_indices.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/linalg/products.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
@@ -53,12 +54,14 @@ inline Groups choose_groups(const Shape& shape, Index k) {
         groups[int{mode >= first_cut} + int{mode >= second_cut}].modes.push_back(mode);
       std::array<double, 3> sizes{};
       for (Index g = 0; g < 3; ++g) sizes[g] = volume(sizes_of(shape, groups[g].modes));
-      std::ranges::sort(sizes);
+      std::sort(sizes.begin(), sizes.end());
       const auto [small, middle, large] = sizes;
       const double by_pencil = small > 1 ? std::min(middle, rank) : 0;
       const double by_subspace = std::min({(small - 1) * (middle - 1), large, rank});
       const std::array merit{std::max(by_pencil, by_subspace), by_pencil, std::min(middle, rank), small};
-      if (merit > best_merit) std::tie(best, best_merit) = std::tuple(groups, merit);
+      if (merit <= best_merit) continue;
+      best = groups;
+      best_merit = merit;
     }
   }
   return best;
@@ -89,26 +92,26 @@ Eigenpairs<S> unfolding_basis(const Workers& workers, const TensorView<S>& t, In
 template <Real S>
 Compression compress(const Workers& workers, const TensorView<S>& t, Groups groups, Index width) {
   if (t.layout() == Layout::first_fastest) {
-    std::ranges::reverse(groups);
-    for (Group& group : groups) std::ranges::reverse(group.modes);
+    std::swap(groups.front(), groups.back());
+    for (Group& group : groups) std::reverse(group.modes.begin(), group.modes.end());
   }
-  Shape flattened;
+  Shape lengths;
   for (Group& group : groups) {
     group.indices = all_indices(sizes_of(t.shape(), group.modes));
-    flattened.push_back(group.indices.rows());
+    lengths.push_back(group.indices.rows());
   }
   // Short modes are the cheapest to compress, but one that hardly shrinks would copy the tensor if it went first.
-  std::array<Index, 3> turns{0, 1, 2};
-  std::ranges::sort(turns, {}, [&](Index g) {
-    return flattened[g] >= 4 * width ? std::tuple(0, flattened[g], g) : std::tuple(1, -flattened[g], g);
-  });
+  const auto urgency = [&](Index g) {
+    return lengths[g] >= 4 * width ? 1 / static_cast<double>(lengths[g]) : static_cast<double>(lengths[g] - 4 * width);
+  };
+  const std::vector<Index> turns = top_indices(tabulate(3, urgency), 3);
 
-  TensorView<S> rest(t.data(), flattened);
+  TensorView<S> rest(t.data(), lengths);
   Tensor<S> core;
   Index passes = 0;
   for (const Index g : turns) {
     const Eigenpairs<S> pairs =
-        unfolding_basis(workers, rest, g, std::min({width, flattened[g], rest.size() / flattened[g]}));
+        unfolding_basis(workers, rest, g, std::min({width, lengths[g], rest.size() / lengths[g]}));
     if (g == turns[0]) passes = pairs.report.passes + 1;
     groups[g].basis = pairs.vectors.template cast<double>();
     core = mode_product<S>(workers, rest, pairs.vectors.transpose(), g);
@@ -131,7 +134,8 @@ inline Eigenpairs<double> sparse_unfolding_basis(const Workers& workers, const G
   std::vector<int> columns(values.size());
   Vector<double> entries(values.size());
   for (int e = 0; e < values.size(); ++e) {
-    if (e == 0 || sorted.rows.row(e).head(2) != sorted.rows.row(e - 1).head(2)) starts.push_back(e);
+    if (e == 0 || sorted.rows(e, 0) != sorted.rows(e - 1, 0) || sorted.rows(e, 1) != sorted.rows(e - 1, 1))
+      starts.push_back(e);
     columns[e] = static_cast<int>(sorted.rows(e, 2));
     entries[sorted.numbers[e]] = values[e];
   }
@@ -162,7 +166,7 @@ inline Tensor<double> sparse_core(const Workers& workers, const GroupRows& rows,
       Matrix<double> left(count, groups[1].basis.cols());
       Matrix<double> right(count, groups[2].basis.cols());
       for (Index e = 0; e < count; ++e) {
-        left.row(e) = values[first + e] * groups[1].basis.row(rows[1][first + e]);
+        set_scaled(values[first + e], row_of(groups[1].basis, rows[1][first + e]), row_of(left, e), left.cols());
         right.row(e) = groups[2].basis.row(rows[2][first + e]);
       }
       add_product(Matrix<double>::Map(result, left.cols(), right.cols()), 1, left.transpose(), right);
@@ -172,7 +176,7 @@ inline Tensor<double> sparse_core(const Workers& workers, const GroupRows& rows,
   for (Index first = 0; first < u.rows(); first += batch) {
     Matrix<double> slices = Matrix<double>::Zero(std::min(batch, u.rows() - first), core.cols());
     workers.for_each(slices.rows(), [&](Index i) { project_slice(first + i, slices.row(i).data()); });
-    add_product(core, 1, u.middleRows(first, slices.rows()).transpose(), slices);
+    add_product(core, 1, transposed_view(rows_view(u, {first, first + slices.rows()})), slices);
   }
   return {{u.cols(), v.cols(), w.cols()}, std::move(core)};
 }

@@ -21,8 +21,9 @@ inline ViewFit decompose_views(const CpTarget& moment, const std::array<Vector<d
   Cp model = fit_cp(moment, k, {.nonnegative = nonnegative, .max_iterations = 200, .tolerance = 1e-6});
   for (Index v = 0; v < 3; ++v) {
     const Vector<double> scales = multiply(units[v].transpose(), model.factors[v]).transpose();
-    model.factors[v] *= Vector<double>((scales.array().abs() > 1e-9).select(scales.cwiseInverse(), 0)).asDiagonal();
-    model.weights.array() *= scales.array();
+    model.factors[v] = scaled_columns(
+        model.factors[v], entrywise(scales, [](double scale) { return std::abs(scale) > 1e-9 ? 1 / scale : 0; }));
+    multiply_entries(model.weights, scales);
   }
   ViewFit fit{model.weights.cwiseMax(1e-6 / static_cast<double>(k)), std::move(model.factors)};
   fit.weights /= fit.weights.sum();

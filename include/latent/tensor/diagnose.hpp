@@ -24,10 +24,10 @@ inline std::vector<Index> cancelling_components(const Cp& model) {
     double together = overlaps(r, r);
     double apart = together;
     while (std::ssize(group) < std::min<Index>(k, 4) && together >= 0.1 * apart) {
-      Vector<double> shares = (together + 2 * with_group.transpose().array() + overlaps.diagonal().array()) /
-                              (apart + overlaps.diagonal().array());
+      Vector<double> shares = tabulate(
+          k, [&](Index s) { return (together + 2 * with_group[s] + overlaps(s, s)) / (apart + overlaps(s, s)); });
       for (const Index member : group) shares[member] = std::numeric_limits<double>::infinity();
-      const Index s = group.emplace_back(std::ranges::min_element(shares) - shares.begin());
+      const Index s = group.emplace_back(arg_min(shares));
       together += 2 * with_group[s] + overlaps(s, s);
       apart += overlaps(s, s);
       with_group += overlaps.row(s);
@@ -41,12 +41,13 @@ inline std::vector<Index> cancelling_components(const Cp& model) {
 /// Two components that differ in fewer than three modes can be mixed into others with the same sum.
 inline void flag_parallel_pair(const Vector<double>& worth, double noise, Cp& model) {
   const Index k = worth.size();
-  Eigen::ArrayXXd differing_modes = Eigen::ArrayXXd::Zero(k, k);
-  const Eigen::ArrayXXd lesser_worth = worth.replicate(1, k).cwiseMin(worth.transpose().replicate(k, 1));
-  for (const Matrix<double>& factor : model.factors) {
-    const Eigen::ArrayXXd squared_sines = 1 - multiply(factor.transpose(), factor).array().square();
-    differing_modes += (squared_sines * lesser_worth > noise).cast<double>();
-  }
+  Factors cosines;
+  for (const Matrix<double>& factor : model.factors) cosines.push_back(multiply(factor.transpose(), factor));
+  const auto differing_modes = [&](Index r, Index s) {
+    return count_where(std::ssize(cosines), [&](Index mode) {
+      return (1 - squared(cosines[mode](r, s))) * std::min(worth[r], worth[s]) > noise;
+    });
+  };
   for (Index r = 0; r < k; ++r) {
     for (Index s = 0; s < r; ++s) {
       if (differing_modes(r, s) >= 3) continue;
@@ -64,10 +65,10 @@ inline Cp with_slices_checked(const CpTarget& target, Cp model) {
   for (const Index size : target.shape) ones.emplace_back(Matrix<double>::Ones(size, 1));
   for (Index mode = 0; target.has_missing() && mode < std::ssize(ones); ++mode) {
     const Vector<double> counts = target.row_grams(ones, mode);
-    const auto fewest = std::ranges::min_element(counts);
-    if (*fewest >= static_cast<double>(model.weights.size()) || target.shape[mode] == 1) continue;
+    const Index fewest = arg_min(counts);
+    if (counts[fewest] >= static_cast<double>(model.weights.size()) || target.shape[mode] == 1) continue;
     model.report.flag(Status::assumption_violated,
-                      concat("slice ", fewest - counts.begin(), " of mode ", mode, " has only ", *fewest,
+                      concat("slice ", fewest, " of mode ", mode, " has only ", counts[fewest],
                              " observed entries, which do not determine its row of the factor"));
   }
   return model;
@@ -104,9 +105,9 @@ inline void diagnose(const CpTarget& target, const Capacity& capacity, Cp& model
   const Vector<double> worth = contributions(target, model);
   if (worth.minCoeff() <= noise) {
     // Unfitted components cannot be told from noise, so with a large residual the rank may be wrong either way.
-    violated(
-        "rank ", k, report.residual < 0.3 ? " is too high" : " is too high, or so low that the rest passes for noise",
-        ": component ", std::ranges::min_element(worth) - worth.begin(), " adds no more than a fit to noise would");
+    violated("rank ", k,
+             report.residual < 0.3 ? " is too high" : " is too high, or so low that the rest passes for noise",
+             ": component ", arg_min(worth), " adds no more than a fit to noise would");
   }
   if (capacity.relies_on_uniqueness) flag_parallel_pair(worth, noise, model);
 }

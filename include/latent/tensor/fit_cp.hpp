@@ -45,16 +45,19 @@ inline void keep_nonnegative_parts(Cp& model) {
     // Signs flip in pairs. If the modes' own choices make an odd number, the mode that cares least gives way.
     bool odd = model.weights[r] < 0;
     Matrix<double>* most_even = &model.factors.front();
+    const auto part = [&](const Matrix<double>& factor, double sign) {
+      return sum_over(factor.rows(), [&](Index i) { return squared(positive_part(sign * factor(i, r))); });
+    };
     for (Matrix<double>& factor : model.factors) {
-      if (factor.col(r).dot(factor.col(r).cwiseAbs()) < 0) {
+      if (part(factor, 1) < part(factor, -1)) {
         factor.col(r) *= -1;
         odd = !odd;
       }
-      if (factor.col(r).cwiseMin(0).norm() > most_even->col(r).cwiseMin(0).norm()) most_even = &factor;
+      if (part(factor, -1) > part(*most_even, -1)) most_even = &factor;
     }
-    if (odd && most_even->col(r).minCoeff() < 0) most_even->col(r) *= -1;
+    if (odd && part(*most_even, -1) > 0) most_even->col(r) *= -1;
   }
-  for (Matrix<double>& factor : model.factors) factor = factor.cwiseMax(0);
+  for (Matrix<double>& factor : model.factors) factor = entrywise(std::move(factor), positive_part);
   model.weights = model.weights.cwiseAbs();
   normalize(model);
 }
@@ -63,7 +66,7 @@ inline void keep_nonnegative_parts(Cp& model) {
 inline bool stayed_near(const Cp& start, const Cp& model) {
   Vector<double> cosines = Vector<double>::Ones(model.weights.size());
   for (Index mode = 0; mode < std::ssize(model.factors); ++mode)
-    cosines.array() *= column_dots(start.factors[mode], model.factors[mode]).array();
+    multiply_entries(cosines, column_dots(start.factors[mode], model.factors[mode]));
   return cosines.cwiseAbs().minCoeff() > 0.9 && model.weights.minCoeff() > 0;
 }
 

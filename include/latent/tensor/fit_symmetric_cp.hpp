@@ -23,8 +23,9 @@ namespace detail {
 /// The mean of a general model's factors, with their columns turned the same way.
 inline Matrix<double> common_factor(const Cp& model) {
   Matrix<double> sum = model.factors[0];
-  for (const Matrix<double>& factor : std::span(model.factors).subspan(1))
-    sum += factor * column_dots(sum, factor).cwiseSign().asDiagonal();
+  for (Index mode = 1; mode < std::ssize(model.factors); ++mode) {
+    sum += scaled_columns(model.factors[mode], entrywise(column_dots(sum, model.factors[mode]), sign_of));
+  }
   normalize_columns(sum);
   return sum;
 }

@@ -36,8 +36,9 @@ Matrix<S> infer_scores(const CpModel<S>& model, const T& tensor, const ScoreOpti
   // The second update takes away the damping's bias.
   for (int update = 0; update < 2; ++update)
     detail::update_loadings(*target, known.factors, mode, overlaps, {options.nonnegative}, loadings);
-  const Vector<double> scales = (known.weights.array() != 0).select(known.weights.cwiseAbs().cwiseInverse(), 0);
-  return (loadings * scales.asDiagonal()).template cast<S>();
+  const Vector<double> scales =
+      detail::entrywise(known.weights, [](double weight) { return detail::inverse_or_zero(std::abs(weight)); });
+  return detail::scaled_columns(std::move(loadings), scales).template cast<S>();
 }
 
 }  // namespace latent

@@ -43,30 +43,35 @@ class MaskedTarget : public DenseTarget<S> {
     }
     Matrix<double> grams(this->shape[mode], k * k);
     for (Index first = 0; first < std::ssize(pairs); first += batch) {
-      const auto some = std::span(pairs).subspan(first, std::min(batch, std::ssize(pairs) - first));
+      const Index count = std::min(batch, std::ssize(pairs) - first);
       Factors products;
       for (const Matrix<double>& factor : factors) {
-        Matrix<double>& columns = products.emplace_back(factor.rows(), some.size());
-        for (Index p = 0; const auto& [r, s] : some) columns.col(p++) = factor.col(r).cwiseProduct(factor.col(s));
+        products.push_back(tabulate(factor.rows(), count, [&](Index i, Index p) {
+          return factor(i, pairs[first + p].first) * factor(i, pairs[first + p].second);
+        }));
       }
       const Matrix<double> sums = halves_.mttkrp(this->workers, products, mode);
-      for (Index p = 0; const auto& [r, s] : some) grams.col(r * k + s) = grams.col(s * k + r) = sums.col(p++);
+      for (Index p = 0; p < count; ++p) {
+        const auto [r, s] = pairs[first + p];
+        for (Index i = 0; i < sums.rows(); ++i) grams(i, r * k + s) = grams(i, s * k + r) = sums(i, p);
+      }
     }
     return grams;
   }
 
   [[nodiscard]] double squared_error(const Cp& model) const override {
     return sum_over_entries(this->workers, model, halves_, [&](Index first, const Matrix<double>& fitted) {
-      const auto part = [&](const S* data) {
-        return Matrix<S>::Map(data + first, fitted.rows(), fitted.cols()).template cast<double>();
-      };
-      return (part(this->view().data()) - fitted.cwiseProduct(part(mask_.data()))).squaredNorm();
+      const S* const values = this->view().data() + first;
+      return sum_over(fitted.size(),
+                      [&](Index i) { return squared(values[i] - fitted.data()[i] * mask_.data()[first + i]); });
     });
   }
 
   [[nodiscard]] std::unique_ptr<CpTarget> completed(const Cp& model) const override {
     Tensor<S> filled = reconstruct(cast_model<S>(model), this->workers.run());
-    filled.values() = (mask_.values().array() > 0).select(this->view().values(), filled.values());
+    for (Index i = 0; i < filled.size(); ++i) {
+      if (mask_.data()[i] > 0) filled.data()[i] = this->view().data()[i];
+    }
     return std::make_unique<DenseTarget<S>>(this->workers, std::move(filled));
   }
 

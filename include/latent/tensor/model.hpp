@@ -62,8 +62,8 @@ inline Cp with_components(const Cp& model, const std::vector<Index>& components)
   Cp chosen{Vector<double>(components.size()), {}, model.report};
   for (Index r = 0; r < std::ssize(components); ++r) chosen.weights[r] = model.weights[components[r]];
   for (const Matrix<double>& factor : model.factors) {
-    Matrix<double>& columns = chosen.factors.emplace_back(factor.rows(), components.size());
-    for (Index r = 0; r < std::ssize(components); ++r) columns.col(r) = factor.col(components[r]);
+    chosen.factors.push_back(
+        tabulate(factor.rows(), std::ssize(components), [&](Index i, Index r) { return factor(i, components[r]); }));
   }
   return chosen;
 }
@@ -72,19 +72,19 @@ inline Cp with_components(const Cp& model, const std::vector<Index>& components)
 inline Matrix<double> product_of_grams(const Factors& factors, Index skipped_mode = -1) {
   Matrix<double> product = Matrix<double>::Ones(factors[0].cols(), factors[0].cols());
   for (Index mode = 0; mode < std::ssize(factors); ++mode) {
-    if (mode != skipped_mode) product.array() *= multiply(factors[mode].transpose(), factors[mode]).array();
+    if (mode != skipped_mode) multiply_entries(product, multiply(factors[mode].transpose(), factors[mode]));
   }
   return product;
 }
 
 /// The inner products of the model's weighted terms of rank one.
 inline Matrix<double> term_overlaps(const Cp& model) {
-  return model.weights.asDiagonal() * product_of_grams(model.factors) * model.weights.asDiagonal();
+  return scaled_on_both_sides(product_of_grams(model.factors), model.weights);
 }
 
 /// Moves the lengths of the columns into the weights.
 inline void normalize(Cp& model) {
-  for (Matrix<double>& factor : model.factors) model.weights.array() *= normalize_columns(factor).array();
+  for (Matrix<double>& factor : model.factors) multiply_entries(model.weights, normalize_columns(factor));
 }
 
 /// A user's model, checked against a shape.
@@ -94,7 +94,7 @@ Cp checked_model(const CpModel<S>& model, const Shape& shape, Index free_mode = 
   require(model.weights.size() == model.factors[0].cols() && model.weights.size() > 0, "there are ",
           model.weights.size(), " weights, but must be one for each of the factors' ", model.factors[0].cols(),
           " columns, and at least one");
-  require(model.weights.allFinite(), "the weights hold NaN or infinity, but must be finite");
+  require(all_finite(model.weights), "the weights hold NaN or infinity, but must be finite");
   return {model.weights.template cast<double>(), cast_factors<double>(model.factors)};
 }
 
@@ -110,9 +110,10 @@ SymmetricCpModel<S> cast_symmetric_model(const Cp& model) {
 
 /// Pads with components of weight zero to k, and sorts by the weights' magnitudes. A zero column gets a direction.
 inline Cp padded_and_sorted(Cp model, Index k) {
-  model.weights.conservativeResizeLike(Vector<double>::Zero(k));
+  const Index known = model.weights.size();
+  model.weights = tabulate(k, [&](Index r) { return r < known ? model.weights[r] : 0; });
   for (Matrix<double>& factor : model.factors) {
-    factor.conservativeResizeLike(Matrix<double>::Zero(factor.rows(), k));
+    factor = tabulate(factor.rows(), k, [&](Index i, Index r) { return r < factor.cols() ? factor(i, r) : 0; });
     for (Index r = 0; r < k; ++r) {
       if (!factor.col(r).isZero(0)) continue;
       factor(r % factor.rows(), r) = 1;
@@ -127,7 +128,8 @@ inline Cp in_standard_form(Cp model, Index k) {
   model = padded_and_sorted(std::move(model), k);
   for (Index r = 0; r < k; ++r) {
     double sign = std::copysign(1.0, model.weights[r]);
-    for (Matrix<double>& factor : std::span(model.factors).subspan(1)) {
+    for (Index mode = 1; mode < std::ssize(model.factors); ++mode) {
+      Matrix<double>& factor = model.factors[mode];
       if (factor.col(r).sum() >= 0) continue;
       factor.col(r) *= -1;
       sign = -sign;
@@ -160,12 +162,12 @@ double sum_over_entries(const Workers& workers, const Cp& model, const Halves<S>
   const Matrix<double> outer = khatri_rao<double>(model.factors, row_modes.first(row_modes.size() - 1));
   const Matrix<double>& inner = model.factors[row_modes.back()];
   const Index count = outer.rows() * inner.rows();
-  Matrix<double> columns = khatri_rao<double>(model.factors, halves.modes(1));
-  for (auto row : columns.rowwise()) row.array() *= model.weights.transpose().array();
+  const Matrix<double> columns = scaled_columns(khatri_rao<double>(model.factors, halves.modes(1)), model.weights);
   return workers.sum_blocks(count, divide_up(Index{1} << 15, columns.rows()), [&](Range block) {
     Matrix<double> rows(block.size(), columns.cols());
     for (Index i = block.begin; i < block.end; ++i)
-      rows.row(i - block.begin) = outer.row(i / inner.rows()).cwiseProduct(inner.row(i % inner.rows()));
+      set_products(row_of(outer, i / inner.rows()), row_of(inner, i % inner.rows()), row_of(rows, i - block.begin),
+                   rows.cols());
     return visit(block.begin * columns.rows(), multiply(rows, columns.transpose()));
   });
 }

@@ -42,9 +42,9 @@ class Halves {
     // Threads share out the longer side.
     const auto times_others = [&](const auto& x) {
       return x.rows() >= x.cols() ? product(workers, x, others)
-                                  : transposed_product(workers, dense_view(x.transpose()), others);
+                                  : transposed_product(workers, transposed_view(x), others);
     };
-    return half == 0 ? times_others(matrix()) : times_others(dense_view(matrix().transpose()));
+    return half == 0 ? times_others(matrix()) : times_others(transposed_view(matrix()));
   }
 
   /// Contracts the result of `contract_to` further, down to one mode of its half.

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <latent/core/random.hpp>
 #include <latent/core/tensor.hpp>
+#include <latent/linalg/general_eigen.hpp>
 #include <latent/linalg/products.hpp>
 #include <latent/linalg/solve.hpp>
 #include <latent/tensor/mode_product.hpp>
@@ -14,10 +14,9 @@ namespace latent::detail {
 
 /// Real vectors that span the eigenvectors of a square matrix. A complex pair gives its real and imaginary parts.
 inline Matrix<double> real_eigenvectors(const Matrix<double>& a) {
-  const Eigen::EigenSolver<Eigen::MatrixXd> solver(a);
-  const bool solved = solver.info() == Eigen::Success && solver.pseudoEigenvectors().allFinite();
+  const std::optional<GeneralEigenpairs> pairs = general_eigen(a);
   Matrix<double> vectors =
-      solved ? Matrix<double>(solver.pseudoEigenvectors()) : Matrix<double>::Identity(a.rows(), a.rows());
+      pairs && largest_size(pairs->vectors) < 1e150 && all_finite(pairs->vectors) ? pairs->vectors : identity(a.rows());
   normalize_columns(vectors);
   return vectors;
 }
@@ -38,15 +37,19 @@ inline Factors split_mixed_columns(Matrix<double> columns, const Shape& shape, R
   const Matrix<Index> indices = all_indices(shape);
   Factors factors = split_columns(columns, indices, shape, random);
   normalize_columns(factors[1]);
-  const Matrix<double> cosines = product_of_grams(factors).cwiseAbs();
+  const Matrix<double> cosines = product_of_grams(factors);
+  // What is left of column r, once component s is taken out of it.
+  const auto without = [&](Index r, Index s) {
+    const auto component = [&](Index i) { return factors[0](indices(i, 0), s) * factors[1](indices(i, 1), s); };
+    const double overlap = sum_over(columns.rows(), [&](Index i) { return component(i) * columns(i, r); });
+    return tabulate(columns.rows(), 1, [&](Index i, Index) { return columns(i, r) - overlap * component(i); });
+  };
   for (Index r = 1; r < cosines.rows(); ++r) {
-    Index twin = 0;
-    if (cosines.row(r).head(r).maxCoeff(&twin) < 0.6) continue;
-    const Vector<double> taken = latent::khatri_rao<double>(factors[0].col(twin), factors[1].col(twin));
-    const Vector<double> rest = columns.col(r) - taken.dot(columns.col(r)) * taken;
+    const Index twin = arg_min(r, [&](Index s) { return -std::abs(cosines(r, s)); });
+    if (std::abs(cosines(r, twin)) < 0.6) continue;
+    const Matrix<double> rest = without(r, twin);
     // True components can be alike too, but then each column is already of rank one.
-    const Vector<double> own = latent::khatri_rao<double>(factors[0].col(r), factors[1].col(r));
-    if ((columns.col(r) - own.dot(columns.col(r)) * own).norm() < 0.5 * rest.norm()) continue;
+    if (without(r, r).norm() < 0.5 * rest.norm()) continue;
     Factors other = split_columns(rest, indices, shape, random);
     normalize_columns(other[1]);
     for (const Index side : {0, 1}) factors[side].col(r) = other[side];
@@ -62,23 +65,24 @@ inline Factors split_mixed_columns(Matrix<double> columns, const Shape& shape, R
 inline Cp pencil_components(const Workers& workers, const Tensor<double>& core, Index k, bool leading_slices,
                             Random& random) {
   const Shape& shape = core.shape();
-  const Index across = std::ranges::min_element(shape) - shape.begin();
+  const Index across = arg_min(3, [&](Index mode) { return shape[mode]; });
   const Index a_mode = across == 0 ? 1 : 0;
   const Index b_mode = across == 2 ? 1 : 2;
 
-  Matrix<double> unmixing = Matrix<double>::Identity(k, k);  // of a matrix, the singular vectors
+  Matrix<double> unmixing = identity(k);  // of a matrix, the singular vectors
   if (shape[across] > 1) {
-    const Matrix<double> mixtures =
-        leading_slices ? Matrix<double>::Identity(2, shape[across]) : random.normal_matrix(2, shape[across]);
+    const Matrix<double> mixtures = leading_slices
+                                        ? tabulate(2, shape[across], [](Index i, Index j) { return i == j ? 1.0 : 0; })
+                                        : random.normal_matrix(2, shape[across]);
     const Matrix<double> pencil = unfold(mode_product(workers, core.view(), mixtures, across), across);
     const auto mixture = [&](Index i) {
-      return Matrix<double>::Map(pencil.row(i).data(), shape[a_mode], shape[b_mode]).topLeftCorner(k, k);
+      return tabulate(k, k, [&](Index a, Index b) { return pencil(i, a * shape[b_mode] + b); });
     };
     unmixing = real_eigenvectors(solve(mixture(0), mixture(1)));
   }
   const Shape others{shape[std::min(a_mode, across)], shape[std::max(a_mode, across)]};
   const Matrix<double> slices = unfold(core, b_mode);
-  Factors factors = split_mixed_columns(multiply(slices.topRows(k).transpose(), unmixing), others, random);
+  Factors factors = split_mixed_columns(multiply(transposed_view(rows_view(slices, {0, k})), unmixing), others, random);
   return with_best_factor(workers, slices, b_mode, std::move(factors), CpStart::jennrich);
 }
 

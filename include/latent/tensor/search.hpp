@@ -29,7 +29,7 @@ inline Cp prune(const CpTarget& target, Cp model, Index k, bool nonnegative) {
     std::vector<Index> kept(model.weights.size());
     std::iota(kept.begin(), kept.end(), 0);
     const Vector<double> worth = contributions(target, model);
-    kept.erase(kept.begin() + (std::ranges::min_element(worth) - worth.begin()));
+    kept.erase(kept.begin() + arg_min(worth));
     model = with_components(model, kept);
     als_sweep(target, {nonnegative}, model);
     model.report.passes += 2;

@@ -13,7 +13,7 @@ inline Matrix<Index> all_indices(const Shape& shape) {
   for (Index mode = indices.cols() - 1, stride = 1; mode >= 0; stride *= shape[mode--]) {
     for (Index first = 0, index = 0; first < indices.rows();
          first += stride, index = index + 1 == shape[mode] ? 0 : index + 1) {
-      indices.col(mode).segment(first, stride).setConstant(index);
+      for (Index i = first; i < first + stride; ++i) indices(i, mode) = index;
     }
   }
   return indices;

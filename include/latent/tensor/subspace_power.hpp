@@ -54,9 +54,10 @@ inline RankOnes climb_to_rank_ones(const Workers& workers, const Matrix<double>&
     const Matrix<double> last =
         std::exchange(coordinates, transposed_product(workers, basis, latent::khatri_rao(x.b, x.c)));
     x.scores = normalize_columns(coordinates).cwiseAbs2();
-    const double change = (coordinates - last).cwiseAbs2().colwise().sum().mean();
-    if (change < at_rest) break;
-    heading = coordinates + (step > 0 ? momentum : 0) * (coordinates - last);
+    const Matrix<double> change = coordinates - last;
+    if (inner_product(change, change) < at_rest * static_cast<double>(change.cols())) break;
+    heading = coordinates;
+    if (step > 0) add_scaled(momentum, change.data(), heading.data(), heading.size());
   }
   return x;
 }
@@ -106,7 +107,7 @@ inline Cp subspace_components(const Workers& workers, const Tensor<double>& core
     found = best_distinct({side_by_side(found.b, fresh.b), side_by_side(found.c, fresh.c), scores}, k);
     // True members leave the span only by noise, and so about equally far.
     const double typical_gap = 1 - found.scores[found.scores.size() / 4];
-    const Index before = std::exchange(trusted, (1 - found.scores.array() <= 3 * typical_gap + 1e-7).count());
+    const Index before = std::exchange(trusted, count_above(found.scores, 1 - 3 * typical_gap - 1e-7));
     idle = trusted > before ? 0 : idle + 1;
   }
   return with_best_factor(workers, slices, across, {found.b, found.c}, CpStart::subspace_power);

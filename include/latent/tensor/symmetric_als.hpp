@@ -29,26 +29,28 @@ inline Cp symmetric_als(const Workers& workers, const TensorFacts& target, const
     std::ranges::fill(trial.factors, a);
     const Matrix<double> cosines = multiply(a.transpose(), a);
     Matrix<double> g = cosines;
-    for (Index power = 2; power < order; ++power) g.array() *= cosines.array();
+    for (Index power = 2; power < order; ++power) multiply_entries(g, cosines);
     const Matrix<double> mttkrp = apply(a);
     const Vector<double> overlaps = column_dots(mttkrp, a);
     trial.weights = divide_by_gram(overlaps.transpose(), g.cwiseProduct(cosines)).transpose();
     loss = 1 - trial.weights.dot(overlaps) / target.squared_norm;
 
-    const Matrix<double> loadings = a * trial.weights.asDiagonal();
+    const Matrix<double> loadings = scaled_columns(a, trial.weights);
     Matrix<double> slope = mttkrp;
     add_product(slope, -1, loadings, g);
-    g.diagonal().array() += std::max(1e-12, target.epsilon);
+    add_to_diagonal(g, std::max(1e-12, target.epsilon));
     const Matrix<double> change = divide_by_gram(slope, g);
-    Matrix<double> moved =
-        (loadings + 1.4 / static_cast<double>(order) * change) * trial.weights.cwiseSign().asDiagonal();
-    moved += std::numeric_limits<double>::min() * a;  // a component of weight zero keeps its direction
+    Matrix<double> moved = tabulate(a.rows(), a.cols(), [&](Index i, Index r) {
+      // A component of weight zero keeps its direction.
+      if (trial.weights[r] == 0) return a(i, r);
+      return sign_of(trial.weights[r]) * (loadings(i, r) + 1.4 / static_cast<double>(order) * change(i, r));
+    });
     normalize_columns(moved);
     const Improvement step{
-        .gain = change.cwiseProduct(slope).sum(), .shift = slope.squaredNorm(), .size = mttkrp.squaredNorm()};
-    return Step{moved.reshaped<Eigen::RowMajor>(), loss, step.gain, has_settled(target, step, loss, options)};
+        .gain = inner_product(change, slope), .shift = slope.squaredNorm(), .size = mttkrp.squaredNorm()};
+    return Step{flattened(moved), loss, step.gain, has_settled(target, step, loss, options)};
   };
-  const Report run = accelerate(workers, factor.reshaped<Eigen::RowMajor>(),
+  const Report run = accelerate(workers, flattened(factor),
                                 {options.stage, options.max_iterations, target.loss_rounding()}, take_step, [&] {
                                   best = trial;
                                   best_loss = loss;

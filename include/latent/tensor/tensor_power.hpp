@@ -50,11 +50,11 @@ struct DeflatedTensor {
     ++found.report.passes;
     require(image.rows() == u.rows() && image.cols() == u.cols(), "the tensor returned a ", image.rows(), " x ",
             image.cols(), " block, but must keep its argument's shape");
-    require(image.allFinite(), "the tensor returned NaN or infinity, but must stay finite");
+    require(all_finite(image), "the tensor returned NaN or infinity, but must stay finite");
     const Matrix<double> cosines = multiply(found.factors[0].transpose(), u);
-    Matrix<double> amounts = found.weights.asDiagonal() * cosines;
-    for (Index power = 2; power < order; ++power) amounts.array() *= cosines.array();
-    if (keep_own) amounts.diagonal().setZero();
+    Matrix<double> amounts = scaled_rows(cosines, found.weights);
+    for (Index power = 2; power < order; ++power) multiply_entries(amounts, cosines);
+    for (Index r = 0; keep_own && r < amounts.rows(); ++r) amounts(r, r) = 0;
     add_product(image, -1, found.factors[0], amounts);
     return image;
   }
@@ -68,7 +68,8 @@ inline Vector<double> power_step(Matrix<double> image, Cp& pairs) {
   Vector<double> moves = Vector<double>::Zero(u.cols());
   for (Index r = 0; r < u.cols(); ++r) {
     if (lengths[r] == 0) continue;
-    moves[r] = (image.col(r) - std::copysign(1.0, pairs.weights[r]) * u.col(r)).norm();
+    const double sign = std::copysign(1.0, pairs.weights[r]);
+    moves[r] = std::sqrt(sum_over(u.rows(), [&](Index i) { return squared(image(i, r) - sign * u(i, r)); }));
     u.col(r) = image.col(r);
   }
   return moves;
@@ -83,7 +84,7 @@ inline Cp climb_from_random_starts(DeflatedTensor& t, Index restarts, Random& ra
   Vector<double> moves;
   for (Index step = 0; step < max_steps; ++step) {
     moves = power_step(t.apply(starts.factors[0]), starts);
-    if (4 * (moves.array() > at_rest).count() < restarts) break;
+    if (4 * count_above(moves, at_rest) < restarts) break;
   }
   // At odd orders u has turned round by now if its weight was negative.
   if (t.order % 2 == 1) starts.weights = starts.weights.cwiseAbs();
@@ -98,8 +99,11 @@ inline void deflate(const Cp& round, Cp& found) {
   Matrix<double>& factor = found.factors[0];
   for (Index r = 0; r < round.weights.size() && std::abs(round.weights[r]) >= std::abs(round.weights[0]) / 3; ++r) {
     const Index count = factor.cols();
+    const auto overlap = [&](Index s) {
+      return sum_over(factor.rows(), [&](Index i) { return factor(i, s) * round.factors[0](i, r); });
+    };
     bool is_new = count < factor.rows();
-    for (Index s = known; s < count; ++s) is_new = is_new && std::abs(factor.col(s).dot(round.factors[0].col(r))) < 0.3;
+    for (Index s = known; s < count; ++s) is_new = is_new && std::abs(overlap(s)) < 0.3;
     if (!is_new) continue;
     factor.conservativeResize(Eigen::NoChange, count + 1);
     found.weights.conservativeResize(count + 1);
@@ -113,16 +117,19 @@ inline void refine_together(const Workers& workers, DeflatedTensor& t, const Pow
   Report& report = t.found.report;
   const Cp before = t.found;
   for (Index step = 1;; ++step) {
-    const Eigen::ArrayXd moves = power_step(t.apply(t.found.factors[0], true), t.found);
+    const Vector<double> moves = power_step(t.apply(t.found.factors[0], true), t.found);
     if (t.order % 2 == 1) t.found.weights = t.found.weights.cwiseAbs();
     ++report.iterations;
-    const Eigen::ArrayXd sizes = t.found.weights.cwiseAbs();
-    if (sizes.maxCoeff() > 1.5 * before.weights.cwiseAbs().maxCoeff()) {
+    const double largest = largest_size(t.found.weights);
+    if (largest > 1.5 * largest_size(before.weights)) {
       // Components that are far from orthogonal overcorrect one another.
       t.found = {before.weights, before.factors, t.found.report};
       return;
     }
-    if (((moves - options.tolerance) * sizes <= 100 * t.epsilon * sizes.maxCoeff()).all()) return;
+    const auto is_at_rest = [&](Index r) {
+      return (moves[r] - options.tolerance) * std::abs(t.found.weights[r]) <= 100 * t.epsilon * largest;
+    };
+    if (count_where(moves.size(), is_at_rest) == moves.size()) return;
     if (step == options.max_iterations)
       return report.flag(Status::iteration_limit, "the components were still moving; raise max_iterations");
     if (!workers.proceed({"refining", step, options.max_iterations}, report)) return;
@@ -133,8 +140,7 @@ inline void judge_orthogonal_model(double epsilon, double next_weight, Cp& model
   const Index k = model.weights.size();
   const double largest = std::abs(model.weights[0]);
   const double least = std::abs(model.weights[k - 1]);
-  const Matrix<double> cosines =
-      multiply(model.factors[0].transpose(), model.factors[0]) - Matrix<double>::Identity(k, k);
+  const Matrix<double> cosines = multiply(model.factors[0].transpose(), model.factors[0]) - identity(k);
   const auto violated = [&](const auto&... reason) {
     model.report.flag(Status::assumption_violated, concat(reason...));
   };
@@ -145,7 +151,7 @@ inline void judge_orthogonal_model(double epsilon, double next_weight, Cp& model
     violated("the last weight, ", least, ", does not stand out from the ", next_weight,
              " of what is left; the rank is not ", k, ", or T is not orthogonal");
   }
-  if (const double overlap = cosines.cwiseAbs().maxCoeff(); overlap > 0.3) {
+  if (const double overlap = largest_size(cosines); overlap > 0.3) {
     violated("two components have a cosine of ", overlap,
              ", but must be orthogonal; whiten T, lower k, or use fit_symmetric_cp");
   }
@@ -166,7 +172,7 @@ inline Cp tensor_power(const Workers& workers, DeflatedTensor t, Index k, const 
     const Cp round = climb_from_random_starts(t, restarts, random);
     const double best = std::abs(round.weights[0]);
     if (t.found.weights.size() >= k && best <= std::abs(t.found.weights[largest(k).back()])) break;
-    if (best <= 1000 * t.epsilon * t.found.weights.lpNorm<Eigen::Infinity>()) break;
+    if (best <= 1000 * t.epsilon * largest_size(t.found.weights)) break;
     deflate(round, t.found);
     refine_together(workers, t, {.max_iterations = 1, .tolerance = 2});
     workers.proceed({"power method", std::min(k, t.found.weights.size()), k}, t.found.report);

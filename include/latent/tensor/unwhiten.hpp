@@ -32,9 +32,13 @@ MomentComponents<S> unwhiten(const SymmetricCpModel<S>& model, const Whitening<S
   detail::check_at_least("order", order, Index{3});
   detail::check_columns("the whitening", whitening.inverse.cols(), "the model's dimension", model.factor.rows());
   detail::check_columns("the factor", model.factor.cols(), "the number of weights", model.weights.size());
-  const Vector<S> scales = model.weights.array().abs().pow(1 / static_cast<S>(order - 2));
-  return {(scales.array() > 0).select(scales.array().square().inverse(), 0),
-          scales.asDiagonal() * detail::multiply(model.factor.transpose(), whitening.inverse.transpose())};
+  const Vector<double> scales = detail::tabulate(model.weights.size(), [&](Index r) {
+    return std::pow(std::abs(model.weights[r]), 1 / static_cast<double>(order - 2));
+  });
+  return {
+      detail::tabulate(scales.size(),
+                       [&](Index r) { return static_cast<S>(detail::squared(detail::inverse_or_zero(scales[r]))); }),
+      detail::scaled_rows(detail::multiply(model.factor.transpose(), whitening.inverse.transpose()), scales)};
 }
 
 }  // namespace latent

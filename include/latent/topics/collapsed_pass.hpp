@@ -31,17 +31,22 @@ class TokenAssigner {
   TokenAssigner(const TopicCounts& counts, const TopicPriors& priors)
       : counts_(counts),
         priors_(priors),
-        floor_(static_cast<float>(priors.alpha) * counts.inverse_sizes),
-        affinity_(counts.by_word.cols()),
-        assignments_(batch, counts.by_word.cols()) {}
+        floor_(counts.by_word.cols()),
+        affinity_(floor_.size()),
+        assignments_(batch, floor_.size()) {
+    set_scaled(static_cast<float>(priors.alpha), counts.inverse_sizes.data(), floor_.data(), floor_.size());
+  }
 
   LATENT_KERNEL void start_document(Index document, double length) {
+    const Index width = floor_.size();
+    const float* const tokens = row_of(counts_.by_document, document);
+    for (Index j = 0; j < width; j += lane_count) {
+      prefetch(tokens, 2 * width + j);
+      lanes(&affinity_[j]) = (lanes(tokens + j) + static_cast<float>(priors_.alpha)) * lanes(&counts_.inverse_sizes[j]);
+    }
     const Index last = counts_.k - 1;
     floor_[last] = static_cast<float>(priors_.alpha + priors_.background * length) * counts_.inverse_sizes[last];
-    for (Index j = 0; j < floor_.size(); j += lane_count) {
-      lanes(&affinity_[j]) =
-          lanes(&floor_[j]) + lanes(&counts_.by_document(document, j)) * lanes(&counts_.inverse_sizes[j]);
-    }
+    affinity_[last] = floor_[last] + tokens[last] * counts_.inverse_sizes[last];
   }
 
   /// Adds the new assignments of some of the document's words to the document's sums and to those words' sums.
@@ -56,7 +61,7 @@ class TokenAssigner {
   }
 
  private:
-  static constexpr Index batch = 16;
+  static constexpr Index batch = 32;
 
   /// Each step ends in a horizontal sum and a division. Taking a batch through one step at a time overlaps them.
   template <Real S, std::integral I>
@@ -71,31 +76,36 @@ class TokenAssigner {
     const float* const affinity = affinity_.data();
     float* const assignments = assignments_.data();
 
-    for (Index e = 0; e < size; ++e)
-      totals_.col(e) = padded_products(by_word + words.columns[e] * width, affinity, width);
-    for (Index e = 0; e < size; ++e) scales_[e] = one_token(static_cast<float>(words.values[e])) / totals_.col(e).sum();
+    std::array<float, batch> scales;
 
+    for (Index e = 0; e < size; ++e) {
+      const float* const word = by_word + words.columns[e] * width;
+      Lanes<float> total = 0;
+      LATENT_ALONG_ROW for (Index j = 0; j < width; j += lane_count) total += lanes(word + j) * lanes(affinity + j);
+      scales[e] = one_token(static_cast<float>(words.values[e])) / total.sum();
+    }
     for (Index e = 0; e < size; ++e) {
       const Index offset = words.columns[e] * width;
       const Index next_offset = next.columns[std::min(e, next.size - 1)] * width;
-      const float scale = scales_[e];
-      for (Index j = 0; j < width; j += lane_count) {
+      const Lanes<float> scale = scales[e];
+      Lanes<float> total = 0;
+      LATENT_ALONG_ROW for (Index j = 0; j < width; j += lane_count) {
         // The arithmetic here hides the wait for the rows that the next step and the next batch need.
         prefetch(word_sums + offset + j);
         prefetch(by_word + next_offset + j);
-        const auto word = lanes(by_word + offset + j);
+        const Lanes<float> word = lanes(by_word + offset + j);
         const Lanes<float> own = scale * word * lanes(affinity + j);
-        lanes(assignments + e * width + j) =
-            (word - own).max(beta) * (lanes(affinity + j) - own * lanes(inverse_sizes + j)).max(lanes(floor + j));
+        const Lanes<float> g =
+            max(word - own, beta) * max(lanes(affinity + j) - own * lanes(inverse_sizes + j), lanes(floor + j));
+        lanes(assignments + e * width + j) = g;
+        total += g;
       }
+      scales[e] = static_cast<float>(words.values[e]) / total.sum();
     }
-    for (Index e = 0; e < size; ++e)
-      scales_[e] = static_cast<float>(words.values[e]) / padded_sum(assignments + e * width, width);
-
     for (Index e = 0; e < size; ++e) {
       float* const sums = word_sums + words.columns[e] * width;
-      const float scale = scales_[e];
-      for (Index j = 0; j < width; j += lane_count) {
+      const Lanes<float> scale = scales[e];
+      LATENT_ALONG_ROW for (Index j = 0; j < width; j += lane_count) {
         const Lanes<float> g = lanes(assignments + e * width + j);
         lanes(sums + j) += scale * g;
         lanes(document_sums + j) += scale * g;
@@ -108,15 +118,13 @@ class TokenAssigner {
   RowVector<float> floor_;     // alpha / (Nk + V beta)
   RowVector<float> affinity_;  // (Nd + alpha) / (Nk + V beta)
   Matrix<float> assignments_;
-  Eigen::Array<float, lane_count, batch> totals_;
-  std::array<float, batch> scales_{};
 };
 
 /// The iteration converges slowly along a few directions, so each update goes on by this share of its step.
 inline constexpr float overshoot = 0.7F;
 
 inline Lanes<float> overshot(const float* from, const float* to) {
-  return (lanes(to) + overshoot * (lanes(to) - lanes(from))).max(0);
+  return max(lanes(to) + overshoot * (lanes(to) - lanes(from)), 0);
 }
 
 /// Moves a row of counts to `target`, and on by the overshoot.
@@ -132,18 +140,18 @@ Matrix<float> collapsed_pass(const Workers& workers, const Source& corpus, const
   Matrix<float> word_sums;
   corpus.for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
     Matrix<float> chunk_sums = zeros<float>(workers, corpus.cols(), width);
-    Matrix<float> document_sums(chunk.rows(), width);
+    Matrix<float> unfinished(chunk.rows(), width);  // the sums of documents that span several tiles
     for_each_tile(workers, chunk, [&](const Tile& tile) {
       TokenAssigner assigner(counts, priors);
+      RowVector<float> whole(width);
       auto upcoming = chunk.row(tile.rows.begin).within(tile.columns);
       for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
         const auto words = std::exchange(upcoming, chunk.row(std::min(i + 1, chunk.rows() - 1)).within(tile.columns));
-        float* const fresh = document_sums.row(i).data();
-
+        float* const fresh = tile.opens_rows && tile.closes_rows ? whole.data() : row_of(unfinished, i);
         if (tile.opens_rows) std::fill_n(fresh, width, 0.0F);
         assigner.start_document(first + i, lengths[first + i]);
         assigner.reassign(words, upcoming, fresh, chunk_sums);
-        if (tile.closes_rows) move_past(fresh, counts.by_document.row(first + i).data(), width);
+        if (tile.closes_rows) move_past(fresh, row_of(counts.by_document, first + i), width);
       }
     });
     accumulate(workers, std::move(chunk_sums), word_sums);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <latent/core/checks.hpp>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/row_source.hpp>
 #include <latent/core/tiles.hpp>
 #include <latent/core/workers.hpp>
@@ -33,8 +34,7 @@ struct CorpusSummary {
 template <SparseRowSource Source>
 CorpusSummary summarize_corpus(const Workers& workers, const Source& counts) {
   Vector<float> lengths(counts.rows());
-  Eigen::Matrix<double, Eigen::Dynamic, 4, Eigen::RowMajor> sums(counts.cols(), 4);
-  sums.setZero();
+  Matrix<double> sums = Matrix<double>::Zero(counts.cols(), 4);
   counts.for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
     check_entries(workers, "counts", chunk, Sign::nonnegative, first);
     workers.for_blocks(chunk.rows(), 256, [&](Range rows) {
@@ -48,19 +48,23 @@ CorpusSummary summarize_corpus(const Workers& workers, const Source& counts) {
         for (Index e = 0; e < size; ++e) {
           const double count = values[e];
           const double self = one_token(count);
-          sums.row(words[e]) +=
-              Eigen::RowVector4d(count, count > 0 ? 1 : 0, weight * count * (length - self), weight * count * self);
+          double* const own = row_of(sums, words[e]);
+          own[0] += count;
+          own[1] += count > 0 ? 1 : 0;
+          own[2] += weight * count * (length - self);
+          own[3] += weight * count * self;
         }
       }
     });
   });
-  const double documents = team_of(counts).total(static_cast<double>((lengths.array() > 1).count()));
+  const double documents = team_of(counts).total(static_cast<double>(count_above(lengths, 1)));
   team_of(counts).sum(sums);
 
-  const double tokens = sums.col(0).sum();
+  const auto column = [&](Index j) { return tabulate(sums.rows(), [&](Index w) { return sums(w, j); }); };
+  const double tokens = column(0).sum();
   require(tokens > 0, "counts holds no tokens, but the corpus must not be empty");
   require(1 <= tokens && tokens <= 1e15, "counts sums to ", tokens, ", but must hold between 1 and 1e15 tokens");
-  return {std::move(lengths), sums.col(0), sums.col(1), sums.col(2), sums.col(3), documents, tokens};
+  return {std::move(lengths), column(0), column(1), column(2), column(3), documents, tokens};
 }
 
 }  // namespace latent::detail

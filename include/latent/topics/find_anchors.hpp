@@ -56,12 +56,14 @@ inline Vertices<double> find_anchors(const WordEmbedding& embedding, Index k, co
   detail::check_given_anchors(options.anchors, k, embedding.word_counts);
 
   const std::vector<Index> candidates = detail::anchor_candidates(embedding, k, options.anchors);
-  const Matrix<double> points = embedding.points(candidates, Eigen::seqN(0, k)).cast<double>();
+  const Matrix<double> points = detail::tabulate(
+      std::ssize(candidates), k, [&](Index i, Index j) -> double { return embedding.points(candidates[i], j); });
   // A word's point is a mean over its documents, whose spread is a fraction of the point's own length.
   constexpr double spread = 0.5;
-  const Vector<double> lengths = points.rowwise().norm();
-  const Vector<double> noise =
-      spread * lengths.array().max(1e-6) / embedding.word_documents(candidates).array().max(1).sqrt();
+  const Vector<double> squares = detail::row_dots(points, points);
+  const Vector<double> noise = detail::tabulate(points.rows(), [&](Index i) {
+    return spread * std::sqrt(std::max(squares[i], 1e-12) / std::max(embedding.word_documents[candidates[i]], 1.0));
+  });
 
   ProjectionOptions projection{.smoothing = 10, .noise = noise};
   for (Index j = 0; j < std::ssize(options.anchors); ++j) projection.known.push_back(j);

@@ -59,7 +59,8 @@ Tensor<double> triple_moment(const Workers& workers, const Source& counts, const
     for (Index i = 0; i < y.rows(); ++i) {
       const double length = corpus.lengths[first + i];
       const double weight = length > 2 ? pair_weight(length) * pair_weight(length - 1) : 0;
-      counted.row(i) << weight * y.row(i), weight;
+      set_scaled(weight, row_of(y, i), row_of(counted, i), k);
+      counted(i, k) = weight;
       tokens += weight * length * (length - 1) * (length - 2);
     }
     cubes += sum_of_outer_products(workers, y, counted.leftCols(k));
@@ -69,10 +70,12 @@ Tensor<double> triple_moment(const Workers& workers, const Source& counts, const
   team_of(counts).sum(by_word);
   tokens = team_of(counts).total(tokens);
   require(tokens > 0, "no document has three tokens, but third moments need some that do");
-  const Matrix<double> repeats =
-      sum_of_outer_products(workers, w, by_word.leftCols(k) - 2.0 / 3 * by_word.col(k).asDiagonal() * w);
+  const Matrix<double> repeats = sum_of_outer_products(workers, w, tabulate(w.rows(), k, [&](Index i, Index j) {
+                                                         return by_word(i, j) - 2.0 / 3 * by_word(i, k) * w(i, j);
+                                                       }));
   Tensor<double> moment({k, k, k});
-  add_rotations(1 / tokens, cubes / 3 - repeats, moment);
+  add_rotations(1 / (3 * tokens), cubes, moment);
+  add_rotations(-1 / tokens, repeats, moment);
   return moment;
 }
 
@@ -84,7 +87,8 @@ TopicModel<typename Source::Scalar> topics_from_moments(const Workers& workers, 
   const double pairs = corpus.word_pairs.sum();
   require(pairs > 0, "no document has three tokens, but third moments need some that do");
   const Vector<double> scales = word_scales(corpus);
-  const Matrix<float> mean = (scales.cwiseProduct(corpus.word_pairs) / std::sqrt(pairs)).cast<float>();
+  const Matrix<float> mean = tabulate(
+      scales.size(), [&](Index w) { return static_cast<float>(scales[w] * corpus.word_pairs[w] / std::sqrt(pairs)); });
   const SymmetricOperator<float> c = cooccurrence(workers, counts, corpus, scales);
   const auto apply = [&](const Matrix<float>& block) {
     Matrix<float> image = c.apply(block);
@@ -95,26 +99,29 @@ TopicModel<typename Source::Scalar> topics_from_moments(const Workers& workers, 
       top_eigenpairs<float>(workers, {c.size, apply}, k, {.tolerance = 0.02, .max_passes = 30});
   Whitening<double> whitening =
       whitening_from<double>({(alpha0 + 1) / pairs * top.values, top.vectors.cast<double>(), top.report}, 1e-6);
-  whitening.map = scales.asDiagonal() * whitening.map;
-  whitening.inverse = scales.cwiseInverse().asDiagonal() * whitening.inverse;
+  whitening.map = scaled_rows(std::move(whitening.map), scales);
+  whitening.inverse = scaled_rows(std::move(whitening.inverse), entrywise(scales, inverse_or_zero));
 
   Tensor<double> third = triple_moment(workers, counts, corpus, whitening.map);
   third.values() *= (alpha0 + 1) * (alpha0 + 2) / 2;
   const RowVector<double> m = multiply(corpus.word_pairs.transpose(), whitening.map) / pairs;
-  add_rotations(-alpha0 / 2, outer_product(Matrix<double>::Identity(k, k) + alpha0 / 3 * multiply(m.transpose(), m), m),
-                third);
+  const Matrix<double> second =
+      tabulate(k, k, [&](Index i, Index j) { return (i == j ? 1 : 0) + alpha0 / 3 * m[i] * m[j]; });
+  add_rotations(-alpha0 / 2, outer_product(second, m), third);
   const MomentFit fit = decompose_whitened(workers, whitening, third);
 
-  TopicModel<typename Source::Scalar> model{
-      .report = {{.passes = 2}, Vector<double>(k + 1), noise_floor(corpus, scales)}};
-  model.report.eigenvalues << top.values, top.report.next_value;
+  TopicModel<typename Source::Scalar> model{.report = {{.passes = 2}, spectrum_of(top), noise_floor(corpus, scales)}};
   model.report = report_for_rank(model.report, k);
   model.report.absorb(fit.report);
   model.report.residual = fit.report.residual;
-  Matrix<double> word_topic = fit.components.transpose().cwiseMax(0);
-  for (Index j = 0; j < k; ++j) word_topic.col(j) *= fit.weights[j] / std::max(word_topic.col(j).sum(), 1e-300);
-  if (word_topic.isZero(0)) word_topic = corpus.word_counts.replicate(1, k);
-  set_topics(workers, word_topic, corpus.word_counts, model);
+  Matrix<double> shares = entrywise(fit.components, positive_part);
+  const Vector<double> sums = row_sums(shares);
+  shares =
+      scaled_rows(std::move(shares), tabulate(k, [&](Index j) { return fit.weights[j] / std::max(sums[j], 1e-300); }));
+  const bool is_void = largest_size(shares) == 0;
+  set_topics(
+      workers, k, [&](Index w, Index j) { return is_void ? corpus.word_counts[w] : shares(j, w); }, corpus.word_counts,
+      model);
   return model;
 }
 
@@ -128,12 +135,13 @@ bool polish_overrode_evidence(const CorpusSummary& corpus, double alpha0, const 
   if (report.status != Status::converged || report.eigenvalues[k] > 1.5 * report.noise_floor || report.residual > 0.15)
     return false;
   // The total variation of multinomial noise, which documents that mix their topics raise by sqrt(1 + alpha0).
-  const Eigen::ArrayXd errors =
-      corpus.word_counts.cwiseSqrt().sum() / corpus.tokens *
-      ((1 + alpha0) / (2 * std::numbers::pi * estimate.weights.template cast<double>().array())).sqrt();
-  const Eigen::ArrayXd moves =
-      (polished.topics - estimate.topics).cwiseAbs().rowwise().sum().template cast<double>() / 2;
-  return (moves > errors).any();
+  const Index words = corpus.word_counts.size();
+  const double spread = sum_over(words, [&](Index w) { return std::sqrt(corpus.word_counts[w]); }) / corpus.tokens;
+  return count_where(k, [&](Index j) {
+           const double move =
+               sum_over(words, [&](Index w) { return std::abs(polished.topics(j, w) - estimate.topics(j, w)); }) / 2;
+           return move > spread * std::sqrt((1 + alpha0) / (2 * std::numbers::pi * estimate.weights[j]));
+         }) > 0;
 }
 
 }  // namespace detail

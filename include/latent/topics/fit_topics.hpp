@@ -21,7 +21,7 @@ struct TopicOptions {
   double beta = TopicPriors{}.beta;
   /// The prior of a background topic (see `TopicPriors`), if the fit decides on one; below 50 topics it is scaled by
   /// k / 50. 0 rules it out.
-  double background = 0.06;
+  double background = 0.04;
   Index max_passes = TopicPolishOptions{}.max_passes;
   double tolerance = TopicPolishOptions{}.tolerance;
   Run run = {};
@@ -59,7 +59,8 @@ TopicModel<typename Source::Scalar> topics_from_embedding(const Workers& workers
   if (options.background > 0 && std::ssize(options.anchors) < k && wants_background(model.report, k)) {
     // Few topics are broad themselves, and leave a background less to do.
     model.priors.background = options.background * std::min(1.0, static_cast<double>(k) / 50);
-    model.topics.row(k - 1) = (corpus.word_counts / corpus.tokens).cast<S>();
+    for (Index w = 0; w < counts.cols(); ++w)
+      model.topics(k - 1, w) = static_cast<S>(corpus.word_counts[w] / corpus.tokens);
     model.anchors.pop_back();
     model.anchors.push_back(best_unused_row(corpus.word_counts, model.anchors));
   }

@@ -19,8 +19,8 @@ inline double even_places(double tokens) { return std::floor(tokens / 2) + std::
 
 /// The log-likelihood of a document's odd tokens under the proportions that its even ones give, and their number.
 template <Real S, std::integral I>
-Eigen::Vector2d complete_document(Entries<S, I> document, const Matrix<double>& word_topics,
-                                  const Vector<double>& training_counts, FoldIn& fold_in) {
+Vector<double> complete_document(Entries<S, I> document, const Matrix<double>& word_topics,
+                                 const Vector<double>& training_counts, FoldIn& fold_in) {
   constexpr Index sweeps = 100;
   std::vector<std::pair<Index, double>> hidden;
   double place = 0;
@@ -30,15 +30,16 @@ Eigen::Vector2d complete_document(Entries<S, I> document, const Matrix<double>& 
     if (training_counts[word] == 0) continue;
     const double count = document.values[e];
     const double seen = even_places(place + count) - even_places(place);
-    fold_in.add(seen, word_topics.row(word));
+    fold_in.add(seen, row_of(word_topics, word));
     hidden.emplace_back(word, count - seen);
     place += count;
   }
   fold_in.solve(sweeps, 0);
   const RowVector<double> proportions = fold_in.proportions();
-  Eigen::Vector2d score = Eigen::Vector2d::Zero();
+  Vector<double> score = Vector<double>::Zero(2);
   for (const auto& [word, count] : hidden) {
-    score += count * Eigen::Vector2d(std::log(proportions.dot(word_topics.row(word))), 1);
+    score[0] += count * std::log(dot(proportions.data(), row_of(word_topics, word), proportions.size()));
+    score[1] += count;
   }
   return score;
 }
@@ -64,15 +65,18 @@ double held_out_perplexity(const TopicModel<S>& model, const Training& training,
     constexpr double floor = 0.01;
     const detail::CorpusSummary corpus = detail::summarize_corpus(workers, seen);
     Matrix<double> word_topics = model.topics.transpose().template cast<double>();
-    word_topics *= ((1 - floor) * detail::column_sums(workers, word_topics).cwiseInverse()).asDiagonal();
-    word_topics.colwise() += floor / corpus.tokens * corpus.word_counts;
+    const RowVector<double> sums = detail::column_sums(workers, word_topics);
+    for (Index w = 0; w < word_topics.rows(); ++w) {
+      const double common = floor * corpus.word_counts[w] / corpus.tokens;
+      for (Index j = 0; j < sums.size(); ++j) word_topics(w, j) = (1 - floor) * word_topics(w, j) / sums[j] + common;
+    }
 
-    Eigen::Vector2d total = Eigen::Vector2d::Zero();
+    Vector<double> total = Vector<double>::Zero(2);
     unseen.for_each_chunk([&](const auto& chunk, Index first) {
       detail::check_entries(workers, "held_out", chunk, detail::Sign::nonnegative, first);
       total += workers.sum_blocks(chunk.rows(), 16, [&](Range rows) {
         detail::FoldIn fold_in(word_topics.cols(), {.alpha = 0.1});
-        Eigen::Vector2d sum = Eigen::Vector2d::Zero();
+        Vector<double> sum = Vector<double>::Zero(2);
         for (Index i = rows.begin; i < rows.end; ++i) {
           sum += detail::complete_document(chunk.row(i), word_topics, corpus.word_counts, fold_in);
         }

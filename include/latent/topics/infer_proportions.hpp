@@ -37,7 +37,7 @@ void infer_chunk(const Workers& workers, const View& chunk, const WordTopics& wo
         in_topics = word_topics.row(words[e]);
         require(in_topics.minCoeff() >= 0 && std::isfinite(in_topics.sum()), "the topics' column ", words[e],
                 " is not finite and nonnegative, but must be");
-        document.add(values[e], in_topics);
+        document.add(values[e], in_topics.data());
       }
       document.solve(options.max_sweeps, options.tolerance);
       result.row(i) = document.proportions().cast<S>();

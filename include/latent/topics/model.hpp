@@ -88,22 +88,29 @@ void check_model(const Workers& workers, const TopicModel<S>& model) {
   check_distinct("anchors", model.anchors, model.topics.cols());
 }
 
-/// Sets the topics and their weights from the number of tokens of each word (row) that each topic (column) holds.
+/// Sets the topics and their weights from tokens(w, j), the number of tokens of word w that topic j holds.
 /// A topic that holds none becomes the corpus's own word distribution.
-template <Real S, DenseInput Counts>
-void set_topics(const Workers& workers, const Counts& word_topic, const Vector<double>& word_counts,
+template <Real S, std::invocable<Index, Index> Tokens>
+void set_topics(const Workers& workers, Index k, const Tokens& tokens, const Vector<double>& word_counts,
                 TopicModel<S>& model) {
-  const RowVector<double> sizes = column_sums(workers, word_topic);
-  const RowVector<double> scales = sizes.unaryExpr([](double size) { return size > 0 ? 1 / size : 0; });
-  model.topics.resize(word_topic.cols(), word_topic.rows());
-  workers.for_blocks(word_topic.rows(), 256, [&](Range words) {
-    model.topics.middleCols(words.begin, words.size()) =
-        (rows_in(word_topic, words).template cast<double>() * scales.asDiagonal()).transpose().template cast<S>();
+  const Vector<double> sizes = workers.sum_blocks(word_counts.size(), 256, [&](Range words) {
+    Vector<double> sum = Vector<double>::Zero(k);
+    for (Index w = words.begin; w < words.end; ++w) {
+      for (Index j = 0; j < k; ++j) sum[j] += tokens(w, j);
+    }
+    return sum;
   });
-  for (Index j = 0; j < sizes.size(); ++j) {
-    if (sizes[j] == 0) model.topics.row(j) = (word_counts / word_counts.sum()).cast<S>();
-  }
-  model.weights = (sizes / sizes.sum()).cast<S>();
+  const double all_words = word_counts.sum();
+  model.topics.resize(k, word_counts.size());
+  workers.for_blocks(word_counts.size(), 64, [&](Range words) {
+    for (Index j = 0; j < k; ++j) {
+      const double scale = inverse_or_zero(sizes[j]);
+      for (Index w = words.begin; w < words.end; ++w) {
+        model.topics(j, w) = static_cast<S>(scale > 0 ? scale * tokens(w, j) : word_counts[w] / all_words);
+      }
+    }
+  });
+  model.weights = tabulate(k, [&, total = sizes.sum()](Index j) { return static_cast<S>(sizes[j] / total); });
 }
 
 }  // namespace detail

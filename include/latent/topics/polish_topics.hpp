@@ -30,14 +30,14 @@ inline void check_options(const TopicPolishOptions& options) {
 template <Real S>
 Matrix<float> softened_topics(const Workers& workers, const Matrix<S>& topics, const CorpusSummary& corpus) {
   constexpr double softening = 0.1;
-  const Vector<double> sums = topics.rowwise().sum().template cast<double>();
-  const Vector<double> scales = sums.unaryExpr([](double sum) { return sum > 0 ? (1 - softening) / sum : 0; });
+  const Vector<double> scales = tabulate(topics.rows(), [&](Index j) {
+    return (1 - softening) * inverse_or_zero(sum_over(topics.cols(), [&](Index w) { return topics(j, w); }));
+  });
   Matrix<float> result = zeros<float>(workers, topics.cols(), padded(topics.rows()));
   workers.for_blocks(topics.cols(), 256, [&](Range words) {
     for (Index w = words.begin; w < words.end; ++w) {
       const double common = softening * corpus.word_counts[w] / corpus.tokens;
-      result.row(w).head(topics.rows()) =
-          (topics.col(w).template cast<double>().cwiseProduct(scales).array() + common).template cast<float>();
+      for (Index j = 0; j < topics.rows(); ++j) result(w, j) = static_cast<float>(scales[j] * topics(j, w) + common);
     }
   });
   return result;
@@ -47,7 +47,7 @@ Matrix<float> softened_topics(const Workers& workers, const Matrix<S>& topics, c
 template <SparseRowSource Source>
 Matrix<float> fold_in_corpus(const Workers& workers, const Source& counts, const Matrix<float>& word_topics, Index k,
                              const TopicPriors& priors) {
-  constexpr Index sweeps = 3;
+  constexpr Index sweeps = 2;
   Matrix<float> result(counts.rows(), word_topics.cols());
   counts.for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
     workers.for_blocks(chunk.rows(), 32, [&](Range rows) {
@@ -55,8 +55,8 @@ Matrix<float> fold_in_corpus(const Workers& workers, const Source& counts, const
       for (Index i = rows.begin; i < rows.end; ++i) {
         const auto [words, values, size] = chunk.row(i);
         document.clear();
-        for (Index e = 0; e < size; ++e) document.add(values[e], word_topics.row(words[e]).head(k));
-        result.row(first + i) = document.solve(sweeps, 0);
+        for (Index e = 0; e < size; ++e) document.add_padded(values[e], row_of(word_topics, words[e]));
+        std::copy_n(document.solve(sweeps, 0).data(), result.cols(), row_of(result, first + i));
       }
     });
   });
@@ -74,7 +74,7 @@ LATENT_KERNEL inline RowVector<float> update_rows(Range words, const Matrix<floa
       const Lanes<float> ahead = overshot(&previous(w, j), &latest(w, j));
       lanes(&by_word(w, j)) = ahead + beta;
       lanes(&sums[j]) += ahead;
-      lanes(&sums[width + j]) += step.abs();
+      lanes(&sums[width + j]) += abs(step);
     }
   }
   return sums;
@@ -84,12 +84,12 @@ LATENT_KERNEL inline RowVector<float> update_rows(Range words, const Matrix<floa
 inline double update_words(const Workers& workers, const Matrix<float>& latest, const Matrix<float>& previous,
                            double beta, double used_words, TopicCounts& counts) {
   const Index width = latest.cols();
-  const RowVector<double> sums = workers.sum_blocks(latest.rows(), 256, [&](Range words) {
-    return RowVector<double>(
-        update_rows(words, latest, previous, static_cast<float>(beta), counts.by_word).cast<double>());
+  const Vector<double> sums = workers.sum_blocks(latest.rows(), 256, [&](Range words) {
+    const RowVector<float> part = update_rows(words, latest, previous, static_cast<float>(beta), counts.by_word);
+    return tabulate(part.size(), [&](Index j) -> double { return part[j]; });
   });
-  counts.inverse_sizes.head(counts.k) = (sums.head(counts.k).array() + used_words * beta).inverse().cast<float>();
-  return sums.tail(width).sum() / 2;
+  for (Index j = 0; j < counts.k; ++j) counts.inverse_sizes[j] = static_cast<float>(1 / (sums[j] + used_words * beta));
+  return sum_over(width, [&](Index j) { return sums[width + j]; }) / 2;
 }
 
 /// Polishes the model in place. A topic that is all zero starts as the corpus's word distribution.
@@ -98,8 +98,7 @@ void polish_topics(const Workers& workers, const Source& source, const CorpusSum
                    const TopicPolishOptions& options) {
   const Index k = model.topics.rows();
   const double beta = model.priors.beta;
-  const Vector<float> used = (corpus.word_counts.array() > 0).cast<float>();
-  const double used_words = used.cast<double>().sum();
+  const auto used_words = static_cast<double>(count_above(corpus.word_counts, 0));
 
   Matrix<float> word_sums = softened_topics(workers, model.topics, corpus);
   TopicCounts counts{k, Matrix<float>(word_sums.rows(), word_sums.cols()),
@@ -107,8 +106,11 @@ void polish_topics(const Workers& workers, const Source& source, const CorpusSum
                      RowVector<float>::Zero(word_sums.cols())};
   RowVector<double> sizes = column_sums(workers, counts.by_document);
   team_of(source).sum(sizes);
-  const RowVector<float> size_row = sizes.cast<float>();
-  workers.for_blocks(word_sums.rows(), 256, [&](Range words) { rows_in(word_sums, words) *= size_row.asDiagonal(); });
+  const Vector<float> scales = tabulate(sizes.size(), [&](Index j) { return static_cast<float>(sizes[j]); });
+  workers.for_blocks(word_sums.rows(), 256, [&](Range words) {
+    for (Index w = words.begin; w < words.end; ++w)
+      set_products(&word_sums(w, 0), scales.data(), &word_sums(w, 0), scales.size());
+  });
   update_words(workers, word_sums, word_sums, beta, used_words, counts);
 
   Report& report = model.report;
@@ -134,8 +136,8 @@ void polish_topics(const Workers& workers, const Source& source, const CorpusSum
     if (!workers.proceed({"polish", report.iterations, options.max_passes}, report)) break;
   }
   counts = {};
-  set_topics(workers, word_sums.leftCols(k) + (static_cast<float>(beta) * used).replicate(1, k), corpus.word_counts,
-             model);
+  const auto tokens = [&](Index w, Index j) { return corpus.word_counts[w] > 0 ? word_sums(w, j) + beta : 0; };
+  set_topics(workers, k, tokens, corpus.word_counts, model);
 }
 
 }  // namespace detail

@@ -23,10 +23,14 @@ TopicModel<S> recover_topics(const WordEmbedding& embedding, const Vertices<doub
   detail::check_entries(workers, "vertices", corners.vertices, detail::Sign::any);
 
   const Matrix<double> topic_given_word =
-      detail::simplex_least_squares(workers, embedding.points.leftCols(k), corners.vertices);
+      detail::simplex_least_squares(workers,
+                                    DenseView<float>(embedding.points.data(), embedding.points.rows(), k,
+                                                     Eigen::OuterStride<>(embedding.points.cols())),
+                                    corners.vertices);
   TopicModel<S> model{.anchors = corners.anchors, .report = detail::report_for_rank(embedding.report, k)};
   if (k > 1) model.report.absorb(corners.report);
-  detail::set_topics(workers, embedding.word_counts.asDiagonal() * topic_given_word, embedding.word_counts, model);
+  const auto tokens = [&](Index w, Index j) { return embedding.word_counts[w] * topic_given_word(w, j); };
+  detail::set_topics(workers, k, tokens, embedding.word_counts, model);
   return model;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <latent/core/checks.hpp>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/linalg/gemm.hpp>
@@ -30,7 +31,7 @@ std::vector<std::vector<Index>> top_words(const TopicModel<S>& model, Index coun
   if (ranking == Ranking::distinctiveness) {
     const Vector<S> weights = model.weights.size() > 0 ? model.weights : Vector<S>::Ones(model.topics.rows());
     const RowVector<double> overall = detail::multiply(weights.transpose(), model.topics).template cast<double>();
-    boosts = (overall.array() > 0).select(overall.array().rsqrt(), 0);
+    boosts = detail::entrywise(overall, [](double share) { return share > 0 ? detail::inverse_root(share) : 0; });
   }
   std::vector<std::vector<Index>> words;
   for (const auto& topic : model.topics.rowwise()) {

@@ -29,13 +29,15 @@ Matrix<S> topic_correlations(const TopicModel<S>& model, const Counts& counts, c
     team_of(source).sum(moments);
     moments /= moments(0, 0);
 
-    const Vector<double> mean = moments.col(0).tail(k);
-    const Matrix<double> covariance = moments.bottomRightCorner(k, k) - mean * mean.transpose();
-    const auto variances = covariance.diagonal().array();
-    const Vector<double> scales = (variances > 1e-12 * mean.array().square()).select(variances.rsqrt(), 0);
-    Matrix<double> correlations = covariance.cwiseProduct(scales * scales.transpose()).cwiseMax(-1).cwiseMin(1);
-    correlations.diagonal().setOnes();
-    return correlations.cast<S>();
+    const auto covariance = [&](Index i, Index j) {
+      return moments(i + 1, j + 1) - moments(i + 1, 0) * moments(j + 1, 0);
+    };
+    const Vector<double> scales = detail::tabulate(k, [&](Index j) {
+      return covariance(j, j) > 1e-12 * detail::squared(moments(j + 1, 0)) ? detail::inverse_root(covariance(j, j)) : 0;
+    });
+    return detail::tabulate(k, k, [&](Index i, Index j) {
+      return static_cast<S>(i == j ? 1 : std::clamp(covariance(i, j) * (scales[i] * scales[j]), -1.0, 1.0));
+    });
   });
 }
 

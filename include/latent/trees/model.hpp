@@ -2,6 +2,7 @@
 
 #include <latent/core/checks.hpp>
 #include <latent/core/report.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <vector>
 
 namespace latent {
@@ -57,15 +58,6 @@ inline void check_tree(const LatentTree& tree) {
   const std::vector<std::vector<Index>> children = children_of(tree);
   for (Index v = tree.leaves(); v <= tree.root(); ++v)
     require(std::ssize(children[v]) == (v == tree.root() ? 3 : 2), "inner node ", v, " must have three neighbours");
-}
-
-inline Matrix<double> as_distributions(Matrix<double> rows, double floor) {
-  for (auto row : rows.rowwise()) {
-    row = row.cwiseMax(0) / std::max(row.cwiseMax(0).sum(), 1e-300);
-    row.array() += floor;
-    row /= row.sum();
-  }
-  return rows;
 }
 
 /// Each node's distribution, as a row.

@@ -52,7 +52,7 @@ class Pruning {
   }
 
  private:
-  using Sites = Lanes<double>;
+  using Sites = Eigen::Array<double, lane_count, 1>;
 
   /// Returns the logarithm of each pattern's probability.
   Sites go_up() {
