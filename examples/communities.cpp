@@ -4,6 +4,7 @@
 #include <latent/communities/fit_communities.hpp>
 #include <latent/communities/fit_memberships.hpp>
 #include <latent/communities/suggest_communities.hpp>
+#include <latent/core/entrywise.hpp>
 #include <latent/io/write_csv.hpp>
 
 #include "support/images.hpp"
@@ -85,8 +86,7 @@ latent::Table<double> assign(const Adjacency& adjacency, Index k, const Settings
     const auto [shares, bridgeness, report] = latent::fit_memberships(adjacency, k, {.run = settings.run});
     timer.finish(report);
     for (Index i = 0; i < shares.rows(); ++i)
-      table.values.row(i) << static_cast<double>(latent::detail::top_indices(shares.row(i), 1).front()), bridgeness[i],
-          shares.row(i);
+      table.values.row(i) << static_cast<double>(latent::detail::arg_max(shares.row(i))), bridgeness[i], shares.row(i);
     table.column_names.emplace_back("bridgeness");
     for (Index c = 0; c < k; ++c) table.column_names.push_back("share in " + std::to_string(c));
     return table;

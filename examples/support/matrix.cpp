@@ -25,11 +25,12 @@ void add_column_options(CLI::App& app, ColumnOptions& options) {
 }
 
 latent::Table<double> read_dense_table(const std::filesystem::path& path, const ColumnOptions& options) {
-  MatrixFile file = read_matrix(path, {.header = options.header ? latent::Header::present : latent::Header::detect});
+  MatrixFile file = read_matrix(
+      path, {.header = options.header ? latent::Header::present : latent::Header::detect, .ignored = options.ignored});
   latent::detail::require(file.sparse.rows() == 0 && file.shape.size() <= 2, path.string(),
                           ": must be a dense table with two dimensions");
-  for (auto j = std::ssize(file.table.column_names); j < file.table.values.cols(); ++j)
-    file.table.column_names.push_back(std::to_string(j + 1));
+  if (!file.table.column_names.empty()) return std::move(file.table);
+  for (latent::Index j = 0; j < file.table.values.cols(); ++j) file.table.column_names.push_back(std::to_string(j + 1));
   latent::detail::naming_file(path, [&] {
     for (const std::string& name : options.ignored) take_column(file.table, name);
   });

@@ -4,7 +4,8 @@
 #include <array>
 #include <cmath>
 #include <iostream>
-#include <latent/io/table_layout.hpp>
+#include <latent/io/csv.hpp>
+#include <ranges>
 
 #include "support/input.hpp"
 
@@ -23,25 +24,22 @@ class PairLayout {
     if (const auto comments = std::erase_if(records, is_comment); comments > 0)
       std::cout << "Skipped " << comments << " lines of comments.\n";
     latent::detail::require(!records.empty(), "it has no rows");
+    if (records.back().text.find_first_of("\t,; ") == std::string::npos) use_tabs_for_double_colons();
     separator_ = latent::detail::find_separator(records);
-    const Cells last = cells(std::ssize(records) - 1);
+    latent::detail::drop_row_numbers(records, separator_);
+    const Cells last = typical_row();
     latent::detail::require(last.size() >= 2, "line ", records.back().line, ": must have two names");
     width = std::ssize(last);
-    latent::Index first = 0;
-    // Only one full row is a header. Another like it is data with a bad value.
-    for (bool is_full = false; !is_full && first + 1 < std::ssize(records) && is_above_data(cells(first), last);
-         ++first) {
-      is_full = std::ssize(cells(first)) == width && !cells(first)[0].starts_with('#');
-    }
-    if (has_header && (first == 0 || std::ssize(cells(first - 1)) != width)) ++first;
+    const latent::Index first = first_of_data(last, has_header);
     for (latent::Index r = 0; r < first; ++r) {
       std::cout << "Line " << records[r].line
                 << " is taken as a title or header: " << latent::detail::excerpt(records[r].text) << '\n';
-      if (std::ssize(cells(r)) == width) assign_columns(cells(r));
     }
+    if (first > 0 && std::ssize(cells(first - 1)) == width) assign_columns(cells(first - 1), last);
     records.erase(records.begin(), records.begin() + first);
     if (!headings[0].empty()) return;
-    if (width == 2) columns[2] = -1;
+    if (width == 2 || (is_remark(last[2]) && is_remark(cells(0).back()))) columns[2] = -1;
+    if (width > 2 && columns[2] < 0) std::cout << "The third column is text, and is left out.\n";
     latent::detail::require(width <= 3 || width != std::ssize(records),
                             "it looks like a square matrix, but must list a pair on each line");
     if (width > 3) std::cout << "Only the first three columns are used.\n";
@@ -60,8 +58,58 @@ class PairLayout {
   std::array<std::string, 2> headings;
 
  private:
+  static bool starts_with_any(const std::string& cell, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(
+        words, [lower = latent::detail::ascii_lower(cell)](std::string_view word) { return lower.starts_with(word); });
+  }
+
   static bool is_any(const std::string& cell, std::initializer_list<std::string_view> words) {
     return std::ranges::count(words, latent::detail::ascii_lower(cell)) > 0;
+  }
+
+  /// Text that is no failed attempt at a number, as an edge's type or NetworkX's `{}`.
+  static bool is_remark(const std::string& cell) {
+    return latent::detail::is_name(cell) && cell.find_first_of("0123456789:") == std::string::npos;
+  }
+
+  /// Which of the two names and the value a heading stands for, or -1.
+  static int role_of(const std::string& heading) {
+    if (starts_with_any(heading, {"user", "source", "from"})) return 0;
+    if (starts_with_any(heading, {"item", "movie", "product", "target"}) || is_any(heading, {"to"})) return 1;
+    return is_any(heading, {"rating", "score", "value", "weight"}) ? 2 : -1;
+  }
+
+  static bool heads_both_names(const Cells& row) {
+    return std::ranges::count(row, 0, role_of) > 0 && std::ranges::count(row, 1, role_of) > 0;
+  }
+
+  /// As in MovieLens's files.
+  void use_tabs_for_double_colons() {
+    for (auto& [line, text] : records) {
+      for (std::size_t at = 0; (at = text.find("::", at)) != std::string::npos;) text.replace(at, 2, "\t");
+    }
+  }
+
+  /// Of the last three, the one of middle width.
+  [[nodiscard]] Cells typical_row() const {
+    const latent::Index last = std::ssize(records) - 1;
+    if (last < 2 || cells(last - 1).size() != cells(last - 2).size()) return cells(last);
+    return cells(cells(last).size() == cells(last - 1).size() ? last : last - 1);
+  }
+
+  [[nodiscard]] latent::Index first_of_data(const Cells& last, bool has_header) const {
+    for (latent::Index r = 0; r < std::min<latent::Index>(10, std::ssize(records) - 1); ++r) {
+      if (cells(r).size() == last.size() && heads_both_names(cells(r)) && !heads_both_names(last) &&
+          std::ranges::all_of(cells(r), [](const std::string& cell) { return cell.empty() || is_remark(cell); }))
+        return r + 1;
+    }
+    latent::Index first = 0;
+    // Only one full row is a header. Another like it is data with a bad value.
+    for (bool is_full = false; !is_full && first + 1 < std::ssize(records) && is_above_data(cells(first), last);
+         ++first) {
+      is_full = std::ssize(cells(first)) == width && !cells(first)[0].starts_with('#');
+    }
+    return has_header && (first == 0 || std::ssize(cells(first - 1)) != width) ? first + 1 : first;
   }
 
   [[nodiscard]] bool is_above_data(const Cells& row, const Cells& last) const {
@@ -76,26 +124,27 @@ class PairLayout {
   }
 
   /// Columns that the headings do not settle are taken in order, passing over an index and any times.
-  void assign_columns(const Cells& header) {
+  void assign_columns(const Cells& header, const Cells& last) {
     std::vector<latent::Index> unclaimed;
     columns = {-1, -1, -1};
     for (latent::Index j = 0; j < width; ++j) {
-      const std::string heading = latent::detail::ascii_lower(header[j]);
-      const auto starts = [&](std::initializer_list<std::string_view> words) {
-        return std::ranges::any_of(words, [&](std::string_view word) { return heading.starts_with(word); });
-      };
-      const int role = starts({"user", "source", "from"})                                  ? 0
-                       : starts({"item", "movie", "product", "target"}) || heading == "to" ? 1
-                       : is_any(heading, {"rating", "score", "value", "weight"})           ? 2
-                                                                                           : -1;
+      const int role = role_of(header[j]);
       if (role >= 0 && columns[role] < 0) {
         columns[role] = j;
-      } else if (!heading.empty() && !starts({"time", "date", "year"}) && (heading != "id" || width == 2)) {
+      } else if (!header[j].empty() && !starts_with_any(header[j], {"time", "date", "year"}) &&
+                 (!is_any(header[j], {"id"}) || width == 2)) {
         unclaimed.push_back(j);
       }
     }
-    const bool names_are_known = columns[0] >= 0 && columns[1] >= 0;
-    if (names_are_known) std::erase_if(unclaimed, [&](latent::Index j) { return j < columns[1] || width > 3; });
+    const auto open_names = std::ranges::count(columns | std::views::take(2), -1);
+    if (open_names == 0) std::erase_if(unclaimed, [&](latent::Index j) { return j < columns[1] || width > 3; });
+    // Text after the names is no value, and what follows a known value is no name.
+    while (std::ssize(unclaimed) > open_names &&
+           (is_remark(last[unclaimed.back()]) || (columns[2] >= 0 && unclaimed.back() > columns[2])))
+      unclaimed.pop_back();
+    latent::detail::require(
+        std::ssize(unclaimed) <= std::ranges::count(columns, -1) || open_names == 0,
+        "its header does not say which columns to use; head them user and item, or source and target, and value");
     for (latent::Index next = 0; latent::Index & column : columns) {
       if (column < 0 && next < std::ssize(unclaimed)) column = unclaimed[next++];
     }
@@ -125,19 +174,22 @@ PairList read_pairs(const std::filesystem::path& path, bool has_header) {
     const PairLayout layout(latent::detail::read_records(stream), has_header);
     const auto [first, second, value] = layout.columns;
     PairList list{{}, value >= 0, layout.headings};
+    latent::detail::DecimalMarks marks;
     for (latent::Index r = 0; r < std::ssize(layout.records); ++r) {
       const Cells row = layout.cells(r);
       const latent::Index line = layout.records[r].line;
       const latent::Index count = std::ssize(row);
       require(count == layout.width || (layout.width > 3 && count > std::ranges::max(layout.columns)), "line ", line,
-              ": has ", count, " cells, but the last line has ", layout.width);
+              ": has ", count, " cells, but other lines have ", layout.width);
       require(!row[first].empty() && !row[second].empty(), "line ", line, ": a name is empty");
       const double number = list.has_values ? latent::detail::parse_cell(row[value]).value_or(HUGE_VAL) : 1;
       if (!std::isfinite(number))
         latent::detail::reject("line ", line, ": the value is ", latent::detail::excerpt(row[value]),
                                ", but must be a number");
+      if (list.has_values) marks.see(row[value], line);
       list.pairs.push_back({row[first], row[second], number, line});
     }
+    marks.check();
     require(!list.pairs.empty(), "it has no rows below its header");
     return list;
   });

@@ -1,8 +1,13 @@
 #include "support/symbols.hpp"
 
 #include <algorithm>
-#include <latent/io/line_reader.hpp>
+#include <cmath>
+#include <iostream>
+#include <latent/io/fasta.hpp>
 #include <map>
+#include <numeric>
+#include <optional>
+#include <sstream>
 
 #include "support/input.hpp"
 #include "support/words.hpp"
@@ -12,18 +17,11 @@ namespace {
 
 constexpr std::string_view symbol_separators = " \t,;";
 
-/// Each line, or each FASTA record's lines together.
-std::vector<std::string> read_sequence_texts(std::istream& stream, const SymbolOptions& options) {
-  latent::detail::LineReader reader(stream);
-  std::vector<std::string> texts;
-  for (bool fasta = false; reader.next_line();) {
-    const std::string line = normalize_text(latent::detail::trim(reader.rest()), options.keep_case);
-    fasta = fasta || (texts.empty() && line.starts_with('>'));
-    if (texts.empty() || (!options.join && (!fasta || line.starts_with('>')))) texts.emplace_back();
-    if (!fasta && !texts.back().empty()) texts.back() += ' ';
-    if (!fasta || !line.starts_with('>')) texts.back() += line;
-  }
-  return texts;
+std::vector<std::string> read_lines(std::istream& stream, bool keep_case) {
+  std::vector<std::string> lines;
+  for (latent::detail::LineReader reader(stream); reader.next_line();)
+    lines.push_back(normalize_text(latent::detail::trim(reader.rest()), keep_case));
+  return lines;
 }
 
 template <std::invocable<std::string_view> Visit>
@@ -37,12 +35,54 @@ void for_each_symbol(std::string_view text, bool words, const Visit& visit) {
   }
 }
 
-bool holds_only_numbers(std::string_view text) {
-  bool numbers = true;
-  for_each_symbol(text, true, [&](std::string_view word) {
-    numbers = numbers && word.size() <= 6 && latent::detail::parse<int>(word);
+/// A line of whole numbers in any spelling, such as "2" or 2.0e+00, respelt plainly.
+std::optional<std::string> as_whole_numbers(std::string line) {
+  std::ranges::replace(line, '"', ' ');
+  std::optional<std::string> plain = "";
+  for_each_symbol(line, true, [&](std::string_view word) {
+    const double number = latent::detail::parse<double>(word).value_or(0.5);
+    // A long run of digits is a sequence of characters.
+    const bool is_run = word.size() > 6 && word.find('.') == std::string_view::npos;
+    if (is_run || !(std::abs(number) < 1e6) || number != std::floor(number)) plain.reset();
+    if (plain) *plain += std::to_string(static_cast<int>(number)) + ' ';
   });
-  return numbers;
+  return plain;
+}
+
+/// Whether the lines are whole numbers, below at most a few of titles. If so, only the numbers are left.
+bool keep_whole_numbers(std::vector<std::string>& lines) {
+  std::vector<std::string> numbers;
+  std::ptrdiff_t titles = 0;
+  std::ptrdiff_t count = 0;
+  for (const std::string& line : lines) {
+    if (const auto plain = as_whole_numbers(line)) {
+      count += std::ranges::count(numbers.emplace_back(*plain), ' ');
+    } else if (!numbers.empty() || ++titles > 3 || line.size() > 100) {
+      return false;
+    }
+  }
+  if (count <= titles) return false;
+  if (titles > 0) std::cout << "Skipped " << titles << " lines of titles above the numbers.\n";
+  lines = std::move(numbers);
+  return true;
+}
+
+/// Each line, or each FASTA record. Numbers are read as words.
+std::vector<std::string> read_sequence_texts(std::istream& stream, SymbolOptions& options) {
+  std::vector<std::string> texts = read_lines(stream, options.keep_case);
+  const auto join = [&](char between) {
+    std::string all;
+    for (const std::string& text : texts) all += (all.empty() ? "" : std::string(1, between)) + text;
+    return all;
+  };
+  const auto first = std::ranges::find_if(texts, [](const std::string& line) { return !line.starts_with(';'); });
+  if (first != texts.end() && first->starts_with('>')) {
+    std::istringstream records(join('\n'));
+    texts = latent::read_fasta(records).letters;
+    return options.join ? std::vector{std::accumulate(texts.begin(), texts.end(), std::string())} : texts;
+  }
+  options.words = keep_whole_numbers(texts) || options.words;
+  return options.join ? std::vector{join(' ')} : texts;
 }
 
 }  // namespace
@@ -50,7 +90,7 @@ bool holds_only_numbers(std::string_view text) {
 Symbols read_symbols(const std::filesystem::path& path, SymbolOptions options) {
   const std::vector<std::string> texts =
       read_input(path, [&](std::istream& stream) { return read_sequence_texts(stream, options); });
-  options.words = options.words || std::ranges::all_of(texts, holds_only_numbers);
+
   std::map<std::pair<std::size_t, std::string_view>, int> numbers;
   for (const std::string& text : texts)
     for_each_symbol(text, options.words, [&](std::string_view s) { numbers[{s.size(), s}] = 0; });

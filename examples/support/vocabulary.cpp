@@ -37,7 +37,9 @@ std::vector<std::string> choose_vocabulary(const Corpus& corpus, const Cutoffs& 
   for (const Index word : latent::detail::top_indices(documents, cutoffs.max_words)) {
     if (documents[word] >= static_cast<double>(fewest)) chosen.insert(corpus.vocabulary[word]);
   }
-  latent::detail::require(!chosen.empty(), "no word is left after the cut-offs; see --min-documents and --max-share");
+  latent::detail::require(
+      !chosen.empty(),
+      "no word is left after the cut-offs; see --min-documents and --max-share, or --format if this is not prose");
   chosen.insert(cutoffs.keep.begin(), cutoffs.keep.end());
   return {chosen.begin(), chosen.end()};
 }

@@ -8,6 +8,7 @@
 #include <latent/core/disjoint_sets.hpp>
 #include <latent/core/entrywise.hpp>
 #include <latent/core/errors.hpp>
+#include <latent/core/hints.hpp>
 #include <latent/core/pick_rows.hpp>
 #include <latent/core/quantile.hpp>
 #include <latent/core/random.hpp>

@@ -3,7 +3,6 @@
 #include <latent/linalg/accelerate.hpp>
 #include <latent/linalg/active_set.hpp>
 #include <latent/linalg/complex.hpp>
-#include <latent/linalg/complex_eigen.hpp>
 #include <latent/linalg/gemm.hpp>
 #include <latent/linalg/general_eigen.hpp>
 #include <latent/linalg/k_means.hpp>

@@ -21,7 +21,7 @@
 #include <latent/noisy_or/network_files.hpp>
 #include <latent/noisy_or/rank_findings.hpp>
 #include <latent/noisy_or/reduce.hpp>
-#include <latent/noisy_or/sample_cases.hpp>
+#include <latent/noisy_or/sample.hpp>
 #include <latent/noisy_or/tally.hpp>
 #include <latent/noisy_or/tilts.hpp>
 #include <latent/noisy_or/triplets.hpp>

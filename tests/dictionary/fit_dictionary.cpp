@@ -31,6 +31,13 @@ TEST_CASE("A warm start keeps its order, and an atom that repeats another is rep
   CHECK(mended.report.replacements > 0);
 }
 
+TEST_CASE("Without the polish, the atoms are the start") {
+  const Matrix<double> start = few_atoms().atoms + 0.1 * Random(1).normal_matrix(8, 12);
+  const auto [atoms, report] = fit_dictionary(few_atoms().data, 8, 2, {.atoms = start, .polish = false});
+  CHECK(max_difference(atoms, start.rowwise().normalized()) < 1e-12);
+  CHECK(report.iterations == 0);
+}
+
 TEST_CASE("Two atoms that stand for one are folded") {
   const auto& [x, truth] = few_atoms();
   Matrix<double> start = truth;

@@ -25,3 +25,12 @@ refuses 'line 2: the weight is -1' negative.csv
 printf 'a,b\nb,c,d\nc,d\n' >ragged.csv
 refuses 'line 2: has 3 cells' ragged.csv
 refuses 'k is 30' graph.txt -k 30
+
+# A triangle, as various programs save it.
+for text in 'Friends, May 2024\nsource,target\na,b\nb,c\nc,a\n' 'target,source\na,b\nb,c\nc,a\n' 'a b 1,5\nb c 2,5\nc a 0,5\n' \
+  '"from" "to"\n"1" "a" "b"\n"2" "b" "c"\n"3" "c" "a"\n' 'source,target,type\na,b,Undirected\nb,c,Undirected\nc,a,Undirected\n' \
+  '1 2 {}\n2 3 {}\n3 1 {}\n' '1::2::5::978300760\n2::3::4::978300761\n3::1::3::978300762\n'; do
+  printf "$text" >triangle.txt
+  run triangle.txt -k 1
+  grep -q '^3 nodes, 3 ' out
+done

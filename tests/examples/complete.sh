@@ -19,3 +19,7 @@ refuses 'line 2: the value is' first.csv
 printf 'a,x\nb,y\n' >bare.csv
 refuses 'a user, an item and a rating' bare.csv
 refuses 'rank is 99' ratings.csv -k 99
+printf 'a,x,"1,200"\na,y,900\nb,x,800\n' >thousands.csv
+refuses 'decimals or thousands' thousands.csv
+printf 'review_id,customer_id,book_id,rating\n1,a,x,5\n2,b,y,4\n' >doubtful.csv
+refuses 'which columns to use' doubtful.csv

@@ -17,3 +17,8 @@ run numbers.txt -k 2
 grep -q '200 symbols of 2 kinds, in 1 sequence' out
 : >empty.txt
 refuses 'empty.txt: there are no symbols' empty.txt -k 2
+for text in 'state\n0\n1\n1\n0\n2\n1\n' '0.0\n1.0\n1.0e+00\n0.0\n2.0\n1.0\n' '"0","1","1","0","2","1"\n' '; note\n>a\nAC C\nAGC\n'; do
+  printf "$text" >spelt.txt
+  run spelt.txt -k 2
+  grep -q '6 symbols of 3 kinds' out
+done

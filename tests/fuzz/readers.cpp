@@ -4,8 +4,13 @@
 #include <functional>
 #include <latent/io.hpp>
 #include <latent/local_lemma/check_local_lemma.hpp>
+#include <latent/topics/topic_files.hpp>
 #include <latent/trees/encode_alignment.hpp>
 #include <map>
+
+#include "support/network.hpp"
+#include "support/pairs.hpp"
+#include "support/symbols.hpp"
 
 namespace latent {
 namespace {
@@ -15,9 +20,14 @@ void convert_and_read(const std::function<void(const std::filesystem::path&)>& c
   CsrRows<float>("converted").for_each_chunk([](const auto&, Index) {});
 }
 
-void read_rows(std::istream& in) {
-  std::ofstream("rows.npy", std::ios::binary) << in.rdbuf();
-  NpyRows<float>("rows.npy").for_each_chunk([](const auto&, Index) {});
+std::filesystem::path as_file(std::istream& in) {
+  std::ofstream("input", std::ios::binary) << in.rdbuf();
+  return "input";
+}
+
+void read_settings(std::istream& in) {
+  TopicModel<float> model;
+  detail::read_topic_settings(in, model);
 }
 
 const auto& chosen_reader() {
@@ -28,7 +38,11 @@ const auto& chosen_reader() {
       {"ldac", [](std::istream& in) { read_ldac<float>(in); }},
       {"mtx", [](std::istream& in) { read_matrix_market<float>(in); }},
       {"npy", [](std::istream& in) { read_npy_tensor<float>(in); }},
-      {"npy_rows", read_rows},
+      {"npy_rows", [](std::istream& in) { NpyRows<float>(as_file(in)).for_each_chunk([](const auto&, Index) {}); }},
+      {"network", [](std::istream& in) { examples::read_network(as_file(in), {0.1, 0.01}); }},
+      {"pairs", [](std::istream& in) { examples::read_pairs(as_file(in), false); }},
+      {"symbols", [](std::istream& in) { examples::read_symbols(as_file(in), {}); }},
+      {"topic_settings", read_settings},
       {"tns", [](std::istream& in) { read_tns<float>(in); }},
       {"uci", [](std::istream& in) { read_uci<float>(in); }},
       {"uci_rows",

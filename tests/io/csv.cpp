@@ -31,6 +31,13 @@ TEST_CASE("A table reads the same however it was saved") {
            ",a,,b\n,1.5,,2\n,-3,,400\n,5,,6\n",
            "id,a,b\nx,1.5,2\ny,-3,400\nz,5,6\nTotal,3.5,408\n",
            "a b\nx 1.5 2\ny -3 400\nz 5 6\n",
+           "x 1,5 2,0\ny -3,0 400\nz 5,0 6\n",
+           "\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" -3 400\n\"7\" 5 6\n",
+           "day,a,b\n2024-01-30,1.5,2\n2024-01-31,-3,400\n2024-02-01,5,6\n",
+           "31.01.2024;12:00;1,5;2\n1.2.2024;12:30;-3;400\n2.2.2024;13:00;5;6\n",
+           "Проба 0,1.5,2\n試料1,-3,400\nПроба 2,5,6\n",
+           "a,b,note\n1.5,2,\n-3,400,odd\n5,6,\n",
+           "Survey;2024;\nsite;a;b\nx;1,5;2\ny;-3;400\nz;5;6\n",
        }) {
     INFO(text);
     CHECK(max_difference(table_from(text).values, Matrix<double>{{1.5, 2}, {-3, 400}, {5, 6}}) == 0);
@@ -47,6 +54,8 @@ TEST_CASE("Names are kept, and a header of numbers can be declared") {
   const Table<double> spectra = table_from("450,460\n1,2\n", {.header = Header::present});
   CHECK(spectra.column_names == std::vector<std::string>{"450", "460"});
   CHECK(spectra.values.rows() == 1);
+  CHECK(table_from("doc,ant,bee,2024\nd1,1,2,3\n").column_names == std::vector<std::string>{"ant", "bee", "2024"});
+  CHECK(table_from("Well,a\n0A,1\n7,2\n", {.ignored = {"well"}}).values == Eigen::Vector2d(1, 2));
   CHECK(table_from("# 450,460\n1,2\n", {.header = Header::present}).column_names == spectra.column_names);
 }
 
@@ -63,6 +72,11 @@ TEST_CASE("A doubtful table is refused, with its line") {
   CHECK_REJECTS("line 1: column 1 is \"12%\"", table_from("12%,1\n13%,2\n"));
   CHECK_REJECTS("decimals or thousands", table_from("1,234\t5\n6\t7,000\n"));
   CHECK_REJECTS("line 2: \"1.234\" and \"0,5\"", table_from("0,5;1\n1.234;2\n"));
+  CHECK_REJECTS("line 2: below a single heading", table_from("level\n1,5\n2,25\n"));
+  CHECK_REJECTS("line 1: its numbers rise evenly", table_from("site,2021,2022,2023\nx,1,2,4\ny,2,1,7\n"));
+  CHECK_REJECTS("line 3: column 1 is empty", table_from("level\n1.5\n\"\"\n2.5\n"));
+  CHECK_REJECTS("column 1 is \"1.234.567\"", table_from("1.234.567;1\n2.345.678;2\n"));
+  CHECK_REJECTS("no column named \"c\"", table_from("a,b\n1,2\n", {.ignored = {"c"}}));
   CHECK_REJECTS("line 2: a quote", table_from("1,2\n\"3,4\n"));
   CHECK_REJECTS("UTF-16", table_from(std::string("\xFF\xFE"
                                                  "1\0,\0",

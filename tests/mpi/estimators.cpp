@@ -114,7 +114,7 @@ TEST_CASE("The bytes of a pass do not depend on the number of rows") {
   const auto topic_bytes = [](Index documents) {
     const auto rows = shared(planted_topics<float>({.documents = documents}).counts);
     const TopicModel<float> start{.topics = Matrix<float>::Ones(10, rows.cols()), .weights = Vector<float>::Ones(10)};
-    polish_topics(rows, start, {.max_passes = 1, .run = one_thread});
+    polish_topics(rows, start, {.max_iterations = 1, .run = one_thread});
     return rows.team().bytes_communicated();
   };
   CHECK(topic_bytes(500) == topic_bytes(5000));

@@ -32,7 +32,7 @@ EdgeScore score_edges(const NoisyOr<double>& truth, const NoisyOr<double>& learn
 
 TEST_CASE("Sampled cases have the network's probabilities") {
   const NoisyOr<double> net = planted_net({.causes = 3, .findings = 4, .degree = 3, .prior = 0.6, .leak = 0.2});
-  const Matrix<double> findings = sample_cases(net, 10000).findings;
+  const Matrix<double> findings = sample(net, 10000).findings;
   const double share =
       findings.col(0).cwiseProduct(findings.col(1)).dot((1 - findings.col(3).array()).matrix()) / 10000;
   const double exact = std::exp(exact_posterior(net, {.positive = {0, 1}, .negative = {3}}).log_evidence);
@@ -41,7 +41,7 @@ TEST_CASE("Sampled cases have the network's probabilities") {
 
 TEST_CASE("A small network is learned from findings, the same on any threads") {
   const NoisyOr<double> net = planted_net({.causes = 2, .findings = 12, .degree = 7, .prior = 0.5, .weight = 1});
-  const SparseMatrix<double> findings = sample_cases(net, 3000).findings;
+  const SparseMatrix<double> findings = sample(net, 3000).findings;
   const auto fit = [&](int threads) {
     return Matrix<double>(
         fit_noisy_or(findings, net.weights, {.max_iterations = 4, .run = {.threads = threads}}).network.weights);
@@ -79,7 +79,7 @@ TEST_CASE("The learners refuse bad input, and find no cause where there is none"
 
 TEST_CASE("A planted 20 x 100 network is learned from a million cases", "[.large]") {
   const NoisyOr<double> net = planted_net({.seed = 11});
-  const SparseMatrix<double> findings = sample_cases(net, 1000000).findings;
+  const SparseMatrix<double> findings = sample(net, 1000000).findings;
   CHECK(weight_error(net, fit_noisy_or(findings, net.weights, {.polish = false}).network.weights) < 0.005);
   const auto [fitted, report] = fit_noisy_or(findings, net.weights);
   CHECK(report.status == Status::converged);
@@ -95,7 +95,7 @@ TEST_CASE("A planted 20 x 100 network is learned from a million cases", "[.large
 TEST_CASE("Denser and sparser structures are found too, and a wrong one is noticed", "[.large]") {
   for (const Index degree : {6, 25}) {
     const NoisyOr<double> net = planted_net({.degree = degree, .seed = 12});
-    const SparseMatrix<double> findings = sample_cases(net, 100000).findings;
+    const SparseMatrix<double> findings = sample(net, 100000).findings;
     const EdgeScore score = score_edges(net, discover_noisy_or(findings).network);
     CHECK((score.found > 0.95 && score.spurious < 0.05 && score.error < 0.02));
     CHECK(fit_noisy_or(findings, Matrix<double>(Matrix<double>(net.weights).topRows(19))).report.status ==
@@ -105,7 +105,7 @@ TEST_CASE("Denser and sparser structures are found too, and a wrong one is notic
 
 TEST_CASE("Logs with gaps give the edges and their weights", "[.large]") {
   const NoisyOr<double> net = planted_net({.seed = 13});
-  const SampledCases<double> cases = sample_cases(net, 50000);
+  const SampledCases<double> cases = sample(net, 50000);
   Matrix<double> findings = cases.findings;
   Random random(1);
   for (Index e = 0; e < findings.size(); ++e) findings(e) = random.uniform() < 0.5 ? not_a_number : findings(e);
@@ -129,7 +129,7 @@ TEST_CASE("The polish does not stop early where weak edges make it slow", "[.lar
   for (int seed = 0; seed < 4; ++seed) {
     const NoisyOr<double> net =
         planted_net({.causes = 7, .findings = 20, .degree = 6, .prior = 0.4, .leak = 0.2, .weight = 0.5, .seed = seed});
-    const Matrix<double> findings = sample_cases(net, 10000).findings;
+    const Matrix<double> findings = sample(net, 10000).findings;
     const auto log_likelihood = [&](const NoisyOr<double>& candidate) {
       double sum = 0;
       for (const auto& row : findings.rowwise()) {

@@ -33,7 +33,7 @@ inline std::pair<NoisyOr<double>, Evidence> awkward_case(int seed) {
     net.leaks[random.below(9)] = 0;
   }
   net.priors[random.below(7)] = std::array{0.0, 1.0, 1e-12}[seed % 3];
-  const SampledCases<double> truth = sample_cases(net, 1, seed);
+  const SampledCases<double> truth = sample(net, 1, {.seed = seed});
   Evidence evidence;
   for (const Index i : random.subset(8, 9))
     (truth.findings.coeff(0, i) > 0 ? evidence.positive : evidence.negative).push_back(i);

@@ -164,11 +164,18 @@ TEST_CASE("More topics than the data's rank is reported, with a sound model") {
     rank = 1;
   }
   for (const bool polish : {false, true}) {
-    const TopicModel<double> model = fit_topics(counts, k, {.polish = polish, .max_passes = 10});
+    const TopicModel<double> model = fit_topics(counts, k, {.polish = polish, .max_iterations = 10});
     check_sound(model, k, counts.cols());
     CHECK(model.report.status == Status::assumption_violated);
     CHECK(model.report.rank == rank);
   }
+}
+
+TEST_CASE("A word of vanishing weight does not spoil the polish") {
+  Matrix<double> counts = small_corpus().counts;
+  counts.col(0).setZero();
+  counts(0, 0) = 1e-60;
+  check_sound(fit_topics(counts, 5), 5, 120);
 }
 
 TEST_CASE("A fit can be cancelled at any step, or run out of passes") {
@@ -179,7 +186,7 @@ TEST_CASE("A fit can be cancelled at any step, or run out of passes") {
     CHECK(model.report.status == Status::cancelled);
     check_sound(model, 5, 120);
   }
-  CHECK(fit_topics(counts, 5, {.max_passes = 2, .tolerance = 0}).report.status == Status::iteration_limit);
+  CHECK(fit_topics(counts, 5, {.max_iterations = 2, .tolerance = 0}).report.status == Status::iteration_limit);
 }
 
 TEST_CASE("Bad corpora and options are refused") {

@@ -8,7 +8,7 @@ namespace {
 
 TEST_CASE("A saved model comes back whole") {
   const ScratchFolder folder;
-  TopicModel<double> model = fit_topics(small_corpus(60).counts, 7, {.alpha = 0.07, .max_passes = 3});
+  TopicModel<double> model = fit_topics(small_corpus(60).counts, 7, {.alpha = 0.07, .max_iterations = 3});
   model.vocabulary = numbered_words(120);
   model.priors.background = 1.0 / 3;
   save_topics(folder / "model", model);

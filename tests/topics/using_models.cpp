@@ -27,7 +27,8 @@ TEST_CASE("Overlapping topics are unmixed, alike in a batch and one document at 
   const TopicModel<double> model{.topics = planted.topics};
   const RowVector<double> truth = Random(1).dirichlet(18, 1);
   const Matrix<double> long_document = 1e6 * detail::multiply(truth, planted.topics);
-  CHECK(max_difference(infer_proportions(model, long_document, {.max_sweeps = 3000, .tolerance = 1e-7}), truth) < 1e-3);
+  CHECK(max_difference(infer_proportions(model, long_document, {.max_iterations = 3000, .tolerance = 1e-7}), truth) <
+        1e-3);
 
   const Matrix<double> batch = infer_proportions(model, planted.counts);
   std::vector<Index> tokens;
@@ -107,7 +108,7 @@ TEST_CASE("A warm start keeps the topics' order when words come, go and move") {
 
   std::vector<std::string> strangers = numbered_words(235);
   strangers.erase(strangers.begin(), strangers.begin() + 120);
-  const TopicModel<double> unrelated = refit_topics(yesterday, reversed, strangers, {.max_passes = 3});
+  const TopicModel<double> unrelated = refit_topics(yesterday, reversed, strangers, {.max_iterations = 3});
   CHECK(unrelated.report.status == Status::assumption_violated);
   check_sound(unrelated, 5, 115);
   CHECK_REJECTS("twice", refit_topics(yesterday, reversed, std::vector<std::string>(115, "same")));

@@ -5,6 +5,7 @@
 #include <latent/communities/certificate.hpp>
 #include <latent/communities/relaxation.hpp>
 #include <latent/communities/suggest_communities.hpp>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/top_indices.hpp>
 #include <vector>
 
@@ -57,7 +58,7 @@ inline std::vector<Index> best_of_random_starts(const Workers& workers, const Gr
     objectives[s] = objective_of(graph, found[s], k, cost);
   });
   for (const Report& start : reports) report.iterations += start.iterations;
-  return found[top_indices(objectives, 1).front()];
+  return found[arg_max(objectives)];
 }
 
 /// The second round's price is from better labels.

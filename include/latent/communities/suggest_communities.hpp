@@ -7,7 +7,7 @@
 namespace latent {
 namespace detail {
 
-inline Index count_communities(const Workers& workers, const Graph& graph, Index most) {
+inline Index count_communities(const Workers& workers, const Graph& graph, Index max_k) {
   if (graph.ends() == 0) return 1;
   Vector<double> degrees(graph.nodes());
   for (Index i = 0; i < graph.nodes(); ++i) degrees[i] = static_cast<double>(graph.edges(i).size);
@@ -27,20 +27,20 @@ inline Index count_communities(const Workers& workers, const Graph& graph, Index
     return image;
   };
   const Eigenpairs<double> top =
-      top_eigenpairs<double>(workers, {graph.nodes(), apply}, std::min(most, graph.nodes()), {1e-2, 40});
+      top_eigenpairs<double>(workers, {graph.nodes(), apply}, std::min(max_k, graph.nodes()), {1e-2, 40});
   return std::max<Index>(1, (top.values.array() > 1).count());
 }
 
 }  // namespace detail
 
-/// How many communities stand out from chance, from 1 to `most`: the number of negative eigenvalues of the Bethe
+/// How many communities stand out from chance, from 1 to `max_k`: the number of negative eigenvalues of the Bethe
 /// Hessian (Saade, Krzakala, Zdeborova 2014). That is consistent under the block model (Le, Levina 2022). Real graphs
 /// have many small communities, so it is often above the number of large ones. Weights count only as edges.
 template <MatrixInput M>
-Index suggest_communities(const M& adjacency, Index most = 50, const Run& run = {}) {
+Index suggest_communities(const M& adjacency, Index max_k = 50, const Run& run = {}) {
   const Workers workers(run);
-  detail::check_between("most", most, 1, 1000, "the limit");
-  return detail::count_communities(workers, detail::Graph(workers, adjacency), most);
+  detail::check_between("max_k", max_k, 1, 1000, "the limit");
+  return detail::count_communities(workers, detail::Graph(workers, adjacency), max_k);
 }
 
 }  // namespace latent

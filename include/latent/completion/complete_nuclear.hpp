@@ -21,6 +21,8 @@ inline LowRank complete_nuclear(const Workers& workers, const Observations& data
   require(penalty > 0 && std::isfinite(penalty), "penalty is ", penalty * data.unit,
           ", but must be positive and finite");
   check_between("max_rank", options.max_rank, 1, 1000, "the limit");
+  check_at_least("max_iterations", options.max_iterations, Index{1});
+  check_at_least("tolerance", options.tolerance, 0.0);
   LowRank model = baseline_of(workers, data, Loss::squared, false);
   model.ridge = HUGE_VAL;
   for (Index round = 0;; ++round) {

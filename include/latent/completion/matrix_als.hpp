@@ -45,11 +45,7 @@ inline bool matrix_als(const Workers& workers, const Observations& data, Loss lo
                        LowRank& model) {
   double last = HUGE_VAL;
   for (Index sweep = 0; sweep < max_sweeps; ++sweep) {
-    if (model.report.status == Status::cancelled ||
-        !workers.proceed({"alternating least squares", sweep, max_sweeps})) {
-      model.report.flag(Status::cancelled, "cancelled during alternating least squares");
-      return true;
-    }
+    if (!workers.proceed({"alternating least squares", sweep, max_sweeps}, model.report)) return true;
     ++model.report.iterations;
     model.report.passes += 2;
     update_side(workers, data, loss, 0, model);

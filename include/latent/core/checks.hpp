@@ -80,6 +80,15 @@ void check_block(std::string_view name, const View& x, Sign sign, Index first_ro
   }
 }
 
+inline void check_distributions(std::string_view name, const Matrix<double>& x) {
+  check_not_empty(name, x);
+  for (Index i = 0; i < x.rows(); ++i) {
+    double sum = 0;
+    for (Index j = 0; j < x.cols(); sum += x(i, j++)) check_entry(name, i, j, x(i, j), Sign::nonnegative);
+    require(std::abs(sum - 1) < 1e-4, "row ", i, " of ", name, " sums to ", sum, ", but must sum to 1");
+  }
+}
+
 /// Finite entries of the right sign and, if sparse, well-formed rows. Messages count rows from `first_row`.
 template <Rows View>
 void check_entries(const Workers& workers, std::string_view name, const View& x, Sign sign, Index first_row = 0) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <latent/core/types.hpp>
@@ -59,6 +60,11 @@ inline Index arg_min(const Vector<double>& x) {
   return arg_min(x.size(), [&](Index i) { return x[i]; });
 }
 
+/// The first place of a plain vector's largest entry.
+inline Index arg_max(const Vector<double>& x) {
+  return arg_min(x.size(), [&](Index i) { return -x[i]; });
+}
+
 /// How many entries of a plain matrix or vector are above a bound.
 template <class Plain>
 Index count_above(const Plain& x, double bound) {
@@ -70,7 +76,7 @@ bool all_finite(const Plain& x) {
   return count_where(x.size(), [&](Index i) { return std::isfinite(x.data()[i]); }) == x.size();
 }
 
-/// The largest absolute value in a plain matrix or vector; 0 if it is empty.
+/// The largest absolute value in a plain matrix or vector; 0 if it is empty. NaN is skipped.
 template <class Plain>
 double largest_size(const Plain& x) {
   double largest = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/core/hints.hpp>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -14,13 +15,7 @@ class InvalidInput : public std::invalid_argument {
 
 namespace detail {
 
-/// Messages are many and seldom made, so their code is compiled once and for size.
-#ifdef __GNUC__
-#define LATENT_COLD [[gnu::cold, gnu::noinline]]
-#else
-#define LATENT_COLD
-#endif
-
+/// Messages are many and seldom made, so their common code is compiled once.
 struct Message {
   LATENT_COLD Message() { text.imbue(std::locale::classic()); }
   LATENT_COLD ~Message() = default;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <latent/core/types.hpp>
 #include <utility>
 #include <vector>
@@ -9,6 +10,12 @@ namespace latent::detail {
 
 /// A Gaussian's deviation over its median absolute deviation.
 inline constexpr double deviations_per_mad = 1.4826;
+
+/// A bound that the squared length of the longest of n standard Gaussian rows in d dimensions seldom passes (Laurent,
+/// Massart 2000).
+inline double longest_gaussian_square(double n, double d) {
+  return d + 2 * std::sqrt(d * std::log(n)) + 2 * std::log(n);
+}
 
 inline Index quantile_place(Index count, double share) {
   return std::min(count - 1, static_cast<Index>(share * static_cast<double>(count)));

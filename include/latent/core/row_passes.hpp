@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <functional>
 #include <latent/core/checks.hpp>
 #include <latent/core/entrywise.hpp>
+#include <latent/core/hints.hpp>
 #include <latent/core/row_source.hpp>
 #include <latent/core/workers.hpp>
 #include <limits>
@@ -89,7 +89,8 @@ class RowPasses {
 
   /// One pass: what `add` adds to a matrix of this shape for each block, over the total weight.
   Matrix<double> mean(Index height, Index width, const Add& add) const {
-    const Index block = std::clamp<Index>((Index{1} << 14) / cols() / 16 * 16, 32, 256);
+    // An odd multiple of 32, since rows a power of two apart would crowd into a few sets of the cache.
+    const Index block = 32 * std::min<Index>(((Index{1} << 9) / cols()) | 1, 7);
     // Each part of a chunk has a sum of its own, so large sums get few parts.
     const Index parts = std::clamp<Index>((Index{1} << 19) / (height * width + 1), 2, 64);
     Matrix<double> total = Matrix<double>::Zero(height, width);
@@ -187,17 +188,21 @@ class RowPasses {
   static void load_block(const Chunk& chunk, Index begin, const RowVector<double>& origin, Matrix<double>& block) {
     // In strips, so that transposing reads only a few rows at a time.
     constexpr Index strip = 8;
-    const auto copy = [&](Index left, auto count) {
+    const Index down = chunk.rowStride();
+    for (Index left = 0; left < block.cols(); left += strip) {
+      const Index count = std::min(strip, block.cols() - left);
       for (Index j = 0; j < block.rows(); ++j) {
-        const auto* const from = chunk.data() + (begin + left) * chunk.rowStride() + j * chunk.colStride();
-        std::array<double, count> entries;
-        for (Index i = 0; i < count; ++i) entries[i] = from[i * chunk.rowStride()] - origin[j];
-        std::copy_n(entries.data(), count(), &block(j, left));
+        const auto* const from = chunk.data() + (begin + left) * down + j * chunk.colStride();
+        double* const to = &block(j, left);
+        const double shift = origin[j];
+        prefetch(from, (4 * strip + j % strip) * down);
+        if (count == strip) {
+          LATENT_UNROLL for (Index i = 0; i < strip; ++i) to[i] = from[i * down] - shift;
+        } else {
+          for (Index i = 0; i < count; ++i) to[i] = from[i * down] - shift;
+        }
       }
-    };
-    Index left = 0;
-    for (; left + strip <= block.cols(); left += strip) copy(left, std::integral_constant<Index, strip>());
-    for (; left < block.cols(); ++left) copy(left, std::integral_constant<Index, 1>());
+    }
   }
 
   /// Until a large allocation has been freed, glibc hands each block's temporaries back to the system and faults them

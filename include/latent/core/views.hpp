@@ -84,6 +84,7 @@ namespace detail {
 
 template <class M>
 auto dense_view(const M& x) {
+  static_assert(M::InnerStrideAtCompileTime == 1, "a view needs contiguous rows or columns; evaluate this one first");
   using View = DenseView<typename M::Scalar, M::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor>;
   return View(x.data(), x.rows(), x.cols(), Eigen::OuterStride<>(x.outerStride()));
 }
@@ -97,6 +98,7 @@ auto rows_view(const M& x, Range rows) {
 
 template <class M>
 auto transposed_view(const M& x) {
+  static_assert(M::InnerStrideAtCompileTime == 1);
   using View = DenseView<typename M::Scalar, M::IsRowMajor ? Eigen::ColMajor : Eigen::RowMajor>;
   return View(x.data(), x.cols(), x.rows(), Eigen::OuterStride<>(x.outerStride()));
 }

@@ -22,6 +22,7 @@ class CodedBatch {
     codes_.swap(fresh);
     by_atom_ = codes_.transpose();
     find_residuals(workers, x, atoms);
+    median_error_ = median_over_users();
     typical_errors = typical.size() > 0 ? typical : median_errors(workers);
     weigh(workers);
   }
@@ -41,13 +42,7 @@ class CodedBatch {
   }
 
   /// Over the signals that use an atom.
-  [[nodiscard]] double median_error() const {
-    std::vector<double> errors;
-    for (Index i = 0; i < codes_.rows(); ++i) {
-      if (codes().row(i).size > 0) errors.push_back(relative_errors[i]);
-    }
-    return median_of(std::move(errors));
-  }
+  [[nodiscard]] double median_error() const { return median_error_; }
 
   Matrix<double> residuals;
   Vector<double> squared_errors;
@@ -74,6 +69,14 @@ class CodedBatch {
       }
       return energy;
     });
+  }
+
+  [[nodiscard]] double median_over_users() const {
+    std::vector<double> errors;
+    for (Index i = 0; i < codes_.rows(); ++i) {
+      if (codes().row(i).size > 0) errors.push_back(relative_errors[i]);
+    }
+    return median_of(std::move(errors));
   }
 
   [[nodiscard]] Vector<double> median_errors(const Workers& workers) const {
@@ -105,6 +108,7 @@ class CodedBatch {
   SparseMatrix<double> codes_;
   SparseMatrix<double> by_atom_;
   double energy_ = 0;
+  double median_error_ = 0;
 };
 
 }  // namespace latent::detail

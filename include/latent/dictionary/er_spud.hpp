@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/quantile.hpp>
 #include <latent/dictionary/candidates.hpp>
 #include <latent/linalg/solve.hpp>
@@ -63,13 +64,13 @@ inline void untangle(const Workers& workers, const Matrix<double>& y, Index row,
   const Vector<double> overlaps = support_overlaps(y, unmixing).row(row);
   if (overlaps.maxCoeff() <= tangled) return;
   const Matrix<double> duals = solve(unmixing.transpose(), Matrix<double>::Identity(y.cols(), y.cols()));
-  const Index partner = top_indices(overlaps, 1).front();
+  const Index partner = arg_max(overlaps);
   Matrix<double> tried = unmixing.row(row).replicate(4, 1);
   workers.for_each(3, [&](Index t) {
     const Matrix<double> w = sparsest_combination(y, duals.row(row) + static_cast<double>(t - 1) * duals.row(partner));
     if (std::abs(w.row(0).dot(duals.row(row))) > 0.1) tried.row(t) = w;  // or the rows would not be a basis
   });
-  unmixing.row(row) = tried.row(top_indices(sparseness(y, tried), 1).front());
+  unmixing.row(row) = tried.row(arg_max(sparseness(y, tried)));
 }
 
 /// From unit signals: an atom for each dimension that they span, up to `most`.
@@ -88,9 +89,9 @@ inline Matrix<double> er_spud(const Workers& workers, const Matrix<double>& x, I
       // The atom that a pair shares stands out in its sum. Of some sums, take the one that is least explained yet.
       const SignalPairs pairs = correlated_pairs(y, 2 * d / (d - j), random);
       Matrix<double> r = multiply(Matrix<double>(pairs.u + pairs.v), unexplored);
-      found.row(t) = sparsest_combination(y, r.row(top_indices(normalize_rows(r), 1).front()));
+      found.row(t) = sparsest_combination(y, r.row(arg_max(normalize_rows(r))));
     });
-    unmixing.row(j) = found.row(top_indices(sparseness(y, found), 1).front());
+    unmixing.row(j) = found.row(arg_max(sparseness(y, found)));
     Matrix<double> news = multiply(unmixing.row(j), unexplored);
     if (normalize_rows(news)[0] < 1e-6) {
       report.flag(Status::assumption_violated, "the signals are not sparse in any basis that ER-SpUD can find");

@@ -21,7 +21,7 @@ inline void check_dictionary_options(const RowPasses& signals, Index atom_count,
           ", but must be 0 for the neural update, which codes by thresholding");
   if (options.batch_size != 0) check_at_least("batch_size", options.batch_size, atom_count);
   check_at_least("passes", options.passes, Index{0});
-  check_at_least("max_iterations", options.max_iterations, Index{0});
+  check_at_least("max_iterations", options.max_iterations, Index{1});
   check_at_least("tolerance", options.tolerance, 0.0);
   if (options.atoms.size() > 0) {
     check_atoms("options.atoms", options.atoms);
@@ -47,14 +47,15 @@ inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_co
   Dictionary<double> model = AtomSearch(workers, alternation, x, atom_count, sparsity).run(options);
   auto& [atoms, report] = model;
   workers.team().follow(atoms);
-  const Index passes = signals.used_rows() > batch_size && options.max_iterations > 0 ? options.passes : 0;
+  const Index passes = signals.used_rows() > batch_size && options.polish ? options.passes : 0;
   for (Index pass = 0; pass < passes && workers.proceed({"passes", pass, passes}, report); ++pass) {
     alternation.pass_over(signals, x, atoms);
   }
+  const Report undiagnosed = report;
   diagnose(workers, alternation, x, lengths, atoms, report);
-  if (options.max_iterations == 0 && report.status != Status::cancelled) {
-    report.status = Status::iteration_limit;
-    report.message = "this is only the start";
+  if (!options.polish) {  // a start would fail the checks that a fit must pass
+    report.status = undiagnosed.status;
+    report.message = undiagnosed.message;
   }
   report.passes = signals.passes();
   return model;

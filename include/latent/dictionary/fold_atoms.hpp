@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/dictionary/coded_batch.hpp>
 #include <latent/linalg/rows_and_columns.hpp>
@@ -28,7 +29,7 @@ inline Fold best_fold(const CodedBatch& batch, Index host) {
     const auto code = batch.codes().row(signals[e]);
     for (Index p = 0; p < code.size; ++p) meetings[code.columns[p]] += code.columns[p] == host ? 0 : 1;
   }
-  Fold fold{host, top_indices(meetings, 1).front()};
+  Fold fold{host, arg_max(meetings)};
   if (size < fewest_users || 2 * meetings[fold.partner] < static_cast<double>(size)) return fold;
 
   std::vector<double> ratios;

@@ -40,7 +40,9 @@ struct DictionaryOptions {
   Index batch_size = 0;
   /// With more signals than that, the updates from all of them after a random batch has been fitted.
   Index passes = 1;
-  /// Rounds on the first batch. With 0 you get the start.
+  /// Without it, the result is the start.
+  bool polish = true;
+  /// Rounds on the first batch.
   Index max_iterations = 200;
   /// Stop when a round lowers the residual by less than this share of it, on average over the last four.
   double tolerance = 1e-3;

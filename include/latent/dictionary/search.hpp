@@ -27,8 +27,9 @@ class AtomSearch {
     const bool warm = options.atoms.size() > 0;
     Dictionary<double> best;
     best.atoms = warm ? filled_up(options.atoms) : start(options.start, best.report);
+    if (!options.polish) return best;
     Merit merit = alternation_.settle(x_, best.atoms, best.report);
-    if (warm || options.start != DictionaryStart::automatic || options.max_iterations == 0) return best;
+    if (warm || options.start != DictionaryStart::automatic) return best;
 
     // With few atoms or dimensions the spectral start is weak, but whole fits are cheap.
     const Index round = x_.rows() * (atom_count_ + 64) * (x_.cols() + sparsity_ * sparsity_);

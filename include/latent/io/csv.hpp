@@ -55,11 +55,13 @@ class DecimalMarks {
 template <Real S>
 std::string read_row(const TableLayout& layout, Index i, DecimalMarks& marks, std::vector<S>& values) {
   const Index line = layout.line(i);
-  const std::vector<std::string> cells = layout.cells(i);
-  require(std::ssize(cells) == layout.width(), "line ", line, ": the row has ", cells.size(), " cells, but line ",
-          layout.line(0), " has ", layout.width());
+  std::vector<std::string> cells = layout.cells(i);
+  while (std::ssize(cells) < layout.width() && layout.is_label(std::ssize(cells))) cells.emplace_back();
+  require(std::ssize(cells) == layout.width(), "line ", line, ": the row has ", cells.size(),
+          " cells, but the table has ", layout.width(), " columns");
   std::string name;
   for (Index j = 0; j < layout.width(); ++j) {
+    if (layout.is_ignored(j)) continue;
     const std::optional<double> value = parse_cell(cells[j]);
     if (layout.is_label(j)) {
       require(j == 0 || !value, "line ", line, ": column ", j + 1, " mixes numbers with text or empty cells");

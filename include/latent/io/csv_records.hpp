@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <istream>
 #include <latent/io/line_reader.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,18 +48,42 @@ inline bool ends_inside_quotes(std::string_view text, bool inside) {
 
 /// The records that hold something. A quoted cell may run over several lines.
 inline std::vector<Record> read_records(std::istream& stream) {
+  // In a single column this is a missing value, as pandas writes it. Elsewhere it is a blank row.
+  constexpr std::string_view lone_gap = "\"\"";
   std::vector<Record> records;
   bool inside = false;
   for (LineReader reader(stream); reader.next_line();) {
     if (inside) {
       records.back().text += concat('\n', reader.rest());
-    } else if (!trim(reader.rest(), " \t,;\"").empty() || ends_inside_quotes(reader.rest(), false)) {
+    } else if (!trim(reader.rest(), " \t,;\"").empty() || reader.rest() == lone_gap ||
+               ends_inside_quotes(reader.rest(), false)) {
       records.push_back({reader.line_number(), std::string(reader.rest())});
     }
     inside = ends_inside_quotes(reader.rest(), inside);
   }
   if (inside) reject("line ", records.back().line, ": a quote is opened and never closed");
+  const auto is_gap = [&](const Record& record) { return record.text == lone_gap; };
+  while (!records.empty() && is_gap(records.back())) records.pop_back();
+  if (!records.empty() && !parse<double>(trim(records.back().text))) std::erase_if(records, is_gap);
   return records;
+}
+
+/// A number with a decimal point or a decimal comma.
+inline std::optional<double> parse_cell(std::string cell) {
+  std::replace(cell.begin(), cell.end(), ',', '.');
+  return parse<double>(cell);
+}
+
+/// Whether blanks part the cells, and all commas are decimal, as in `a b 1,5`.
+inline bool has_only_decimal_commas(std::string_view text) {
+  const std::vector<std::string> cells = split_cells(text, ' ');
+  Index numbers = 0;
+  for (const std::string& cell : cells) {
+    if (cell.find(',') == std::string::npos) continue;
+    if (!parse_cell(cell) || cell.front() == ',' || cell.back() == ',') return false;
+    ++numbers;
+  }
+  return numbers > 1 || cells.size() > 2;
 }
 
 /// The first of tab, semicolon, bar, comma and blank that splits most of the last records, which are data, not titles.
@@ -69,13 +94,27 @@ inline char find_separator(const std::vector<Record>& records) {
       const std::string_view text = trim(record.text);
       // A mark inside a quoted cell does not count, whichever separator comes before the quote.
       const std::size_t at = text.find(separator);
-      return split_cells(text, separator).size() > 1 &&
+      return split_cells(text, separator).size() > 1 && (separator != ',' || !has_only_decimal_commas(text)) &&
              (text.front() == '"' || !ends_inside_quotes(text.substr(0, at), false));
     };
     const Index split = std::count_if(records.end() - sample, records.end(), splits);
     if (2 * split > sample || (2 * split == sample && splits(records.back()))) return separator;
   }
   return ',';
+}
+
+/// R's `write.table` quotes a number before each row, and gives that column no heading. It is taken out.
+inline void drop_row_numbers(std::vector<Record>& records, char separator) {
+  const auto is_numbered = [&](const Record& record) {
+    return record.text.starts_with('"') && parse<Index>(split_cells(record.text, separator).front());
+  };
+  const auto first = std::find_if(records.begin(), records.end(), is_numbered);
+  if (first == records.begin() || first == records.end() || !std::all_of(first, records.end(), is_numbered)) return;
+  const std::string& header = std::prev(first)->text;
+  const auto width = std::ssize(split_cells(first->text, separator));
+  const bool quotes_everything = width == 2 && first->text.ends_with('"');  // then the header may be a title
+  if (!header.starts_with('"') || std::ssize(split_cells(header, separator)) != width - 1 || quotes_everything) return;
+  for (auto record = first; record != records.end(); ++record) record->text.erase(0, record->text.find(separator) + 1);
 }
 
 }  // namespace latent::detail

@@ -65,7 +65,8 @@ NpyType<T> find_npy_type(std::string_view name) {
         npy_type<T, std::uint32_t>("u4"), npy_type<T, std::uint64_t>("u8")}) {
     if (type.name == name) return type;
   }
-  reject("the npy type is ", excerpt(name), ", but must be float32, float64, an integer or bool");
+  reject("the npy type is ", excerpt(name), ", but must be float32, float64, an integer or bool",
+         name.starts_with('c') ? "; save complex numbers as two real columns" : "");
 }
 
 /// Whether the stream, which stands just after the header, holds all that the header promises.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <latent/io/csv_records.hpp>
 #include <optional>
@@ -17,22 +18,44 @@ struct CsvOptions {
   char separator = 0;
   /// A header of text is detected. One of numbers, such as wavelengths, looks like data and must be declared.
   Header header = Header::detect;
+  /// Columns to leave out whatever they hold, by their headings in any letter case. Not read if there is no header.
+  std::vector<std::string> ignored = {};
 };
 
 namespace detail {
 
-/// A number with a decimal point or a decimal comma.
-inline std::optional<double> parse_cell(std::string cell) {
-  std::replace(cell.begin(), cell.end(), ',', '.');
-  return parse<double>(cell);
+/// As 2024-01-31, 31/1/24, 31.01.2024 or 12:00.
+inline bool is_date_or_time(const std::string& cell) {
+  const std::size_t mark = cell.find_first_not_of("0123456789");
+  if (mark == 0 || mark == std::string::npos || mark + 1 == cell.size()) return false;
+  const std::size_t second = cell.find(cell[mark], mark + 1);
+  const bool has_month = second != std::string::npos && second - mark <= 3;
+  return cell[mark] == ':' || (cell[mark] == '-' && mark == 4) ||
+         (has_month && std::string_view("-/.").find(cell[mark]) != std::string_view::npos);
 }
 
 /// Text that is neither a number, nor a number with a unit, nor the mark of a missing one.
 inline bool is_name(const std::string& cell) {
   const std::string lower = ascii_lower(cell);
   if (cell.empty() || parse_cell(cell) || lower == "na" || lower == "n/a" || lower == "null") return false;
-  const std::size_t digit = cell.find_first_of("0123456789");
-  return digit == std::string::npos || lower.find_first_of("abcdefghijklmnopqrstuvwxyz") < digit;
+  const auto digit = std::find_if(lower.begin(), lower.end(), [](char c) { return '0' <= c && c <= '9'; });
+  // In UTF-8, the signs of currencies and arithmetic start with C2, E2 or EF.
+  const auto starts_letter = [](unsigned char c) {
+    return ('a' <= c && c <= 'z') || (c > 0xC2 && c != 0xE2 && c != 0xEF);
+  };
+  return digit == lower.end() || std::any_of(lower.begin(), digit, starts_letter) || is_date_or_time(cell);
+}
+
+/// Whether a row's numbers rise evenly from at least 100, as years and wavelengths do.
+inline bool is_ruler(const std::vector<std::string>& row) {
+  std::vector<double> marks;
+  for (const std::string& cell : row) {
+    if (const std::optional<double> number = parse_cell(cell)) marks.push_back(*number);
+  }
+  if (marks.size() < 3 || !(marks[0] >= 100 && marks[1] > marks[0])) return false;
+  const double slack = marks.size() < 6 ? 1e-9 : 0.1;
+  const auto is_uneven = [&](double a, double b) { return !(std::abs((b - a) / (marks[1] - marks[0]) - 1) <= slack); };
+  return std::adjacent_find(marks.begin(), marks.end(), is_uneven) == marks.end();
 }
 
 /// Finds the table in a file's records: titles, then perhaps a header, then rows of numbers and perhaps labels.
@@ -42,13 +65,15 @@ class TableLayout {
     const std::string last_comment = drop_comments();
     require(!records_.empty(), "line 1: the file holds no numbers");
     separator_ = options.separator != 0 ? options.separator : find_separator(records_);
+    drop_row_numbers(records_, separator_);
     // NumPy writes its header as a comment.
     if (options.header == Header::present && !last_comment.empty() && !is_title(0, options.header) &&
         split_cells(last_comment, separator_).size() == cells(0).size()) {
       records_.insert(records_.begin(), {records_.front().line - 1, last_comment});
     }
-    take_header(options.header);
+    take_header(options);
     find_labels();
+    ignore(options.ignored);
   }
 
   [[nodiscard]] Index rows() const { return std::ssize(records_); }
@@ -56,6 +81,7 @@ class TableLayout {
   [[nodiscard]] Index line(Index i) const { return records_[i].line; }
   /// Whether column j holds text, or nothing, instead of numbers.
   [[nodiscard]] bool is_label(Index j) const { return labels_[j]; }
+  [[nodiscard]] bool is_ignored(Index j) const { return ignored_[j]; }
   /// A cell for each column, or none.
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
 
@@ -77,13 +103,16 @@ class TableLayout {
   }
 
   /// Removes the records above the data, and keeps the header if one of them is it.
-  void take_header(Header header) {
+  void take_header(const CsvOptions& options) {
+    const Header header = options.header;
     Index first = 0;
     while (first < rows() && is_title(first, header)) ++first;
     require(first < rows(), "line ", records_.back().line, ": the file holds no numbers");
     const auto below_header = [&] { return first > 0 && fills_table(first - 1, first); };
     const bool header_holds_numbers =
-        header == Header::present ? !below_header() : header == Header::detect && heads_index(first);
+        header == Header::present
+            ? !below_header()
+            : header == Header::detect && (heads_index(first) || (!below_header() && names_numbers(first)));
     if (header_holds_numbers) ++first;
     require(first < rows(), "line ", records_.back().line, ": the file holds no rows below its header");
     if (below_header()) {
@@ -95,16 +124,42 @@ class TableLayout {
              cells(top - 1).size() == cells(top).size())
         --top;
       header_ = cells(top);
+    } else if (header == Header::detect) {
+      refuse_doubtful_top(first, options.separator == 0);
     }
     records_.erase(records_.begin(), records_.begin() + first);
+  }
+
+  /// For a table with no header, whose first row would be this one.
+  void refuse_doubtful_top(Index first, bool separator_was_found) const {
+    require(!is_ruler(cells(first)) || is_ruler(cells(rows() - 1)), "line ", line(first),
+            ": its numbers rise evenly, as in a header of years or wavelengths; declare it as the header, or put one "
+            "above it");
+    const auto is_two_integers = [&](const Record& record) {
+      const std::vector<std::string> row = split_cells(record.text, ',');
+      return row.size() <= 2 && parse_cell(record.text) && record.text.find('.') == std::string::npos;
+    };
+    const bool could_be_one_column = separator_was_found && separator_ == ',' && first > 0 && cells(first).size() > 1 &&
+                                     std::all_of(records_.begin() + first, records_.end(), is_two_integers);
+    require(!could_be_one_column, "line ", line(first), ": below a single heading, ", excerpt(records_[first].text),
+            " could be two numbers or one with a decimal comma; save it with decimal points, or give both columns a "
+            "heading");
+  }
+
+  void ignore(const std::vector<std::string>& headings) {
+    ignored_.resize(labels_.size());
+    for (const std::string& heading : header_.empty() ? std::vector<std::string>() : headings) {
+      const auto found = std::find_if(header_.begin(), header_.end(),
+                                      [&](const std::string& own) { return ascii_lower(own) == ascii_lower(heading); });
+      require(found != header_.end(), "it has no column named ", excerpt(heading));
+      labels_[found - header_.begin()] = ignored_[found - header_.begin()] = true;
+    }
   }
 
   /// Judges by three rows. A name in one row alone, among numbers, is a mistake to report.
   void find_labels() {
     const std::array sample{cells(0), cells(rows() / 2), cells(rows() - 1)};
-    const std::size_t width = sample[0].size();
-    require(header_.size() <= width, "line ", line(0), ": the row has ", width, " cells, but the header has ",
-            header_.size());
+    const std::size_t width = std::max(sample[0].size(), header_.size());
     if (!header_.empty()) header_.insert(header_.begin(), width - header_.size(), "");
     for (std::size_t j = 0; j < width; ++j) {
       const auto all = [&](const auto& test) {
@@ -122,8 +177,21 @@ class TableLayout {
     const std::vector<std::string> row = cells(i);
     const auto numbers = std::count_if(row.begin(), row.end(), [](const auto& cell) { return parse_cell(cell); });
     const std::vector<std::string> last = cells(rows() - 1);
-    const bool prose = is_name(row.front()) && !is_name(last.front()) && row.size() != last.size();
+    const bool is_above_header =
+        i + 1 < rows() && cells(i + 1).size() == last.size() && names_in(i + 1) == std::ssize(last);
+    const bool prose = is_name(row.front()) && row.size() != last.size() && (!is_name(last.front()) || is_above_header);
     return numbers == 0 ? std::any_of(row.begin(), row.end(), is_name) : prose;
+  }
+
+  [[nodiscard]] Index names_in(Index i) const {
+    const std::vector<std::string> row = cells(i);
+    return std::count_if(row.begin(), row.end(), is_name);
+  }
+
+  /// Whether most of a record is names above numbers, as in a header of words of which one is "2024".
+  [[nodiscard]] bool names_numbers(Index i) const {
+    const Index labels = names_in(rows() - 1);
+    return names_in(i) - labels >= std::max<Index>(2, (std::ssize(cells(i)) - labels + 1) / 2);
   }
 
   /// Whether a record is as wide as the row below it, or lacks only a cell above the row names, as in R's files.
@@ -144,6 +212,7 @@ class TableLayout {
   std::vector<std::string> header_;
   char separator_ = ',';
   std::vector<bool> labels_;
+  std::vector<bool> ignored_;
 };
 
 }  // namespace detail

@@ -45,6 +45,10 @@ SparseTensor<S> read_tns(std::istream& stream) {
   while (reader.next_line()) {
     const std::vector<std::string> fields = detail::tns_fields(reader.rest());
     const bool is_title = values.empty() && !fields.empty() && !detail::parse<double>(fields.front());
+    if (is_title && fields.size() > 2 &&
+        std::string_view(",;\t").find(reader.rest().front()) != std::string_view::npos) {
+      reader.fail("the first column has no heading, so it may number the rows; save the table without its index");
+    }
     if (fields.empty() || is_title) continue;
     if (values.empty()) shape.resize(std::max<std::size_t>(fields.size() - 1, 2));
     if (fields.size() != shape.size() + 1) {

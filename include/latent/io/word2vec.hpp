@@ -36,7 +36,7 @@ template <Real S>
 Table<S> read_word2vec(std::istream& stream) {
   detail::LineReader reader(stream);
   if (!reader.next_line()) reader.fail("the file is empty");
-  const Index words = reader.integer("the number of words", 0, Index{1} << 40);
+  const Index words = reader.integer("the number of words, which starts a word2vec file,", 0, Index{1} << 40);
   const Index dimension = reader.integer("the dimension", 1, Index{1} << 20);
   reader.expect_line_end();
   Table<S> table;

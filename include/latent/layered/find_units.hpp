@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/layered/model.hpp>
 #include <tuple>
@@ -89,7 +90,7 @@ class UnitSearch {
       Vector<double> overlaps(below_.size());
       for (Index v = 0; v < below_.size(); ++v) overlaps[v] = static_cast<double>(unexplained_[v].overlap(rows));
       for (const Index v : taken) overlaps[v] = -1;
-      const Index best = taken.emplace_back(top_indices(overlaps, 1)[0]);
+      const Index best = taken.emplace_back(arg_max(overlaps));
       if (overlaps[best] > 0.5 * static_cast<double>(rows.size())) rows.intersect(unexplained_[best]);
     }
     return rows;

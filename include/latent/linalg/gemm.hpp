@@ -59,10 +59,17 @@ struct Upcoming {
   Index turn = 0;
 };
 
+/// A factor for a product, and whether the product is added to its target or takes its place.
+template <Real S>
+struct Scaling {
+  S alpha = 1;
+  bool overwrites = false;
+};
+
 /// C += alpha A B for one tile of C, held in registers. B's rows are contiguous, and padded to whole packets.
 template <Index Height, Index Packets, Real S>
-LATENT_KERNEL void add_tile(const Strided<S> c, S alpha, const Strided<const S>& a, const S* b, Index b_step,
-                            const Upcoming<S> next) {
+LATENT_KERNEL void add_tile(const Strided<S> c, const Scaling<S> scaling, const Strided<const S>& a, const S* b,
+                            Index b_step, const Upcoming<S> next) {
   using Packet = typename simd::packet_traits<S>::type;
   constexpr Index size = packet_size<S>;
   // Two pointers reach all rows, since there are too few registers for one each. In a short tile their halves overlap.
@@ -85,49 +92,78 @@ LATENT_KERNEL void add_tile(const Strided<S> c, S alpha, const Strided<const S>&
   if (c.rows == Height && c.cols == Packets * size) {
     LATENT_UNROLL for (Index s = 0; s < Height * Packets; ++s) {
       S* const target = c.data + s / Packets * c.row_step + s % Packets * size;
-      simd::pstoreu(target, simd::pmadd(simd::pset1<Packet>(alpha), sums[s], simd::ploadu<Packet>(target)));
+      const Packet old = scaling.overwrites ? simd::pset1<Packet>(0) : simd::ploadu<Packet>(target);
+      simd::pstoreu(target, simd::pmadd(simd::pset1<Packet>(scaling.alpha), sums[s], old));
     }
     return;
   }
   std::array<S, Height * Packets * size> tile;
   LATENT_UNROLL for (Index s = 0; s < Height * Packets; ++s) simd::pstoreu(&tile[s * size], sums[s]);
   for (Index i = 0; i < Height; ++i) {
-    if (is_kept(i)) add_scaled(alpha, &tile[i * Packets * size], &c(row_in_c(i), 0), c.cols);
+    if (!is_kept(i)) continue;
+    if (scaling.overwrites) std::fill_n(&c(row_in_c(i), 0), c.cols, S{0});
+    add_scaled(scaling.alpha, &tile[i * Packets * size], &c(row_in_c(i), 0), c.cols);
   }
 }
 
 /// The smallest kernel that covers the tile.
 template <Index Packets = tile_packets, Real S>
-void add_any_tile(const Strided<S>& c, S alpha, const Strided<const S>& a, const S* b, Index b_step,
+void add_any_tile(const Strided<S>& c, Scaling<S> scaling, const Strided<const S>& a, const S* b, Index b_step,
                   const Upcoming<S>& next) {
   if constexpr (Packets > 1) {
-    if (c.cols <= (Packets - 1) * packet_size<S>) return add_any_tile<Packets - 1>(c, alpha, a, b, b_step, next);
+    if (c.cols <= (Packets - 1) * packet_size<S>) return add_any_tile<Packets - 1>(c, scaling, a, b, b_step, next);
   }
-  (c.rows > short_tile_rows ? add_tile<tile_rows, Packets, S> : add_tile<short_tile_rows, Packets, S>)(c, alpha, a, b,
+  (c.rows > short_tile_rows ? add_tile<tile_rows, Packets, S> : add_tile<short_tile_rows, Packets, S>)(c, scaling, a, b,
                                                                                                        b_step, next);
 }
 
-/// Copies a panel of B to rows of this width, padded with zeros.
+/// Copies a panel of a row-major B to rows of this width, padded with zeros.
 template <Real S>
-LATENT_KERNEL void pack_panel(const Strided<const S> b, Index width, S* panel) {
+LATENT_KERNEL void pack_rows(const Strided<const S> b, Index width, S* panel) {
   constexpr Index size = packet_size<S>;
-  if (b.cols < width) std::fill_n(panel, b.rows * width, S{0});
-  const Index whole = b.col_step == 1 ? b.cols / size * size : 0;
-  for (Index p = 0; p < b.rows; ++p) {
-    for (Index j = 0; j < whole; j += size) lanes<size>(&b(p, j)).store(panel + p * width + j);
-  }
-  for (Index j = whole; j < b.cols; ++j) {
-    for (Index p = 0; p < b.rows; ++p) panel[p * width + j] = b(p, j);
+  for (Index p = 0; p < b.rows; ++p, panel += width) {
+    Index j = 0;
+    for (; j + size <= b.cols; j += size) lanes<size>(&b(p, j)).store(panel + j);
+    if (j < width) Lanes<S, size>(0).store(panel + j);
+    for (; j < b.cols; ++j) panel[j] = b(p, j);
   }
 }
 
-/// C += alpha A B, for a row-major C. A is read where it lies, and blocks of B are packed to stay in cache.
+/// The same for any other B, whose last column is repeated as the padding. Squares are transposed in registers.
+template <Real S>
+LATENT_KERNEL void pack_columns(const Strided<const S> b, Index width, S* panel) {
+  using Packet = typename simd::packet_traits<S>::type;
+  constexpr Index size = packet_size<S>;
+  const auto entry = [&](Index p, Index j) { return &b(p, std::min(j, b.cols - 1)); };
+  const Index whole = b.row_step == 1 ? b.rows / size * size : 0;
+  for (Index j = 0; j < width; j += size) {
+    for (Index p = 0; p < whole; p += size) {
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-attributes"  // a packet's leave to alias, which nothing here needs
+#endif
+      simd::PacketBlock<Packet, size> square;
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+      LATENT_UNROLL for (Index i = 0; i < size; ++i) square.packet[i] = simd::ploadu<Packet>(entry(p, j + i));
+      simd::ptranspose(square);
+      LATENT_UNROLL for (Index i = 0; i < size; ++i) simd::pstoreu(panel + (p + i) * width + j, square.packet[i]);
+    }
+  }
+  for (Index p = whole; p < b.rows; ++p) {
+    for (Index j = 0; j < width; ++j) panel[p * width + j] = *entry(p, j);
+  }
+}
+
+/// C += alpha A B, for a row-major C. It overlaps neither A, which is read where it lies, nor B, whose blocks are
+/// packed to stay in cache unless it is thin.
 template <Real S>
 class Gemm {
  public:
-  Gemm(const Strided<S>& c, S alpha, const Strided<const S>& a, const Strided<const S>& b, Part part)
+  Gemm(const Strided<S>& c, Scaling<S> scaling, const Strided<const S>& a, const Strided<const S>& b, Part part)
       : c_(c),
-        alpha_(alpha),
+        scaling_(scaling),
         a_(a),
         b_(b),
         part_(part),
@@ -159,16 +195,17 @@ class Gemm {
       return in_place ? b_.row_step : std::min(panel_width, whole_packets(block.cols - j));
     };
     for (Index j = 0; j < block.cols && !in_place; j += panel_width) {
-      pack_panel(block.corner(0, j, depth, panel_width), step_at(j), &panels_[j * block.rows]);
+      (block.col_step == 1 ? pack_rows<S> : pack_columns<S>)(block.corner(0, j, depth, panel_width), step_at(j),
+                                                             &panels_[j * block.rows]);
     }
     for (Index i = 0, height = 0, tile = 0; i < a_.rows; i += height) {
       const Index rest = a_.rows - i;
       height = rest > tile_rows && rest <= 2 * short_tile_rows ? short_tile_rows : std::min(rest, tile_rows);
       const Index wanted = part_ == Part::all ? width : whole_packets(i + height) - left;
       for (Index j = 0; j < std::min(block.cols, wanted); j += panel_width) {
-        add_any_tile(c_.corner(i, left + j, height, std::min(panel_width, wanted - j)), alpha_,
-                     a_.corner(i, p, height, depth), in_place ? &block(0, j) : &panels_[j * block.rows], step_at(j),
-                     upcoming(i, p, left, tile++));
+        add_any_tile(c_.corner(i, left + j, height, std::min(panel_width, wanted - j)),
+                     Scaling<S>{scaling_.alpha, scaling_.overwrites && p == 0}, a_.corner(i, p, height, depth),
+                     in_place ? &block(0, j) : &panels_[j * block.rows], step_at(j), upcoming(i, p, left, tile++));
       }
     }
   }
@@ -185,7 +222,7 @@ class Gemm {
   }
 
   Strided<S> c_;
-  S alpha_;
+  Scaling<S> scaling_;
   Strided<const S> a_;
   Strided<const S> b_;
   Part part_;
@@ -194,19 +231,25 @@ class Gemm {
 
 template <Real S>
 void gemm(const Strided<S>& c, S alpha, const Strided<const S>& a, const Strided<const S>& b, Part part = Part::all) {
-  if (c.rows > 0) Gemm<S>(c, alpha, a, b, part).run();
+  if (c.rows > 0) Gemm<S>(c, {alpha}, a, b, part).run();
 }
+
+#ifdef EIGEN_USE_BLAS
+inline constexpr bool uses_blas = true;
+#else
+inline constexpr bool uses_blas = false;
+#endif
 
 /// C += alpha A B on this thread, for matrices, blocks or their transposes. C is row-major; A may be of another scalar.
 template <class C, DenseInput A, DenseInput B>
 void add_product(C&& c, double alpha, const A& a, const B& b, [[maybe_unused]] Part part = Part::all) {
   using S = typename B::Scalar;
   if constexpr (std::same_as<typename A::Scalar, S>) {
-#ifdef EIGEN_USE_BLAS
-    c.noalias() += static_cast<S>(alpha) * dense_view(a) * dense_view(b);
-#else
-    gemm(strided<S>(c), static_cast<S>(alpha), strided<const S>(a), strided<const S>(b), part);
-#endif
+    if constexpr (uses_blas && A::InnerStrideAtCompileTime == 1 && B::InnerStrideAtCompileTime == 1) {
+      c.noalias() += static_cast<S>(alpha) * dense_view(a) * dense_view(b);
+    } else {
+      gemm(strided<S>(c), static_cast<S>(alpha), strided<const S>(a), strided<const S>(b), part);
+    }
   } else {
     using Converted =
         Eigen::Matrix<S, Eigen::Dynamic, Eigen::Dynamic, A::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor>;
@@ -214,11 +257,22 @@ void add_product(C&& c, double alpha, const A& a, const B& b, [[maybe_unused]] P
   }
 }
 
-/// A B on this thread.
+/// C = A B, in the same way.
+template <class C, DenseInput A, DenseInput B>
+void set_product(C&& c, const A& a, const B& b) {
+  using S = typename B::Scalar;
+  if constexpr (std::same_as<typename A::Scalar, S> && !uses_blas) {
+    if (c.rows() > 0 && b.rows() > 0)
+      return Gemm<S>(strided<S>(c), {1, true}, strided<const S>(a), strided<const S>(b), Part::all).run();
+  }
+  c.setZero();
+  add_product(std::forward<C>(c), 1, a, b);
+}
+
 template <DenseInput A, DenseInput B>
 Matrix<typename B::Scalar> multiply(const A& a, const B& b) {
-  Matrix<typename B::Scalar> c = Matrix<typename B::Scalar>::Zero(a.rows(), b.cols());
-  add_product(c, 1, a, b);
+  Matrix<typename B::Scalar> c(a.rows(), b.cols());
+  set_product(c, a, b);
   return c;
 }
 

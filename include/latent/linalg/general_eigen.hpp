@@ -146,7 +146,9 @@ class RealSchur {
       if (is_block_at(i - 1)) {
         const Complex upper = rest(i - 1, i + 1);
         const Complex lower = rest(i, i + 1);
-        const Complex determinant = pivot(shifted(i - 1) * shifted(i) - t_(i - 1, i) * t_(i, i - 1), epsilon * epsilon);
+        const double size =
+            std::max({std::abs(shifted(i - 1)), std::abs(shifted(i)), std::abs(t_(i - 1, i)), std::abs(t_(i, i - 1))});
+        const Complex determinant = pivot(shifted(i - 1) * shifted(i) - t_(i - 1, i) * t_(i, i - 1), epsilon * size);
         x[i] = (shifted(i - 1) * lower - t_(i, i - 1) * upper) / determinant;
         x[i - 1] = (shifted(i) * upper - t_(i - 1, i) * lower) / determinant;
         --i;

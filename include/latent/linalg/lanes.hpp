@@ -1,22 +1,9 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
+#include <latent/core/hints.hpp>
 #include <latent/core/types.hpp>
 #include <type_traits>
-
-/// `LATENT_KERNEL` marks a hot function: in a large program g++ runs out of its budget for inlining, and would call
-/// Eigen for each step. `LATENT_UNROLL` marks a short loop over values that must stay in registers, and
-/// `LATENT_ALONG_ROW` one over a row of a few lanes, whose length is known only when it runs.
-#ifdef __GNUC__
-#define LATENT_KERNEL [[gnu::flatten, gnu::noinline]]
-#define LATENT_UNROLL _Pragma("GCC unroll 24")
-#define LATENT_ALONG_ROW _Pragma("GCC unroll 4")
-#else
-#define LATENT_KERNEL
-#define LATENT_UNROLL
-#define LATENT_ALONG_ROW
-#endif
 
 /// Hot loops step through zero-padded rows, 16 numbers at a time.
 namespace latent::detail {
@@ -37,6 +24,9 @@ class Lanes {
 
  public:
   Lanes() = default;
+  Lanes(const Lanes&) = default;
+  /// Only a variable can be changed: a temporary is a copy of what is in memory.
+  Lanes& operator=(const Lanes&) & = default;
   EIGEN_ALWAYS_INLINE Lanes(S x) {  // NOLINT(google-explicit-constructor)
     LATENT_UNROLL for (Index p = 0; p < parts; ++p) at_[p] = simd::pset1<Packet>(x);
   }
@@ -69,8 +59,8 @@ class Lanes {
   LATENT_IN_EACH_LANE(log(const Lanes& x), simd::plog(x.at_[p]))
 #undef LATENT_IN_EACH_LANE
 
-  EIGEN_ALWAYS_INLINE void operator+=(const Lanes& y) { *this = *this + y; }
-  EIGEN_ALWAYS_INLINE void operator-=(const Lanes& y) { *this = *this - y; }
+  EIGEN_ALWAYS_INLINE void operator+=(const Lanes& y) & { *this = *this + y; }
+  EIGEN_ALWAYS_INLINE void operator-=(const Lanes& y) & { *this = *this - y; }
 
   [[nodiscard]] EIGEN_ALWAYS_INLINE S sum() const {
     Packet total = at_[0];
@@ -113,14 +103,6 @@ EIGEN_ALWAYS_INLINE LanesAt<S, Count> lanes(S* first) {
 template <Index Count = lane_count, Real S>
 EIGEN_ALWAYS_INLINE Lanes<S, Count> lanes(const S* first) {
   return Lanes<S, Count>::load(first);
-}
-
-/// Asks for the cache line of array[place] ahead of its use. The place may be past the array's end.
-template <class T>
-EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const T* array, [[maybe_unused]] Index place = 0) {
-#ifdef __GNUC__
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(array) + place * sizeof(T)));
-#endif
 }
 
 /// The dot product of two padded rows, but for the sum across the lanes.

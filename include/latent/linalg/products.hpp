@@ -72,8 +72,7 @@ Matrix<S> product(const Workers& workers, const View& x, const Matrix<S>& b) {
     });
   } else {
     workers.for_blocks(x.rows(), detail::product_block, [&](Range rows) {
-      detail::rows_in(result, rows).setZero();
-      detail::add_product(detail::rows_in(result, rows), 1, detail::rows_view(x, rows), b);
+      detail::set_product(detail::rows_in(result, rows), detail::rows_view(x, rows), b);
     });
   }
   return result;

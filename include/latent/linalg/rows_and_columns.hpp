@@ -43,6 +43,13 @@ inline Matrix<double> as_column(const double* entries, Index size) { return Matr
 /// Row after row.
 inline Vector<double> flattened(const Matrix<double>& a) { return Vector<double>::Map(a.data(), a.size()); }
 
+/// A may be empty.
+inline Matrix<double> side_by_side(const Matrix<double>& a, const Matrix<double>& b) {
+  if (b.cols() == 0) return a;
+  return tabulate(b.rows(), a.cols() + b.cols(),
+                  [&](Index i, Index j) { return j < a.cols() ? a(i, j) : b(i, j - a.cols()); });
+}
+
 inline void add_to_diagonal(Matrix<double>& a, double term) {
   for (Index i = 0; i < a.rows(); ++i) a(i, i) += term;
 }
@@ -103,13 +110,15 @@ inline Vector<double> normalize_columns(Matrix<double>& a) {
   return lengths;
 }
 
-/// Each row's positive part as a distribution, with `floor` added to every probability before the sum is restored.
+/// Each row's positive part as a distribution, with `floor` added to every probability before the sum is restored. A
+/// row with none needs a positive floor.
 inline Matrix<double> as_distributions(Matrix<double> a, double floor = 0) {
   a = entrywise(std::move(a), positive_part);
   const Vector<double> sums = row_sums(a);
   for (Index i = 0; i < a.rows(); ++i) {
     const double total = (sums[i] > 0 ? 1 : 0) + floor * static_cast<double>(a.cols());
-    set_affine(1 / (std::max(sums[i], 1e-300) * total), floor / total, row_of(a, i), row_of(a, i), a.cols());
+    set_affine(sums[i] > 0 ? 1 / (std::max(sums[i], 1e-300) * total) : 0, floor / total, row_of(a, i), row_of(a, i),
+               a.cols());
   }
   return a;
 }

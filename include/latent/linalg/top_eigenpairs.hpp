@@ -58,7 +58,7 @@ class SearchSpace {
         copy_rows(dense_view(multiply(rows_view(in_use(*columns), rows), kept)), &(*columns)(rows.begin, 0));
       }
     });
-    projected_ = tabulate(count, count, [&](Index i, Index j) { return i == j ? ritz.values[i] : 0; });
+    projected_ = diagonal_matrix(ritz.values.head(count));
   }
 
   [[nodiscard]] Matrix<S> ritz_vectors(const Eigenpairs<double>& ritz, Index count) const {
@@ -71,8 +71,7 @@ class SearchSpace {
     const Matrix<S> of_basis = leading_vectors(ritz, count, [&](Index j) { return ritz.values[j] / scale; });
     Matrix<S> result(basis_.rows(), count);
     workers_.for_blocks(basis_.rows(), product_block, [&](Range rows) {
-      rows_in(result, rows).setZero();
-      add_product(rows_in(result, rows), 1, rows_view(in_use(image_), rows), of_image);
+      set_product(rows_in(result, rows), rows_view(in_use(image_), rows), of_image);
       add_product(rows_in(result, rows), -1, rows_view(basis(), rows), of_basis);
     });
     return result;
@@ -126,7 +125,8 @@ Vector<double> column_lengths(const Workers& workers, const Matrix<S>& x) {
 }
 
 /// An orthonormal block to start from, after some steps of the power method. Such a step costs a pass, but little else.
-/// It is not taken if it would lose a direction, as on an operator of low rank.
+/// It favours large eigenvalues of either sign, so it suits an operator whose negative ones are small. It is not taken
+/// if it would lose a direction to rounding.
 template <Real S>
 Matrix<S> starting_block(const Workers& workers, const SymmetricOperator<S>& a, Index width, Index power_steps,
                          Index max_passes, Report& report) {
@@ -150,14 +150,16 @@ Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>&
   check_at_least("max_passes", options.max_passes, Index{1});
   constexpr double rounding = 100 * std::numeric_limits<S>::epsilon();
 
-  // An operator no larger than the search space is solved whole, in one pass.
-  constexpr Index cache_line = 64 / sizeof(S);
-  const Index block = std::min(a.size, cache_line * divide_up(k + 4, cache_line));
+  const Index grain = k + 4 <= 8 ? 8 : 64 / sizeof(S);  // whole cache lines
+  const Index block = std::min(a.size, grain * divide_up(k + 4, grain));
   const Index capacity = std::min(a.size, 3 * block);
   EigenReport report;
+  // An operator no larger than the search space is solved whole, in one pass.
   Matrix<S> directions = capacity == a.size
                              ? tabulate(a.size, a.size, [](Index i, Index j) -> S { return i == j ? 1 : 0; })
                              : starting_block(workers, a, block, power_steps, options.max_passes, report);
+  // Random vectors can pass a loose test before the top of the spectrum has shown itself.
+  const Index least_iterations = report.passes >= 2 ? 2 : 3;
   SearchSpace<S> space(workers, a.size, capacity);
   Eigenpairs<double> ritz;
   double norm = 0;  // the best lower bound on |A|
@@ -167,7 +169,8 @@ Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>&
             " x ", image.cols(), " block, but must keep its argument's shape");
     space.append(directions, image);
     require(all_finite(space.projected()), "the operator returned NaN or infinity, but must stay finite");
-    report.iterations = ++report.passes;
+    ++report.iterations;
+    ++report.passes;
 
     ritz = symmetric_eigen(space.projected());
     norm = std::max(norm, largest_size(ritz.values));
@@ -176,8 +179,7 @@ Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>&
     const Vector<double> errors = column_lengths(workers, residuals);
     report.residual = *std::max_element(errors.data(), errors.data() + k);
 
-    // Random vectors can pass a loose test before the top of the spectrum has shown itself.
-    const double tolerance = report.passes < 3 ? 0 : options.tolerance;
+    const double tolerance = report.iterations < least_iterations ? 0 : options.tolerance;
     const auto has_converged = [&](Index j) {
       return errors[j] <= tolerance * std::abs(ritz.values[j]) / scale + rounding;
     };
@@ -185,7 +187,7 @@ Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>&
     if (space.dimension() == a.size) break;
     if (!workers.proceed({"eigenvectors", report.passes, options.max_passes}, report)) break;
     if (report.passes < options.max_passes) directions = orthonormalize(workers, std::move(residuals), space.basis());
-    if (report.passes == options.max_passes || directions.cols() == 0) {
+    if (report.passes >= options.max_passes || directions.cols() == 0) {
       report.flag(Status::iteration_limit,
                   concat("the eigenvectors' residual is still ", report.residual, " at pass ", report.passes));
       break;

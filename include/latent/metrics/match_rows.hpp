@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <latent/core/checks.hpp>
 #include <latent/core/types.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <latent/metrics/best_assignment.hpp>
 #include <numbers>
 #include <vector>
@@ -32,8 +33,8 @@ Matching match_rows(const Truth& truth, const Found& found, Distance distance) {
   Matrix<double> a = truth.template cast<double>();
   Matrix<double> b = found.template cast<double>();
   if (distance != Distance::total_variation) {
-    for (auto row : a.rowwise()) row.normalize();
-    for (auto row : b.rowwise()) row.normalize();
+    detail::normalize_rows(a);
+    detail::normalize_rows(b);
   }
   Matrix<double> costs(a.rows(), b.rows());
   for (Index i = 0; i < a.rows(); ++i) {

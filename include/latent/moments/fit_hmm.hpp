@@ -150,7 +150,8 @@ Hmm fit_hmm(const Data& symbols, Index k, const HmmOptions& options = {}) {
                          options);
 }
 
-/// Baum-Welch from `start`, which may have been fitted to other sequences. It finds a local maximum.
+/// Baum-Welch from `start`, which may have been fitted to other sequences. It finds a local maximum. `polish` and
+/// `alphabet` are not read.
 template <SymbolData Data>
 Hmm polish_hmm(const Data& symbols, Hmm start, const HmmOptions& options = {}) {
   const Workers workers(options.run);

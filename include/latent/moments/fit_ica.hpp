@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <latent/core/quantile.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/row_passes.hpp>
 #include <latent/moments/implicit_moment.hpp>
@@ -22,7 +23,7 @@ struct IcaOptions {
   /// FastICA, which is run only where there is no noise to bias it.
   bool polish = true;
   Index max_iterations = 300;
-  /// Stop when no direction turns by more than this angle.
+  /// FastICA stops when no direction turns by more than this angle. The fit under noise runs to rounding.
   double tolerance = 1e-5;
   Run run = {};
 };
@@ -95,15 +96,17 @@ class WhiteCumulant {
 inline std::array<double, 2> gaussian_kurtoses(double n, Index dimension) {
   const auto d = static_cast<double>(dimension);
   const double error = std::sqrt(24 / n) * (2 * std::sqrt(d) + 2);
-  const double farthest = d + 2 * std::sqrt(d * std::log(n)) + 2 * std::log(n);
+  const double farthest = longest_gaussian_square(n, d);
   return {-error, error + farthest * farthest / n};
 }
 
 /// The k directions of the greatest kurtosis among orthogonal ones. A few more are turned, so that none is missed.
-inline Cp cumulant_rotation(const Workers& workers, const WhiteCumulant& cumulant, Index d, Index k, double floor) {
+inline Cp cumulant_rotation(const Workers& workers, const WhiteCumulant& cumulant, Index d, Index k, double floor,
+                            Index max_iterations) {
   const Matrix<double> start = nearest_orthonormal(Random(workers.run().seed).normal_matrix(d, std::min(d, 2 * k + 4)));
-  const Cp all = rotate_to_fixed_point(workers, std::cref(cumulant), start,
-                                       {.max_iterations = 100, .tolerance = 1e-4, .stage = "rotation"}, floor / 2);
+  const Cp all =
+      rotate_to_fixed_point(workers, std::cref(cumulant), start,
+                            {.max_iterations = max_iterations, .tolerance = 1e-4, .stage = "rotation"}, floor / 2);
   return with_components(all, top_indices(all.weights.cwiseAbs(), k));
 }
 
@@ -118,7 +121,8 @@ inline WhiteDirections white_directions(const RowPasses& rows, const Sphering& s
   const Index d = sphering.rank();
   const WhiteCumulant cumulant(rows, sphering, d <= most_explicit_dimensions || k > d);
   if (k > d) return {cumulant.decompose(k, {}, options.max_iterations), true};
-  Cp fit = cumulant_rotation(rows.workers(), cumulant, d, k, -gaussian_kurtoses(rows.sample_size(), d)[0]);
+  Cp fit = cumulant_rotation(rows.workers(), cumulant, d, k, -gaussian_kurtoses(rows.sample_size(), d)[0],
+                             options.max_iterations);
   if (fit.report.status == Status::cancelled) return {fit};
 
   // Past about 3, the bias of taking them as orthogonal outweighs the extra variance of not doing so. Few pairs need

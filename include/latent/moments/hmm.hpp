@@ -99,15 +99,9 @@ inline void check_hmm(const Hmm& model) {
   require(model.initial.size() == k && model.transitions.rows() == k && model.transitions.cols() == k, "initial has ",
           model.initial.size(), " entries and transitions is ", model.transitions.rows(), " x ",
           model.transitions.cols(), ", but the emissions have ", k, " states");
-  const auto check_rows = [](std::string_view name, const Matrix<double>& x) {
-    check_block(name, x, Sign::nonnegative, 0);
-    for (Index i = 0; i < x.rows(); ++i)
-      require(std::abs(x.row(i).sum() - 1) < 1e-4, "row ", i, " of ", name, " sums to ", x.row(i).sum(),
-              ", but must sum to 1");
-  };
-  check_rows("initial", model.initial.transpose());
-  check_rows("transitions", model.transitions);
-  check_rows("emissions", model.emissions);
+  check_distributions("initial", model.initial.transpose());
+  check_distributions("transitions", model.transitions);
+  check_distributions("emissions", model.emissions);
 }
 
 }  // namespace detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/core/entrywise.hpp>
 #include <latent/core/errors.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/types.hpp>
@@ -29,9 +30,7 @@ inline constexpr double negligible_distance = std::same_as<S, float> ? 2e-6 : 2e
 /// The row of highest score that is not an anchor yet.
 inline Index best_unused_row(Vector<double> scores, const std::vector<Index>& anchors) {
   for (const Index anchor : anchors) scores[anchor] = -std::numeric_limits<double>::infinity();
-  Index best = 0;
-  scores.maxCoeff(&best);
-  return best;
+  return arg_max(scores);
 }
 
 /// Counts one more true vertex, or notes that there was none left to find.

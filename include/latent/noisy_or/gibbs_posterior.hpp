@@ -171,9 +171,10 @@ class GibbsRun {
           has_mixed ? concat("more sweeps are needed; the largest standard error is ", report.residual)
                     : concat("the chains have not mixed (R-hat is ", report.r_hat, "), so do not trust the marginals; ",
                              report.tempered ? "raise max_sweeps" : "use tempering"));
-    } else if (!workers_.proceed({"sampling", report.iterations,
-                                  static_cast<Index>(std::min(needed, static_cast<double>(options_.max_sweeps)))})) {
-      report.flag(Status::cancelled, "cancelled while sampling");
+    } else {
+      workers_.proceed({"sampling", report.iterations,
+                        static_cast<Index>(std::min(needed, static_cast<double>(options_.max_sweeps)))},
+                       report);
     }
     return report.status != Status::converged;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <latent/core/entrywise.hpp>
 #include <latent/noisy_or/gibbs_posterior.hpp>
 #include <latent/noisy_or/log_probability.hpp>
 #include <vector>
@@ -9,7 +10,7 @@ namespace latent {
 
 struct ExplanationOptions {
   /// Of each of the sampler's chains.
-  Index sweeps = 512;
+  Index max_sweeps = 512;
   Run run = {};
 };
 
@@ -28,7 +29,7 @@ inline void climb(Explanation& state) {
   Vector<double> weights;
   const auto add_best = [&] {
     if (state.weigh_inactive(weights) == 0) return;
-    const Index best = std::max_element(weights.begin(), weights.end()) - weights.begin();
+    const Index best = arg_max(weights);
     if (state.log_odds(best) > 0) state.flip(best);
   };
   for (double before = -HUGE_VAL; state.log_posterior() > before + 1e-9;) {
@@ -50,9 +51,9 @@ template <Real S>
 LikeliestCauses most_probable_explanation(const NoisyOr<S>& net, const Evidence& evidence,
                                           const ExplanationOptions& options = {}) {
   const Workers workers(options.run);
-  detail::check_at_least("sweeps", options.sweeps, Index{32});
+  detail::check_at_least("max_sweeps", options.max_sweeps, Index{32});
   detail::Reduction known = detail::reduce(net, evidence);
-  const GibbsOptions sampling{.accuracy = 1e-9, .max_sweeps = options.sweeps, .run = options.run};
+  const GibbsOptions sampling{.accuracy = 1e-9, .max_sweeps = options.max_sweeps, .run = options.run};
   const detail::GibbsRun run(workers, known.mystery, sampling);
   detail::Explanation best(run.wiring(), run.wiring().leaks);
   for (Index rank = 0; rank < std::min<Index>(64, run.favourites.size()); ++rank) {

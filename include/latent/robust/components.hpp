@@ -51,10 +51,4 @@ inline Matrix<double> project(const RowPicker& x, const std::vector<Index>& pick
   });
 }
 
-inline void append_columns(Matrix<double>& a, const Matrix<double>& more) {
-  if (more.cols() == 0) return;
-  a.conservativeResize(more.rows(), a.cols() + more.cols());
-  a.rightCols(more.cols()) = more;
-}
-
 }  // namespace latent::detail

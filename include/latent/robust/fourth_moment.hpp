@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <latent/core/pick_rows.hpp>
+#include <latent/core/quantile.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
 #include <latent/robust/ellipsoid.hpp>
 #include <latent/robust/spectral_filter.hpp>
@@ -64,7 +65,7 @@ inline double fourth_moment_filter(const Workers& workers, const Matrix<double>&
     const auto m = static_cast<double>(z.rows());
     const auto d = static_cast<double>(z.cols());
     // Sampling spreads the eigenvalues, and the longest row makes one of its own.
-    const double longest = d + 2 * std::sqrt(d * std::log(m)) + 2 * std::log(m);
+    const double longest = longest_gaussian_square(m, d);
     const double edge = slack * (2 * gaussian_edge(z.cols() * (z.cols() + 1) / 2, z.rows()) + longest * longest / m);
     if (!is_following && (variance <= edge || budget == 0)) return variance;
     if (left <= 0 || report.iterations >= 200) {

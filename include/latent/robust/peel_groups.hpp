@@ -135,7 +135,7 @@ inline RowGroup clearest_group(const KeptRows& kept, Index most) {
   std::vector<Components> tops;
   Matrix<double> directions;
   for (const Lens& lens : lenses_for(kept))
-    append_columns(directions, tops.emplace_back(components_of(kept, lens, k, 0.05)).directions);
+    directions = side_by_side(directions, tops.emplace_back(components_of(kept, lens, k, 0.05)).directions);
   const Matrix<double> projections = project(x, kept.rows(), kept.mean(), directions);
   const Vector<double> lengths = projections.col(directions.cols());
   // Robust deviations also magnify a column that has two modes, so through them only wide gaps count.
@@ -172,7 +172,7 @@ inline Matrix<double> peel_groups(KeptRows& kept, Report& report) {
     const std::vector<Index> rows = kept.rows_at(affordable.places);
     kept.drop(rows);
     if (affordable.remoteness < 1.5) near_groups.push_back(rows);
-    append_columns(directions, affordable.directions);
+    directions = side_by_side(directions, affordable.directions);
   }
   return directions;
 }

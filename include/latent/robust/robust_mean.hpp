@@ -105,7 +105,7 @@ inline RobustMean<double> robust_mean(RowPicker x, double epsilon, const RobustM
 
   check_no_column_is_lost(x, kept.rows(), kept.variances(), report);
   const Components top = components_of(kept, {Vector<double>::Ones(x.cols())}, std::min<Index>(4, x.cols()), 1e-3);
-  append_columns(directions, top.directions);
+  directions = side_by_side(directions, top.directions);
   const double top_deviation = std::sqrt(1.002 * top.variances[0]);
   score_rows(kept, directions, top_deviation, model);
   model.mean = x.origin + x.unit * kept.mean();

@@ -85,7 +85,7 @@ inline RobustMoments robust_moments(RowPicker picker, double epsilon, const Robu
     add_product(fourth, 1 / static_cast<double>(rows.rows()), pairs, pairs.transpose(), Part::lower);
   }
   result.third = {{d, d, d}, third};
-  result.fourth = {{d, d, d, d}, fourth.selfadjointView<Eigen::Lower>()};
+  result.fourth = {{d, d, d, d}, mirrored(std::move(fourth))};
   return result;
 }
 

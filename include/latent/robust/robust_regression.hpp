@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/entrywise.hpp>
 #include <latent/robust/robust_covariance.hpp>
 #include <vector>
 
@@ -82,7 +83,7 @@ inline RobustRegression<double> robust_regression(const Workers& workers, Matrix
     const LinearFit fit(workers, pick_rows(both, kept));
     const Index m = std::ssize(kept);
     // On few rows one typo bends the fit so far that its gradient does not stand out.
-    const Index worst = top_indices(fit.savings, 1).front();
+    const Index worst = arg_max(fit.savings);
     const double rest = std::max(0.0, fit.residuals.squaredNorm() - fit.savings[worst]) /
                         static_cast<double>(std::max<Index>(1, m - d - 2));
     if (m > std::max(fewest, d + 5) && fit.savings[worst] > 400 * std::max(rest, std::pow(fit.rounding, 2))) {
@@ -95,8 +96,8 @@ inline RobustRegression<double> robust_regression(const Workers& workers, Matrix
       report.flag(Status::assumption_violated,
                   "the gradients still vary too much: the noise is heavy-tailed or uneven, y is not linear in X, or "
                   "epsilon is too small");
-    } else if (!is_done && !workers.proceed({"gradients", n - m, n - fewest})) {
-      report.flag(Status::cancelled, "cancelled while filtering");
+    } else if (!is_done) {
+      workers.proceed({"gradients", n - m, n - fewest}, report);
     }
     if (is_done || report.status != Status::converged) {
       const Vector<double> coefficients = units[d] * fit.slopes.col(0).cwiseQuotient(units.head(d).transpose());

@@ -86,7 +86,7 @@ inline Matrix<double> spectral_filter(KeptRows& kept, const Lens& lens, double s
     const double target = 1 + (edge / slack - 1) / 4;
     kept.drop(
         kept.rows_at(worst_scores(scores, target, std::min(kept.budget_left(), kept.budget() / 2 + 1), x.team())));
-    if (directions.cols() < 200) append_columns(directions, top.directions.leftCols(k));
+    if (directions.cols() < 200) directions = side_by_side(directions, top.directions.leftCols(k));
   }
   return directions;
 }

@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 #include <latent/core/random.hpp>
-#include <latent/linalg/complex_eigen.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
+#include <latent/superresolution/complex_eigen.hpp>
 
 /// CP decomposition of a small complex tensor of order 3.
 namespace latent::detail {

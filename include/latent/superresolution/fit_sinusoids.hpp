@@ -4,7 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <latent/core/top_indices.hpp>
-#include <latent/linalg/complex_eigen.hpp>
+#include <latent/superresolution/complex_eigen.hpp>
 #include <latent/superresolution/hankel.hpp>
 #include <numbers>
 
@@ -148,16 +148,16 @@ inline Sinusoids fit_sinusoids(const UnitSignal& signal, Index k, const Sinusoid
   return model;
 }
 
-inline Index suggest_sinusoids(const UnitSignal& signal, Index most, const Run& run) {
+inline Index suggest_sinusoids(const UnitSignal& signal, Index max_k, const Run& run) {
   const Workers workers(run);
   // Some of the spectrum must be left to show the noise.
-  most = std::min(most, std::max<Index>(1, signal.x.size() / 4));
-  check_sinusoid_count("most", most, signal.x.size());
+  max_k = std::min(max_k, std::max<Index>(1, signal.x.size() / 4));
+  check_sinusoid_count("max_k", max_k, signal.x.size());
   const Hankel hankel(workers, signal.x);
   const Vector<double> values =
-      singular_values_of(top_eigenpairs(workers, hankel.gram(), 2 * most, {.tolerance = 0.02}));
-  while (most > 0 && values[most - 1] <= hankel.noise_floor(values.head(most))) --most;
-  return most;
+      singular_values_of(top_eigenpairs(workers, hankel.gram(), 2 * max_k, {.tolerance = 0.02}));
+  while (max_k > 0 && values[max_k - 1] <= hankel.noise_floor(values.head(max_k))) --max_k;
+  return max_k;
 }
 
 }  // namespace detail
@@ -173,10 +173,10 @@ Sinusoids fit_sinusoids(const Signal& signal, Index k, const SinusoidOptions& op
   return detail::fit_sinusoids(detail::UnitSignal(signal), k, options);
 }
 
-/// How many components, up to `most` and n / 4, stand above white noise. Coloured noise counts as components.
+/// How many components, up to `max_k` and n / 4, stand above white noise. Coloured noise counts as components.
 template <SignalInput Signal>
-Index suggest_sinusoids(const Signal& signal, Index most = 40, const Run& run = {}) {
-  return detail::suggest_sinusoids(detail::UnitSignal(signal), most, run);
+Index suggest_sinusoids(const Signal& signal, Index max_k = 40, const Run& run = {}) {
+  return detail::suggest_sinusoids(detail::UnitSignal(signal), max_k, run);
 }
 
 }  // namespace latent

@@ -32,7 +32,10 @@ inline ViewFit decompose_views(const CpTarget& moment, const std::array<Vector<d
     fit.report.flag(Status::assumption_violated,
                     concat("the views' third moment does not show ", k, " clear components; use fewer, or more data"));
   }
-  fit.report.flag(model.report.status, model.report.message);
+  const bool is_unsettled = model.report.status == Status::iteration_limit;
+  fit.report.flag(model.report.status,
+                  is_unsettled ? "the fit to the views' third moment did not settle; use fewer components, or more data"
+                               : model.report.message);
   return fit;
 }
 

@@ -134,6 +134,7 @@ CpModel<ScalarOf<T>> fit_cp(const T& tensor, Index k, const CpOptions& options =
 }
 
 /// Accelerated ALS from `start`, which may have been fitted to other data of this shape. It finds a local minimum.
+/// `polish` is not read.
 template <TensorInput T, Real S>
 CpModel<S> polish_cp(const T& tensor, const CpModel<S>& start, const CpOptions& options = {}) {
   const Workers workers(options.run);

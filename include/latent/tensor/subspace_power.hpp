@@ -75,13 +75,6 @@ inline RankOnes best_distinct(const RankOnes& x, Index k) {
   return {chosen.factors[0], chosen.factors[1], chosen.weights};
 }
 
-inline Matrix<double> side_by_side(const Matrix<double>& left, const Matrix<double>& right) {
-  Matrix<double> both(right.rows(), left.cols() + right.cols());
-  if (left.cols() > 0) both.leftCols(left.cols()) = left;
-  both.rightCols(right.cols()) = right;
-  return both;
-}
-
 /// The subspace power method (Kileel, Pereira 2019) on a compressed tensor whose longest mode has at least k indices.
 ///
 /// The slices across that mode span the k matrices b_r c_r', and if k <= (rows - 1)(columns - 1) these are, in general,

@@ -26,7 +26,7 @@ concept ImplicitTensor = Real<typename T::Scalar> && requires(const T& t, const 
 
 struct PowerOptions {
   /// The random starts that advance together in each round. 0 takes k + 10.
-  Index restarts = 0;
+  Index starts = 0;
   /// Of the last stage, which refines all components together.
   Index max_iterations = 200;
   /// Stop when no component moves by more than this, or than rounding explains.
@@ -159,10 +159,10 @@ inline void judge_orthogonal_model(double epsilon, double next_weight, Cp& model
 
 inline Cp tensor_power(const Workers& workers, DeflatedTensor t, Index k, const PowerOptions& options) {
   check_between("k", k, 1, t.dimension, "T's dimension");
-  check_at_least("restarts", options.restarts, Index{0});
+  check_at_least("starts", options.starts, Index{0});
   check_at_least("max_iterations", options.max_iterations, Index{1});
   check_at_least("tolerance", options.tolerance, 0.0);
-  const Index restarts = options.restarts > 0 ? options.restarts : k + 10;
+  const Index restarts = options.starts > 0 ? options.starts : k + 10;
   const auto largest = [&](Index count) { return top_indices(t.found.weights.cwiseAbs(), count); };
   Random random(workers.run().seed);
   t.found.report.start = CpStart::random;

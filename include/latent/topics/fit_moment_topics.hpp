@@ -16,7 +16,7 @@ struct MomentTopicOptions {
   /// Without it, the result is the estimate that the guarantee covers.
   bool polish = true;
   double beta = TopicPriors{}.beta;
-  Index max_passes = TopicPolishOptions{}.max_passes;
+  Index max_iterations = TopicPolishOptions{}.max_iterations;
   double tolerance = TopicPolishOptions{}.tolerance;
   Run run = {};
 };
@@ -161,7 +161,7 @@ TopicModel<ScalarOf<Counts>> fit_moment_topics(const Counts& counts, Index k, co
     detail::check_between("k", k, 1, detail::max_moment_topics, "the limit for third moments");
     detail::check_at_least("alpha0", options.alpha0, 0.0);
     const TopicPriors priors{std::max(options.alpha0 / static_cast<double>(k), 1e-3), options.beta};
-    const TopicPolishOptions polish{options.max_passes, options.tolerance};
+    const TopicPolishOptions polish{options.max_iterations, options.tolerance};
     detail::check_priors(priors);
     detail::check_options(polish);
     const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);

@@ -22,7 +22,7 @@ struct TopicOptions {
   /// The prior of a background topic (see `TopicPriors`), if the fit decides on one; below 50 topics it is scaled by
   /// k / 50. 0 rules it out.
   double background = 0.04;
-  Index max_passes = TopicPolishOptions{}.max_passes;
+  Index max_iterations = TopicPolishOptions{}.max_iterations;
   double tolerance = TopicPolishOptions{}.tolerance;
   Run run = {};
 };
@@ -31,7 +31,7 @@ namespace detail {
 
 inline void check_options(const TopicOptions& options) {
   check_priors({options.alpha, options.beta, options.background});
-  check_options(TopicPolishOptions{options.max_passes, options.tolerance});
+  check_options(TopicPolishOptions{options.max_iterations, options.tolerance});
 }
 
 /// A background costs one of the k topics. It pays where the corpus holds more than k can describe, as real text does:
@@ -64,7 +64,7 @@ TopicModel<typename Source::Scalar> topics_from_embedding(const Workers& workers
     model.anchors.pop_back();
     model.anchors.push_back(best_unused_row(corpus.word_counts, model.anchors));
   }
-  polish_topics(workers, counts, corpus, model, {options.max_passes, options.tolerance});
+  polish_topics(workers, counts, corpus, model, {options.max_iterations, options.tolerance});
   return model;
 }
 

@@ -29,7 +29,7 @@ class FoldIn {
   void add(double count, const S* in_topics) {
     const S total = std::accumulate(in_topics, in_topics + k_, S{0});
     if (count == 0 || total == 0) return;
-    if (copies_.size() == words_.size()) copies_.push_back(zeros(k_));
+    while (copies_.size() <= words_.size()) copies_.push_back(zeros(k_));
     float* const copy = copies_[words_.size()].data();
     // Only ratios between topics matter, and these cannot all underflow.
     for (Index j = 0; j < k_; ++j) copy[j] = static_cast<float>(in_topics[j] / total);

@@ -13,7 +13,7 @@
 namespace latent {
 
 struct InferenceOptions {
-  Index max_sweeps = 200;
+  Index max_iterations = 200;
   /// Stop when a sweep moves less than this share of the document's tokens to another topic.
   double tolerance = 1e-4;
   Run run = {};
@@ -39,7 +39,7 @@ void infer_chunk(const Workers& workers, const View& chunk, const WordTopics& wo
                 " is not finite and nonnegative, but must be");
         document.add(values[e], in_topics.data());
       }
-      document.solve(options.max_sweeps, options.tolerance);
+      document.solve(options.max_iterations, options.tolerance);
       result.row(i) = document.proportions().cast<S>();
     }
   });
@@ -58,7 +58,7 @@ Matrix<S> infer_proportions(const TopicModel<S>& model, const Counts& counts, co
     const auto& source = sparse_rows_of(counts);
     detail::check_shapes(model);
     detail::check_columns("counts", source.cols(), "the topics", model.topics.cols());
-    detail::check_at_least("max_sweeps", options.max_sweeps, Index{1});
+    detail::check_at_least("max_iterations", options.max_iterations, Index{1});
     detail::check_at_least("tolerance", options.tolerance, 0.0);
 
     Matrix<S> result(source.rows(), model.topics.rows());

@@ -13,7 +13,7 @@
 namespace latent {
 
 struct TopicPolishOptions {
-  Index max_passes = 200;
+  Index max_iterations = 200;
   /// Stop when a pass moves less than this share of the tokens to another topic, and less than the pass before.
   double tolerance = 0.005;
   Run run = {};
@@ -22,7 +22,7 @@ struct TopicPolishOptions {
 namespace detail {
 
 inline void check_options(const TopicPolishOptions& options) {
-  check_at_least("max_passes", options.max_passes, Index{1});
+  check_at_least("max_iterations", options.max_iterations, Index{1});
   check_at_least("tolerance", options.tolerance, 0.0);
 }
 
@@ -36,7 +36,9 @@ Matrix<float> softened_topics(const Workers& workers, const Matrix<S>& topics, c
   Matrix<float> result = zeros<float>(workers, topics.cols(), padded(topics.rows()));
   workers.for_blocks(topics.cols(), 256, [&](Range words) {
     for (Index w = words.begin; w < words.end; ++w) {
-      const double common = softening * corpus.word_counts[w] / corpus.tokens;
+      // The bound keeps a word of vanishing weight from underflowing in every topic.
+      const double common =
+          corpus.word_counts[w] > 0 ? std::max(softening * corpus.word_counts[w] / corpus.tokens, 1e-25) : 0;
       for (Index j = 0; j < topics.rows(); ++j) result(w, j) = static_cast<float>(scales[j] * topics(j, w) + common);
     }
   });
@@ -128,12 +130,12 @@ void polish_topics(const Workers& workers, const Source& source, const CorpusSum
     // Topics that start alike move little at first, but faster and faster.
     constexpr double rounding = 100 * std::numeric_limits<float>::epsilon();
     if (workers.team().agreed(report.residual <= std::min(options.tolerance, std::max(moved_before, rounding)))) break;
-    if (report.iterations == options.max_passes) {
+    if (report.iterations == options.max_iterations) {
       report.flag(Status::iteration_limit,
-                  concat("the last pass still moved ", report.residual, " of the tokens; raise max_passes"));
+                  concat("the last pass still moved ", report.residual, " of the tokens; raise max_iterations"));
       break;
     }
-    if (!workers.proceed({"polish", report.iterations, options.max_passes}, report)) break;
+    if (!workers.proceed({"polish", report.iterations, options.max_iterations}, report)) break;
   }
   counts = {};
   const auto tokens = [&](Index w, Index j) { return corpus.word_counts[w] > 0 ? word_sums(w, j) + beta : 0; };

@@ -19,6 +19,8 @@ TopicModel<S> recover_topics(const WordEmbedding& embedding, const Vertices<doub
   const Workers workers(run);
   const Index k = corners.vertices.rows();
   detail::check_between("the number of corners", k, 1, embedding.points.cols(), "the embedding's dimension");
+  detail::require(embedding.report.eigenvalues.size() > k && embedding.word_counts.size() == embedding.points.rows(),
+                  "the embedding lacks its eigenvalues or word counts, but must be as embed_words made it");
   detail::check_columns("vertices", corners.vertices.cols(), "its rows", k);
   detail::check_entries(workers, "vertices", corners.vertices, detail::Sign::any);
 

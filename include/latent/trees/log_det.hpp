@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/linalg/solve.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
@@ -79,7 +80,7 @@ inline LeafDistances log_det_distances(const Workers& workers, const SitePattern
 inline bool has_a_relative(const SitePatterns& sites, const LeafDistances& distances, Index leaf) {
   Vector<double> closeness = distances.is_measured.row(leaf).select(-distances.values.row(leaf), -HUGE_VAL).transpose();
   closeness[leaf] = -HUGE_VAL;
-  const Matrix<double> table = sites.pair_counts(leaf, top_indices(closeness, 1)[0]);
+  const Matrix<double> table = sites.pair_counts(leaf, arg_max(closeness));
   const Matrix<double> expected =
       multiply(Matrix<double>(table.rowwise().sum()), Matrix<double>(table.colwise().sum())) /
       std::max(table.sum(), 1.0);

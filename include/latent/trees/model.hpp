@@ -39,11 +39,6 @@ inline std::vector<std::vector<Index>> children_of(const LatentTree& tree) {
   return children;
 }
 
-inline void check_distributions(std::string_view name, const Matrix<double>& rows) {
-  require(rows.size() > 0 && rows.minCoeff() >= 0 && ((rows.rowwise().sum().array() - 1).abs() < 1e-5).all(), name,
-          " must have nonnegative rows that sum to 1");
-}
-
 inline void check_tree(const LatentTree& tree) {
   require(tree.root() >= 3 && tree.root() % 2 == 1 && tree.transitions.size() == tree.parents.size(), "the tree has ",
           tree.parents.size(), " parents and ", tree.transitions.size(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <latent/core/random.hpp>
+#include <latent/core/run.hpp>
 #include <latent/noisy_or/model.hpp>
 #include <limits>
 #include <vector>
@@ -18,7 +19,7 @@ struct SampledCases {
 
 /// Independent cases, by ancestral sampling. A longer sample with the same seed starts with the same cases.
 template <Real S>
-SampledCases<S> sample_cases(const NoisyOr<S>& net, Index count, std::int64_t seed = 0) {
+SampledCases<S> sample(const NoisyOr<S>& net, Index count, const Run& run = {}) {
   net.check();
   detail::check_between("count", count, 0, std::numeric_limits<int>::max() - 1, "the limit");
   SampledCases<S> cases{{count, net.causes()}, {count, net.findings()}};
@@ -27,7 +28,7 @@ SampledCases<S> sample_cases(const NoisyOr<S>& net, Index count, std::int64_t se
     detail::require(std::max(cases.causes.data().size() + net.causes(), cases.findings.data().size() + net.findings()) <
                         Index{1} << 30,
                     "the cases have over 2^30 ones, but must have fewer; sample them in parts");
-    Random random(seed, row);
+    Random random(run.seed, row);
     cases.causes.startVec(row);
     cases.findings.startVec(row);
     for (Index i = 0; i < net.findings(); ++i) present[i] = random.uniform() < net.leaks[i];

@@ -10,10 +10,9 @@ struct ComplexEigenpairs {
   ComplexMatrix vectors = {};
 };
 
-/// Of a small square matrix, in no order. O(n^3). A template, so that only its callers pay to compile it.
-template <class Square = ComplexMatrix>
-ComplexEigenpairs complex_eigen(const ComplexMatrix& a) {
-  const Eigen::ComplexEigenSolver<Square> solver(a);
+/// Of a small square matrix, in no order. O(n^3).
+inline ComplexEigenpairs complex_eigen(const ComplexMatrix& a) {
+  const Eigen::ComplexEigenSolver<ComplexMatrix> solver(a);
   if (solver.info() == Eigen::Success) return {solver.eigenvalues(), solver.eigenvectors()};
   return {a.diagonal(), ComplexMatrix::Identity(a.rows(), a.rows())};
 }
