@@ -42,7 +42,7 @@ Matrix<S> orthonormalize(const Workers& workers, Matrix<S> x, const DenseView<S>
   constexpr int max_rounds = 4;
   for (int round = 0; round < max_rounds && x.cols() > 0; ++round) {
     const Matrix<double> overlaps = detail::summed_products(workers, against, detail::dense_view(x), detail::Part::all);
-    const Matrix<S> parts = overlaps.cast<S>();
+    const Matrix<S>& parts = overlaps.cast<S>();
     workers.for_blocks(x.rows(), detail::product_block, [&](Range rows) {
       detail::add_product(detail::rows_in(x, rows), -1, detail::rows_view(against, rows), parts);
     });
