@@ -140,7 +140,7 @@ class PairLayout {
     if (open_names == 0) std::erase_if(unclaimed, [&](latent::Index j) { return j < columns[1] || width > 3; });
     // Text after the names is no value, and what follows a known value is no name.
     while (std::ssize(unclaimed) > open_names &&
-           (is_remark(last[unclaimed.back()]) || (columns[2] >= 0 && unclaimed.back() > columns[2])))
+           (columns[2] >= 0 ? unclaimed.back() > columns[2] : is_remark(last[unclaimed.back()])))
       unclaimed.pop_back();
     latent::detail::require(
         std::ssize(unclaimed) <= std::ranges::count(columns, -1) || open_names == 0,

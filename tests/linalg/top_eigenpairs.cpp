@@ -68,11 +68,11 @@ TEST_CASE("A loose tolerance does not miss a spike on a flat spectrum") {
 TEST_CASE("Power steps do not hide the top eigenvalues behind larger negative ones") {
   Vector<double> diagonal = 0.05 * Vector<double>::LinSpaced(3000, -1, 1);
   diagonal.head(20) = Vector<double>::LinSpaced(20, -2, -1);
-  diagonal.tail(3) = Eigen::Vector3d(0.8, 0.9, 1);
+  diagonal.tail(3) = Vector<double>{{0.8, 0.9, 1.0}};
   const SymmetricOperator<double> a{3000,
                                     [&](const Matrix<double>& block) { return detail::scaled_rows(block, diagonal); }};
   const Eigenpairs<double> pairs = detail::top_eigenpairs(Workers(), a, 3, {.tolerance = 0.01}, /*power_steps=*/2);
-  CHECK(max_difference(pairs.values, Eigen::Vector3d(1, 0.9, 0.8)) < 1e-3);
+  CHECK(max_difference(pairs.values, Vector<double>{{1.0, 0.9, 0.8}}) < 1e-3);
 }
 
 TEST_CASE("The eigensolver says when it stops short, and refuses nonsense") {
