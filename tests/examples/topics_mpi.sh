@@ -2,8 +2,8 @@ source "$(dirname "$0")/common.sh"
 launch=("${@:2}")
 on_ranks() { "${launch[@]}" "$1" "$program" "${@:2}" --threads 1 >out 2>err; }
 
-# Two themes, in one file and in shards of which one is empty. No two words tie, or rounding would order them.
-awk 'BEGIN { for (d = 0; d < 90; ++d) print 3, 3 * (d % 2) ":" 2 + d % 3, 3 * (d % 2) + 1 ":" 5 + d % 5, 3 * (d % 2) + 2 ":4" }' >all.ldac
+# Two themes, in one file and in shards of which one is empty. No two words or themes tie, or rounding would order them.
+awk 'BEGIN { for (d = 0; d < 90; ++d) print 3, 3 * (d % 4 == 0) ":" 2 + d % 3, 3 * (d % 4 == 0) + 1 ":" 5 + d % 5, 3 * (d % 4 == 0) + 2 ":4" }' >all.ldac
 printf 'ant\nbee\ncat\nelm\nfir\noak\n' >words.txt
 head -n 1 all.ldac >a.ldac
 : >b.ldac
