@@ -53,29 +53,35 @@ class TokenAssigner {
   /// `upcoming` is only fetched into the cache.
   template <Real S, std::integral I>
   void reassign(Entries<S, I> words, Entries<S, I> upcoming, float* document_sums, Matrix<float>& word_sums) {
+    const Index width = floor_.size();
+    const auto kernel = width == 16   ? &TokenAssigner::reassign_batch<16, S, I>
+                        : width == 32 ? &TokenAssigner::reassign_batch<32, S, I>
+                        : width == 48 ? &TokenAssigner::reassign_batch<48, S, I>
+                        : width == 64 ? &TokenAssigner::reassign_batch<64, S, I>
+                                      : &TokenAssigner::reassign_batch<any_width, S, I>;
     for (Index first = 0; first < words.size; first += batch) {
       const Entries<S, I> rest = words.from(first);
       const Entries<S, I> next = rest.size > batch ? rest.from(batch) : upcoming;
-      reassign_batch(rest, next.size > 0 ? next : rest, document_sums, word_sums.data());
+      (this->*kernel)(rest, next.size > 0 ? next : rest, affinity_.data(), floor_.data(), counts_.inverse_sizes.data(),
+                      assignments_.data(), document_sums, word_sums.data());
     }
   }
 
  private:
   static constexpr Index batch = 32;
+  static constexpr Index any_width = 0;
 
-  /// Each step ends in a horizontal sum and a division. Taking a batch through one step at a time overlaps them.
-  template <Real S, std::integral I>
-  LATENT_KERNEL void reassign_batch(Entries<S, I> words, Entries<S, I> next, float* document_sums, float* word_sums) {
-    // Plain locals, since the compiler must assume that a vector store can change any member.
+  /// Each step ends in a horizontal sum and a division. Taking a batch through one step at a time overlaps them. Given
+  /// a fixed width and rows that cannot overlap, the compiler keeps the document's own rows in registers.
+  template <Index Width, Real S, std::integral I>
+  LATENT_KERNEL void reassign_batch(Entries<S, I> words, Entries<S, I> next, const float* __restrict affinity,
+                                    const float* __restrict floor, const float* __restrict inverse_sizes,
+                                    float* __restrict assignments, float* __restrict document_sums,
+                                    float* __restrict word_sums) const {
     const Index size = std::min(batch, words.size);
-    const Index width = floor_.size();
+    const Index width = Width == any_width ? floor_.size() : Width;
     const auto beta = static_cast<float>(priors_.beta);
     const float* const by_word = counts_.by_word.data();
-    const float* const inverse_sizes = counts_.inverse_sizes.data();
-    const float* const floor = floor_.data();
-    const float* const affinity = affinity_.data();
-    float* const assignments = assignments_.data();
-
     std::array<float, batch> scales;
 
     for (Index e = 0; e < size; ++e) {
