@@ -171,6 +171,22 @@ TEST_CASE("More topics than the data's rank is reported, with a sound model") {
   }
 }
 
+TEST_CASE("A pass of the polish conserves tokens, and is the same at every padded width") {
+  const SparseMatrix<double> x = small_corpus().counts;
+  const Vector<float> lengths = Vector<float>::Constant(x.rows(), 100);
+  const auto pass = [&](Index width) -> Matrix<float> {
+    detail::TopicCounts counts{5, Matrix<float>::Ones(x.cols(), width), Matrix<float>::Zero(x.rows(), width),
+                               RowVector<float>::Zero(width)};
+    counts.by_word.leftCols(5) += Random(1).normal_matrix(x.cols(), 5).cwiseAbs2().cast<float>();
+    counts.by_document.leftCols(5) = Random(2).normal_matrix(x.rows(), 5).cwiseAbs2().cast<float>();
+    counts.inverse_sizes.head(5).setConstant(1e-3F);
+    return detail::collapsed_pass(Workers(), rows_of(x), lengths, {}, counts).leftCols(5);
+  };
+  const Matrix<float> narrow = pass(16);
+  CHECK(std::abs(narrow.sum() / x.sum() - 1) < 1e-5);
+  for (const Index width : {32, 48, 64, 80}) CHECK(max_difference(pass(width), narrow) < 1e-5 * narrow.maxCoeff());
+}
+
 TEST_CASE("A word of vanishing weight does not spoil the polish") {
   Matrix<double> counts = small_corpus().counts;
   counts.col(0).setZero();
