@@ -45,11 +45,7 @@ class PairLayout {
     if (width > 3) std::cout << "Only the first three columns are used.\n";
   }
 
-  [[nodiscard]] Cells cells(latent::Index r) const {
-    Cells result = latent::detail::split_cells(records[r].text, separator_);
-    while (result.size() > 1 && result.back().empty()) result.pop_back();
-    return result;
-  }
+  [[nodiscard]] Cells cells(latent::Index r) const { return latent::detail::filled_cells(records[r].text, separator_); }
 
   std::vector<latent::detail::Record> records;
   latent::Index width = 0;
@@ -90,11 +86,11 @@ class PairLayout {
     }
   }
 
-  /// Of the last three, the one of middle width.
+  /// The last row, unless the two above it agree on another width.
   [[nodiscard]] Cells typical_row() const {
     const latent::Index last = std::ssize(records) - 1;
-    if (last < 2 || cells(last - 1).size() != cells(last - 2).size()) return cells(last);
-    return cells(cells(last).size() == cells(last - 1).size() ? last : last - 1);
+    const auto size = [&](latent::Index back) { return cells(last - back).size(); };
+    return cells(last >= 2 && size(1) == size(2) && size(1) != size(0) ? last - 1 : last);
   }
 
   [[nodiscard]] latent::Index first_of_data(const Cells& last, bool has_header) const {

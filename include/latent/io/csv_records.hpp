@@ -36,6 +36,13 @@ inline std::vector<std::string> split_cells(std::string_view text, char separato
   return cells;
 }
 
+/// Without the empty cells that spreadsheets leave at the end.
+inline std::vector<std::string> filled_cells(std::string_view text, char separator) {
+  std::vector<std::string> cells = split_cells(text, separator);
+  while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
 /// Whether the text ends inside a cell that starts with a quote.
 inline bool ends_inside_quotes(std::string_view text, bool inside) {
   char before = ',';
@@ -86,10 +93,24 @@ inline bool has_only_decimal_commas(std::string_view text) {
   return numbers > 1 || cells.size() > 2;
 }
 
+/// `Site A 1,5` is a name and 5, or two names and 1.5.
+inline bool has_doubtful_comma(const Record& record) {
+  return std::ranges::count(record.text, ',') == 1 && has_only_decimal_commas(record.text) &&
+         !parse_cell(split_cells(record.text, ' ').front());
+}
+
+/// Its comma marks no decimals, and has no blank after it as in prose.
+inline bool has_separating_comma(const Record& record) {
+  const std::size_t at = record.text.find(',');
+  return at != std::string::npos && record.text[at + 1] != ' ' && !has_only_decimal_commas(record.text);
+}
+
 /// The first of tab, semicolon, bar, comma and blank that splits most of the last records, which are data, not titles.
 inline char find_separator(const std::vector<Record>& records) {
   const Index sample = std::min<Index>(std::ssize(records), 9);
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
+    if (separator == ' ' && has_doubtful_comma(records.back()) && std::ranges::any_of(records, has_separating_comma))
+      break;
     const auto splits = [&](const Record& record) {
       const std::string_view text = trim(record.text);
       // A mark inside a quoted cell does not count, whichever separator comes before the quote.

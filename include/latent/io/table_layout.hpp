@@ -24,26 +24,37 @@ struct CsvOptions {
 
 namespace detail {
 
-/// As 2024-01-31, 31/1/24, 31.01.2024 or 12:00.
-inline bool is_date_or_time(const std::string& cell) {
+/// As 12:00 or 02:15:33. It may as well be a duration.
+inline bool is_time(const std::string& cell) {
+  return cell.size() >= 5 && cell.find_first_not_of("0123456789") == 2 && cell[2] == ':';
+}
+
+/// As 2024-01-31, 31/1/24 or 31.01.2024.
+inline bool is_date(const std::string& cell) {
   const std::size_t mark = cell.find_first_not_of("0123456789");
   if (mark == 0 || mark == std::string::npos || mark + 1 == cell.size()) return false;
   const std::size_t second = cell.find(cell[mark], mark + 1);
   const bool has_month = second != std::string::npos && second - mark <= 3;
-  return cell[mark] == ':' || (cell[mark] == '-' && mark == 4) ||
+  return (cell[mark] == '-' && mark == 4) ||
          (has_month && std::string_view("-/.").find(cell[mark]) != std::string_view::npos);
+}
+
+/// What R, SQL and spreadsheets write in place of a number.
+inline bool is_missing(const std::string& lower) {
+  return lower.empty() || lower == "na" || lower == "n/a" || lower == "null" || lower == "#n/a" ||
+         (lower.starts_with('#') && lower.ends_with('!'));
 }
 
 /// Text that is neither a number, nor a number with a unit, nor the mark of a missing one.
 inline bool is_name(const std::string& cell) {
   const std::string lower = ascii_lower(cell);
-  if (cell.empty() || parse_cell(cell) || lower == "na" || lower == "n/a" || lower == "null") return false;
+  if (is_missing(lower) || parse_cell(cell)) return false;
   const auto digit = std::find_if(lower.begin(), lower.end(), [](char c) { return '0' <= c && c <= '9'; });
   // In UTF-8, the signs of currencies and arithmetic start with C2, E2 or EF.
   const auto starts_letter = [](unsigned char c) {
     return ('a' <= c && c <= 'z') || (c > 0xC2 && c != 0xE2 && c != 0xEF);
   };
-  return digit == lower.end() || std::any_of(lower.begin(), digit, starts_letter) || is_date_or_time(cell);
+  return digit == lower.end() || std::any_of(lower.begin(), digit, starts_letter) || is_date(cell) || is_time(cell);
 }
 
 /// Whether a row's numbers rise evenly from at least 100, as years and wavelengths do.
@@ -85,12 +96,7 @@ class TableLayout {
   /// A cell for each column, or none.
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
 
-  /// Without the empty cells that spreadsheets leave at the end.
-  [[nodiscard]] std::vector<std::string> cells(Index i) const {
-    std::vector<std::string> result = split_cells(records_[i].text, separator_);
-    while (result.size() > 1 && result.back().empty()) result.pop_back();
-    return result;
-  }
+  [[nodiscard]] std::vector<std::string> cells(Index i) const { return filled_cells(records_[i].text, separator_); }
 
  private:
   /// Returns the text of the last comment before anything else.
@@ -135,9 +141,12 @@ class TableLayout {
     require(!is_ruler(cells(first)) || is_ruler(cells(rows() - 1)), "line ", line(first),
             ": its numbers rise evenly, as in a header of years or wavelengths; declare it as the header, or put one "
             "above it");
-    const auto is_two_integers = [&](const Record& record) {
-      const std::vector<std::string> row = split_cells(record.text, ',');
-      return row.size() <= 2 && parse_cell(record.text) && record.text.find('.') == std::string::npos;
+    require(!separator_was_found || separator_ != ' ' ||
+                !std::all_of(records_.begin() + first, records_.end(), has_doubtful_comma),
+            "line ", line(first), ": the comma in ", excerpt(records_[first].text),
+            " could part two cells or mark decimals; put a header above the rows");
+    const auto is_two_integers = [](const Record& record) {
+      return parse_cell(record.text) && record.text.find('.') == std::string::npos;
     };
     const bool could_be_one_column = separator_was_found && separator_ == ',' && first > 0 && cells(first).size() > 1 &&
                                      std::all_of(records_.begin() + first, records_.end(), is_two_integers);
@@ -167,7 +176,9 @@ class TableLayout {
       };
       const bool blank = all([](const std::string& cell) { return cell.empty(); });
       const bool unnamed = !header_.empty() && header_[j].empty();
-      labels_.push_back(all(is_name) || (unnamed && (blank || j == 0)));
+      // Times that label the rows come first. Among the numbers they would be durations, and must not vanish.
+      const bool measured = all(is_time) && std::ranges::count(labels_, false) > 0;
+      labels_.push_back((all(is_name) && !measured) || (unnamed && (blank || j == 0)));
     }
   }
 
