@@ -19,6 +19,7 @@
 #include <latent/core/row_source.hpp>
 #include <latent/core/run.hpp>
 #include <latent/core/shared_rows.hpp>
+#include <latent/core/sliced_entries.hpp>
 #include <latent/core/sparse_tensor.hpp>
 #include <latent/core/team.hpp>
 #include <latent/core/tensor.hpp>

@@ -21,4 +21,5 @@
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
 #include <latent/linalg/top_singular_triplets.hpp>
+#include <latent/linalg/weighted_products.hpp>
 #include <latent/linalg/whiten.hpp>

@@ -2,6 +2,7 @@
 #include <latent/core/row_source.hpp>
 #include <latent/linalg/orthonormalize.hpp>
 #include <latent/linalg/products.hpp>
+#include <latent/linalg/weighted_products.hpp>
 
 #include "support/testing.hpp"
 
@@ -39,8 +40,14 @@ TEST_CASE("Products agree with their definitions, in the same bits at any thread
 TEMPLATE_TEST_CASE("The dense product is right for ragged shapes, in either order, and writes only its block", "",
                    float, double) {
   Random random(3);
-  for (const std::array<Index, 3>& sizes :
-       {std::array<Index, 3>{1, 1, 1}, {7, 300, 3}, {13, 5, 270}, {12, 9, 21}, {4, 0, 2}, {9, 260, 48}, {7, 3, 128}}) {
+  for (const std::array<Index, 3>& sizes : {std::array<Index, 3>{1, 1, 1},
+                                            {7, 300, 3},
+                                            {13, 5, 270},
+                                            {12, 9, 21},
+                                            {4, 0, 2},
+                                            {9, 260, 48},
+                                            {7, 3, 128},
+                                            {20, 300, 330}}) {
     const Index m = sizes[0];
     const Index p = sizes[1];
     const Index n = sizes[2];
@@ -54,6 +61,24 @@ TEMPLATE_TEST_CASE("The dense product is right for ragged shapes, in either orde
     detail::add_product(c.block(1, 1, m, n), 1, a, b);
     detail::add_product(c.block(1, 1, m, n), 2, a_transposed.transpose(), b_transposed.transpose());
     CHECK(max_difference(c, expected) < 2000 * std::numeric_limits<TestType>::epsilon());
+  }
+}
+
+TEST_CASE("Weighted products are right at every ragged height and length") {
+  Random random(4);
+  for (const Index length : {1, 7, 8, 9, 31, 50}) {
+    for (const Index height : {1, 2, 5, 11, 20}) {
+      const Matrix<double> a = random.normal_matrix(height, length);
+      const Matrix<double> b = random.normal_matrix(height + 1, length);
+      const RowVector<double> weights = random.normal_matrix(1, length);
+      const Matrix<double> counted = a * weights.asDiagonal();
+      Matrix<double> c = Matrix<double>::Ones(height, height + 1);
+      detail::add_weighted_products(detail::strided<double>(c), a, weights.data(), b);
+      CHECK(max_difference(c, Matrix<double>(counted.lazyProduct(b.transpose()).array() + 1)) < 1e-12);
+      c.setZero(height, height);
+      detail::add_weighted_products(detail::strided<double>(c), a, weights.data(), a, detail::Part::lower);
+      CHECK(max_difference(detail::mirrored(c), counted.lazyProduct(a.transpose())) < 1e-12);
+    }
   }
 }
 

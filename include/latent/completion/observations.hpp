@@ -6,50 +6,25 @@
 #include <latent/core/checks.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/row_source.hpp>
+#include <latent/core/sliced_entries.hpp>
 #include <latent/core/sparse_tensor.hpp>
 #include <limits>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 namespace latent::detail {
 
-/// The observed entries of a matrix or tensor, grouped by their index in one mode.
-struct Slicing {
-  [[nodiscard]] Index slices() const { return std::ssize(starts) - 1; }
-  [[nodiscard]] Range entries(Index slice) const { return {starts[slice], starts[slice + 1]}; }
-
-  /// A matrix with this pattern and other values.
-  [[nodiscard]] SparseView<double> view(Index cols, const Vector<double>& others_values) const {
-    return {slices(), cols, starts.data(), others.data(), others_values.data()};
-  }
-
-  std::vector<int> starts = {};
-  /// Each entry's indices in the other modes.
-  Matrix<int> others = {};
-  Vector<double> values = {};
-  /// Each entry's place in the first mode's slicing, where its weight is kept.
-  std::vector<int> places = {};
-};
+/// Its `places` are those in the first mode's slicing, where the weights are kept.
+using Slicing = SlicedEntries<double>;
 
 /// Observed entries, sliced in every mode, and divided by a unit that brings them near 1.
 class Observations {
  public:
   /// The rows of `indices` must be in lexicographic order.
   Observations(Shape tensor_shape, const Matrix<int>& indices, const Vector<double>& values, double values_unit)
-      : shape(std::move(tensor_shape)), unit(values_unit), modes(shape.size()) {
-    for (Index mode = 0; mode < order(); ++mode) {
-      Slicing& slicing = modes[mode] = {std::vector<int>(shape[mode] + 1), Matrix<int>(values.size(), order() - 1),
-                                        Vector<double>(values.size()), std::vector<int>(values.size())};
-      for (Index e = 0; e < values.size(); ++e) ++slicing.starts[indices(e, mode)];
-      std::partial_sum(slicing.starts.begin(), slicing.starts.end(), slicing.starts.begin());
-      for (Index e = values.size() - 1; e >= 0; --e) {
-        const int at = --slicing.starts[indices(e, mode)];
-        slicing.values[at] = values[e];
-        slicing.places[at] = static_cast<int>(e);
-        for (Index m = 0; m + 1 < order(); ++m) slicing.others(at, m) = indices(e, m < mode ? m : m + 1);
-      }
-    }
+      : shape(std::move(tensor_shape)), unit(values_unit) {
+    for (Index mode = 0; mode < order(); ++mode)
+      modes.emplace_back(indices, values, mode, shape[mode], /*keep_places=*/true);
   }
 
   [[nodiscard]] Index order() const { return std::ssize(shape); }

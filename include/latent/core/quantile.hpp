@@ -25,7 +25,22 @@ inline Index quantile_place(Index count, double share) {
 inline double quantile_of(std::vector<double> values, double share) {
   if (values.empty()) return 0;
   const auto place = values.begin() + quantile_place(std::ssize(values), share);
-  std::nth_element(values.begin(), place, values.end());
+  auto first = values.begin();
+  auto last = values.end();
+  // Partitions without branches are several times as fast. What ties or poor pivots leave is for the library's.
+  for (int round = 0; round < 32 && last - first > 8; ++round) {
+    const auto [small, large] = std::minmax(*first, last[-1]);
+    const double pivot = std::max(small, std::min(large, first[(last - first) / 2]));
+    auto boundary = first;
+    for (auto next = first; next != last; ++next) {
+      const double value = std::exchange(*next, *boundary);
+      *boundary = value;
+      boundary += value < pivot ? 1 : 0;
+    }
+    if (boundary == first) break;
+    (place < boundary ? last : first) = boundary;
+  }
+  std::nth_element(first, place, last);
   return *place;
 }
 

@@ -91,25 +91,26 @@ class RowPasses {
   Matrix<double> mean(Index height, Index width, const Add& add) const {
     // An odd multiple of 32, since rows a power of two apart would crowd into a few sets of the cache.
     const Index block = 32 * std::min<Index>(((Index{1} << 9) / cols()) | 1, 7);
-    // Each part of a chunk has a sum of its own, so large sums get few parts.
+    // Each part of a chunk has a sum of its own, so large sums get few parts, and none is very short.
     const Index parts = std::clamp<Index>((Index{1} << 19) / (height * width + 1), 2, 64);
     Matrix<double> total = Matrix<double>::Zero(height, width);
     state_->for_each_chunk([&](Index count, Index first, const Load& load) {
       if (count == 0) return;
-      total += workers_->sum_blocks(count, block * divide_up(count, block * parts), [&](Range part) {
-        Matrix<double> sum = Matrix<double>::Zero(height, width);
-        RowBlock rows;
-        for (Index begin = part.begin; begin < part.end; begin += block) {
-          const Index size = std::min(block, part.end - begin);
-          rows.first = first + begin;
-          rows.weights.setOnes(size);
-          if (state_->weights.size() > 0) std::copy_n(&state_->weights[rows.first], size, rows.weights.data());
-          rows.x.resize(cols(), size);
-          load(begin, origin_, rows.x);
-          add(rows, sum);
-        }
-        return sum;
-      });
+      total +=
+          workers_->sum_blocks(count, block * std::max<Index>(3, divide_up(count, block * parts)), [&](Range part) {
+            Matrix<double> sum = Matrix<double>::Zero(height, width);
+            RowBlock rows;
+            for (Index begin = part.begin; begin < part.end; begin += block) {
+              const Index size = std::min(block, part.end - begin);
+              rows.first = first + begin;
+              rows.weights.setOnes(size);
+              if (state_->weights.size() > 0) std::copy_n(&state_->weights[rows.first], size, rows.weights.data());
+              rows.x.resize(cols(), size);
+              load(begin, origin_, rows.x);
+              add(rows, sum);
+            }
+            return sum;
+          });
     });
     ++state_->passes;
     team_->sum(total);

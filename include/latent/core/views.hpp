@@ -96,6 +96,11 @@ auto rows_view(const M& x, Range rows) {
                                  Eigen::OuterStride<>(x.outerStride()));
 }
 
+template <Real S>
+DenseView<S> left_columns(const Matrix<S>& x, Index count) {
+  return {x.data(), x.rows(), count, Eigen::OuterStride<>(x.cols())};
+}
+
 template <class M>
 auto transposed_view(const M& x) {
   static_assert(M::InnerStrideAtCompileTime == 1);

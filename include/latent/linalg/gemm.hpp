@@ -50,7 +50,7 @@ inline constexpr Index tile_packets = 4;
 inline constexpr Index tile_packets = 2;
 #endif
 
-/// Memory that a later tile needs. Step p of this one asks for the line at first + p step + (p mod 8) turn.
+/// Memory that a later tile needs. Step p of this one asks for the line at first + p step, plus 0 to 7 turns.
 template <Real S>
 struct Upcoming {
   const S* base = nullptr;
@@ -66,34 +66,58 @@ struct Scaling {
   bool overwrites = false;
 };
 
-/// C += alpha A B for one tile of C, held in registers. B's rows are contiguous, and padded to whole packets.
+/// Rows of B, each contiguous and of whole packets. A tile may leave a packed copy of them for the tiles below it.
+template <Real S>
+struct Panel {
+  const S* data = nullptr;
+  Index step = 0;
+  S* copy = nullptr;
+};
+
+/// C += alpha A B for one tile of C, held in registers.
 template <Index Height, Index Packets, Real S>
-LATENT_KERNEL void add_tile(const Strided<S> c, const Scaling<S> scaling, const Strided<const S>& a, const S* b,
-                            Index b_step, const Upcoming<S> next) {
+LATENT_KERNEL void add_tile(const Strided<S>& c, const Scaling<S>& scaling, const Strided<const S>& a, Panel<S> b,
+                            const Upcoming<S>& next) {
   using Packet = typename simd::packet_traits<S>::type;
   constexpr Index size = packet_size<S>;
   // Two pointers reach all rows, since there are too few registers for one each. In a short tile their halves overlap.
   constexpr Index half = Height / 2;
   const Index down = a.rows > 1 ? a.row_step : 0;
-  const S* const upper = a.data;
-  const S* const lower = a.data + std::max<Index>(a.rows - half, 0) * down;
+  const S* upper = a.data;
+  const S* lower = a.data + std::max<Index>(a.rows - half, 0) * down;
   const auto row_in_c = [&](Index i) { return i < half ? i : i - Height + c.rows; };
   const auto is_kept = [&](Index i) { return i < half ? i < c.rows : row_in_c(i) >= half; };
+  std::array<Index, 8> turns;
+  LATENT_UNROLL for (Index i = 0; i < 8; ++i) turns[i] = i * next.turn;
 
   Packet sums[Height * Packets];  // std::array would drop the packet's alignment
   LATENT_UNROLL for (Packet& sum : sums) sum = simd::pset1<Packet>(0);
-  for (Index p = 0, at = 0; p < a.cols; ++p, at += a.col_step, b += b_step) {
-    prefetch(next.base, next.first + p * next.step + (p & 7) * next.turn);
+  for (Index i = 0; i < c.rows; ++i) {
+    LATENT_UNROLL for (Index j = 0; j <= Packets; ++j) prefetch(&c(i, 0), j * size);
+  }
+  for (Index p = a.cols, ahead = next.first;; ahead += next.step) {
+    prefetch(next.base, ahead + turns[p & 7]);
+    Packet row[Packets];
+    LATENT_UNROLL for (Index j = 0; j < Packets; ++j) row[j] = simd::ploadu<Packet>(b.data + j * size);
     LATENT_UNROLL for (Index s = 0; s < Height * Packets; ++s) {
-      const S entry = (s / Packets < half ? upper : lower)[at + s / Packets % half * down];
-      sums[s] = simd::pmadd(simd::pset1<Packet>(entry), simd::ploadu<Packet>(b + s % Packets * size), sums[s]);
+      const S entry = (s / Packets < half ? upper : lower)[s / Packets % half * down];
+      sums[s] = simd::pmadd(simd::pset1<Packet>(entry), row[s % Packets], sums[s]);
     }
+    if (Packets == tile_packets && b.copy != nullptr) {
+      LATENT_UNROLL for (Index j = 0; j < Packets; ++j, b.copy += size) simd::pstoreu(b.copy, row[j]);
+    }
+    if (--p == 0) break;
+    upper += a.col_step;
+    lower += a.col_step;
+    b.data += b.step;
   }
   if (c.rows == Height && c.cols == Packets * size) {
+    const auto [alpha, overwrites] = scaling;
+    const Strided<S> whole = c;  // a copy, which the stores cannot alias
     LATENT_UNROLL for (Index s = 0; s < Height * Packets; ++s) {
-      S* const target = c.data + s / Packets * c.row_step + s % Packets * size;
-      const Packet old = scaling.overwrites ? simd::pset1<Packet>(0) : simd::ploadu<Packet>(target);
-      simd::pstoreu(target, simd::pmadd(simd::pset1<Packet>(scaling.alpha), sums[s], old));
+      S* const target = whole.data + s / Packets * whole.row_step + s % Packets * size;
+      const Packet old = overwrites ? simd::pset1<Packet>(0) : simd::ploadu<Packet>(target);
+      simd::pstoreu(target, simd::pmadd(simd::pset1<Packet>(alpha), sums[s], old));
     }
     return;
   }
@@ -108,13 +132,14 @@ LATENT_KERNEL void add_tile(const Strided<S> c, const Scaling<S> scaling, const 
 
 /// The smallest kernel that covers the tile.
 template <Index Packets = tile_packets, Real S>
-void add_any_tile(const Strided<S>& c, Scaling<S> scaling, const Strided<const S>& a, const S* b, Index b_step,
+void add_any_tile(const Strided<S>& c, Scaling<S> scaling, const Strided<const S>& a, const Panel<S>& b,
                   const Upcoming<S>& next) {
   if constexpr (Packets > 1) {
-    if (c.cols <= (Packets - 1) * packet_size<S>) return add_any_tile<Packets - 1>(c, scaling, a, b, b_step, next);
+    if (c.cols <= (Packets - 1) * packet_size<S>) return add_any_tile<Packets - 1>(c, scaling, a, b, next);
   }
-  (c.rows > short_tile_rows ? add_tile<tile_rows, Packets, S> : add_tile<short_tile_rows, Packets, S>)(c, scaling, a, b,
-                                                                                                       b_step, next);
+  const auto kernel =
+      c.rows > short_tile_rows ? add_tile<tile_rows, Packets, S> : add_tile<short_tile_rows, Packets, S>;
+  kernel(c, scaling, a, b, next);
 }
 
 /// Copies a panel of a row-major B to rows of this width, padded with zeros.
@@ -167,10 +192,11 @@ class Gemm {
         a_(a),
         b_(b),
         part_(part),
-        panels_(is_packed_already() ? 0 : std::min(depth, b.rows) * whole_packets(std::min(width, b.cols))) {}
+        depth_(a.col_step == 1 ? 256 : 128),
+        panels_(is_packed_already() ? 0 : std::min(depth_, b.rows) * whole_packets(std::min(width, b.cols))) {}
 
   void run() {
-    for (Index p = 0; p < b_.rows; p += depth) {
+    for (Index p = 0; p < b_.rows; p += depth_) {
       for (Index left = 0; left < b_.cols; left += width) add_block(p, left);
     }
   }
@@ -179,7 +205,6 @@ class Gemm {
   static constexpr Index panel_width = tile_packets * packet_size<S>;
   static constexpr Index line = 64 / sizeof(S);
   static constexpr Index width = 16 * line;
-  static constexpr Index depth = 256;
 
   static Index whole_packets(Index count) { return divide_up(count, packet_size<S>) * packet_size<S>; }
 
@@ -187,16 +212,30 @@ class Gemm {
     return b_.col_step == 1 && b_.cols == whole_packets(b_.cols) && b_.row_step <= 2 * panel_width;
   }
 
+  /// Whether the first tile can pack this panel of a block as it reads it.
+  [[nodiscard]] bool is_packed_in_passing(const Strided<const S>& block, Index j) const {
+    return block.col_step == 1 && part_ == Part::all && j + panel_width <= block.cols;
+  }
+
+  [[nodiscard]] static Index packed_step(const Strided<const S>& block, Index j) {
+    return std::min(panel_width, whole_packets(block.cols - j));
+  }
+
+  /// For the tile at (i, j).
+  [[nodiscard]] Panel<S> panel(const Strided<const S>& block, Index i, Index j) {
+    if (is_packed_already()) return {&block(0, j), block.row_step};
+    S* const packed = &panels_[j * block.rows];
+    if (i == 0 && is_packed_in_passing(block, j)) return {&block(0, j), block.row_step, packed};
+    return {packed, packed_step(block, j)};
+  }
+
   /// The share of the product that comes from B's block at (p, left).
   void add_block(Index p, Index left) {
-    const Strided<const S> block = b_.corner(p, left, depth, width);
-    const bool in_place = is_packed_already();
-    const auto step_at = [&](Index j) {
-      return in_place ? b_.row_step : std::min(panel_width, whole_packets(block.cols - j));
-    };
-    for (Index j = 0; j < block.cols && !in_place; j += panel_width) {
-      (block.col_step == 1 ? pack_rows<S> : pack_columns<S>)(block.corner(0, j, depth, panel_width), step_at(j),
-                                                             &panels_[j * block.rows]);
+    const Strided<const S> block = b_.corner(p, left, depth_, width);
+    for (Index j = 0; j < block.cols && !is_packed_already(); j += panel_width) {
+      if (is_packed_in_passing(block, j)) continue;
+      const auto pack = block.col_step == 1 ? pack_rows<S> : pack_columns<S>;
+      pack(block.corner(0, j, depth_, panel_width), packed_step(block, j), &panels_[j * block.rows]);
     }
     for (Index i = 0, height = 0, tile = 0; i < a_.rows; i += height) {
       const Index rest = a_.rows - i;
@@ -204,8 +243,8 @@ class Gemm {
       const Index wanted = part_ == Part::all ? width : whole_packets(i + height) - left;
       for (Index j = 0; j < std::min(block.cols, wanted); j += panel_width) {
         add_any_tile(c_.corner(i, left + j, height, std::min(panel_width, wanted - j)),
-                     Scaling<S>{scaling_.alpha, scaling_.overwrites && p == 0}, a_.corner(i, p, height, depth),
-                     in_place ? &block(0, j) : &panels_[j * block.rows], step_at(j), upcoming(i, p, left, tile++));
+                     Scaling<S>{scaling_.alpha, scaling_.overwrites && p == 0}, a_.corner(i, p, height, depth_),
+                     panel(block, i, j), upcoming(i, p, left, tile++));
       }
     }
   }
@@ -213,12 +252,12 @@ class Gemm {
   /// The larger operand comes from memory, in steps that the processor cannot foresee.
   [[nodiscard]] Upcoming<S> upcoming(Index i, Index p, Index left, Index tile) const {
     if (b_.cols > 4 * a_.rows && b_.col_step == 1) {
-      const Index next_block = left + width < b_.cols ? left + width : std::min(depth, b_.rows) * b_.row_step;
+      const Index next_block = left + width < b_.cols ? left + width : std::min(depth_, b_.rows) * b_.row_step;
       return {&b_(p, 0), next_block + tile * line % width, b_.row_step};
     }
     if (a_.col_step == 1) return {&a_(i, p), tile_rows * a_.row_step, 1, a_.row_step};
     const Index row = i + tile_rows + line;
-    return {&a_(0, p), row < a_.rows ? row : row - a_.rows + depth * a_.col_step, a_.col_step};
+    return {&a_(0, p), row < a_.rows ? row : row - a_.rows + depth_ * a_.col_step, a_.col_step};
   }
 
   Strided<S> c_;
@@ -226,12 +265,14 @@ class Gemm {
   Strided<const S> a_;
   Strided<const S> b_;
   Part part_;
+  Index depth_;  // a transposed A takes a cache line for each step, so there it is less
   Vector<S> panels_;
 };
 
 template <Real S>
-void gemm(const Strided<S>& c, S alpha, const Strided<const S>& a, const Strided<const S>& b, Part part = Part::all) {
-  if (c.rows > 0) Gemm<S>(c, {alpha}, a, b, part).run();
+void gemm(const Strided<S>& c, Scaling<S> scaling, const Strided<const S>& a, const Strided<const S>& b,
+          Part part = Part::all) {
+  if (c.rows > 0) Gemm<S>(c, scaling, a, b, part).run();
 }
 
 #ifdef EIGEN_USE_BLAS
@@ -248,7 +289,7 @@ void add_product(C&& c, double alpha, const A& a, const B& b, [[maybe_unused]] P
     if constexpr (uses_blas && A::InnerStrideAtCompileTime == 1 && B::InnerStrideAtCompileTime == 1) {
       c.noalias() += static_cast<S>(alpha) * dense_view(a) * dense_view(b);
     } else {
-      gemm(strided<S>(c), static_cast<S>(alpha), strided<const S>(a), strided<const S>(b), part);
+      gemm(strided<S>(c), {static_cast<S>(alpha)}, strided<const S>(a), strided<const S>(b), part);
     }
   } else {
     using Converted =
@@ -262,8 +303,7 @@ template <class C, DenseInput A, DenseInput B>
 void set_product(C&& c, const A& a, const B& b) {
   using S = typename B::Scalar;
   if constexpr (std::same_as<typename A::Scalar, S> && !uses_blas) {
-    if (c.rows() > 0 && b.rows() > 0)
-      return Gemm<S>(strided<S>(c), {1, true}, strided<const S>(a), strided<const S>(b), Part::all).run();
+    if (b.rows() > 0) return gemm(strided<S>(c), {.overwrites = true}, strided<const S>(a), strided<const S>(b));
   }
   c.setZero();
   add_product(std::forward<C>(c), 1, a, b);

@@ -61,6 +61,7 @@ class Lanes {
 
   EIGEN_ALWAYS_INLINE void operator+=(const Lanes& y) & { *this = *this + y; }
   EIGEN_ALWAYS_INLINE void operator-=(const Lanes& y) & { *this = *this - y; }
+  EIGEN_ALWAYS_INLINE void operator*=(const Lanes& y) & { *this = *this * y; }
 
   [[nodiscard]] EIGEN_ALWAYS_INLINE S sum() const {
     Packet total = at_[0];
@@ -177,6 +178,15 @@ S dot(const S* x, const S* y, Index width) {
   Index j = width / lane_count * lane_count;
   S sum = j > 0 ? padded_products(x, y, j).sum() : 0;
   for (; j < width; ++j) sum += x[j] * y[j];
+  return sum;
+}
+
+inline double sum_of(const double* x, Index width) {
+  Lanes<double> sums = 0;
+  Index j = 0;
+  for (; j + lane_count <= width; j += lane_count) sums += lanes(x + j);
+  double sum = sums.sum();
+  for (; j < width; ++j) sum += x[j];
   return sum;
 }
 

@@ -44,7 +44,7 @@ template <DenseInput X, DenseInput Y>
 Matrix<double> summed_products(const Workers& workers, const X& x, const Y& y, Part part) {
   constexpr Index run_length = 1024;
   if (x.rows() == 0) return Matrix<double>::Zero(x.cols(), y.cols());
-  return workers.sum_blocks(x.rows(), run_length, [&](Range rows) {
+  return workers.sum_blocks(x.rows(), 2 * run_length, [&](Range rows) {
     Matrix<double> sum = Matrix<double>::Zero(x.cols(), y.cols());
     Matrix<typename Y::Scalar> run;
     for (Index first = rows.begin; first < rows.end; first += run_length) {

@@ -30,8 +30,9 @@ inline Matrix<double> scaled_on_both_sides(Matrix<double> a, const Vector<double
   return scaled_columns(scaled_rows(std::move(a), scales), scales);
 }
 
-inline Matrix<double> identity(Index size) {
-  return tabulate(size, size, [](Index i, Index j) { return i == j ? 1.0 : 0; });
+template <Real S = double>
+Matrix<S> identity(Index size) {
+  return tabulate(size, size, [](Index i, Index j) -> S { return i == j ? 1 : 0; });
 }
 
 inline Matrix<double> diagonal_matrix(const Vector<double>& entries) {
@@ -46,8 +47,10 @@ inline Vector<double> flattened(const Matrix<double>& a) { return Vector<double>
 /// A may be empty.
 inline Matrix<double> side_by_side(const Matrix<double>& a, const Matrix<double>& b) {
   if (b.cols() == 0) return a;
-  return tabulate(b.rows(), a.cols() + b.cols(),
-                  [&](Index i, Index j) { return j < a.cols() ? a(i, j) : b(i, j - a.cols()); });
+  Matrix<double> both(b.rows(), a.cols() + b.cols());
+  for (Index i = 0; i < b.rows(); ++i)
+    std::copy_n(row_of(b, i), b.cols(), std::copy_n(row_of(a, i), a.cols(), row_of(both, i)));
+  return both;
 }
 
 inline void add_to_diagonal(Matrix<double>& a, double term) {
@@ -85,7 +88,13 @@ Vector<double> times_vector(const Matrix<double>& a, const Plain& x) {
 }
 
 inline Vector<double> row_sums(const Matrix<double>& a) {
-  return times_vector(a, Vector<double>(Vector<double>::Ones(a.cols())));
+  return tabulate(a.rows(), [&](Index i) { return sum_of(row_of(a, i), a.cols()); });
+}
+
+inline Vector<double> column_sums(const Matrix<double>& a) {
+  Vector<double> sums = Vector<double>::Zero(a.cols());
+  for (Index i = 0; i < a.rows(); ++i) add_scaled(1.0, row_of(a, i), sums.data(), a.cols());
+  return sums;
 }
 
 /// The dot product of each row of A with the same row of B.

@@ -32,7 +32,7 @@ class SearchSpace {
       : workers_(workers), basis_(size, capacity), image_(size, capacity) {}
 
   [[nodiscard]] Index dimension() const { return projected_.rows(); }
-  [[nodiscard]] DenseView<S> basis() const { return in_use(basis_); }
+  [[nodiscard]] DenseView<S> basis() const { return left_columns(basis_, dimension()); }
   /// Only the lower triangle is kept.
   [[nodiscard]] const Matrix<double>& projected() const { return projected_; }
 
@@ -43,8 +43,8 @@ class SearchSpace {
       copy_rows(rows_view(directions, rows), &basis_(rows.begin, old));
       copy_rows(rows_view(their_image, rows), &image_(rows.begin, old));
     });
-    const DenseView<S> all(basis_.data(), basis_.rows(), old + added, Eigen::OuterStride<>(basis_.cols()));
-    const Matrix<double> overlaps = summed_products(workers_, all, dense_view(their_image), Part::all);
+    const Matrix<double> overlaps =
+        summed_products(workers_, left_columns(basis_, old + added), dense_view(their_image), Part::all);
     projected_ = tabulate(old + added, old + added, [&](Index i, Index j) {
       return i >= old ? overlaps(j, i - old) : j < old ? projected_(i, j) : 0;
     });
@@ -55,7 +55,8 @@ class SearchSpace {
     const Matrix<S> kept = leading_vectors(ritz, count, [](Index) { return 1; });
     workers_.for_blocks(basis_.rows(), product_block, [&](Range rows) {
       for (Matrix<S>* columns : {&basis_, &image_}) {
-        copy_rows(dense_view(multiply(rows_view(in_use(*columns), rows), kept)), &(*columns)(rows.begin, 0));
+        copy_rows(dense_view(multiply(rows_view(left_columns(*columns, dimension()), rows), kept)),
+                  &(*columns)(rows.begin, 0));
       }
     });
     projected_ = diagonal_matrix(ritz.values.head(count));
@@ -71,17 +72,13 @@ class SearchSpace {
     const Matrix<S> of_basis = leading_vectors(ritz, count, [&](Index j) { return ritz.values[j] / scale; });
     Matrix<S> result(basis_.rows(), count);
     workers_.for_blocks(basis_.rows(), product_block, [&](Range rows) {
-      set_product(rows_in(result, rows), rows_view(in_use(image_), rows), of_image);
+      set_product(rows_in(result, rows), rows_view(left_columns(image_, dimension()), rows), of_image);
       add_product(rows_in(result, rows), -1, rows_view(basis(), rows), of_basis);
     });
     return result;
   }
 
  private:
-  [[nodiscard]] DenseView<S> in_use(const Matrix<S>& columns) const {
-    return {columns.data(), columns.rows(), dimension(), Eigen::OuterStride<>(columns.cols())};
-  }
-
   /// Into the basis or its image, from this place on.
   void copy_rows(const DenseView<S>& rows, S* place) {
     for (Index i = 0; i < rows.rows(); ++i) std::copy_n(row_of(rows, i), rows.cols(), place + i * basis_.cols());
@@ -156,7 +153,7 @@ Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>&
   EigenReport report;
   // An operator no larger than the search space is solved whole, in one pass.
   Matrix<S> directions = capacity == a.size
-                             ? tabulate(a.size, a.size, [](Index i, Index j) -> S { return i == j ? 1 : 0; })
+                             ? identity<S>(a.size)
                              : starting_block(workers, a, block, power_steps, options.max_passes, report);
   // Random vectors can pass a loose test before the top of the spectrum has shown itself.
   const Index least_iterations = report.passes >= 2 ? 2 : 3;

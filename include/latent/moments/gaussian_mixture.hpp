@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <latent/core/checks.hpp>
@@ -102,6 +104,35 @@ struct Spread {
     });
   }
 
+  /// The same for each column of x, less a mean, if the covariance is full.
+  LATENT_KERNEL void squared_distances(const Matrix<double>& x, const double* mean, double* distances) const {
+    constexpr Index width = tile_packets * packet_size<double>;
+    constexpr Index height = 4;
+    using Strip = Lanes<double, width>;
+    const Index d = x.rows();
+    Matrix<double> offsets = Matrix<double>::Zero(d, width);
+    for (Index first = 0; first < x.cols(); first += width) {
+      const Index count = std::min(width, x.cols() - first);
+      for (Index l = 0; l < d; ++l) {
+        if (count == width) lanes<width>(&offsets(l, 0)) = lanes<width>(&x(l, first)) - mean[l];
+        for (Index i = 0; i < count % width; ++i) offsets(l, i) = x(l, first + i) - mean[l];
+      }
+      Strip sum = 0;
+      // The root is triangular, so the shortest of its rows are the ones to be repeated.
+      for (Index end = d; end > 0; end -= height) {
+        std::array<Strip, height> white{0, 0, 0, 0};
+        for (Index l = 0; l < end; ++l) {
+          LATENT_UNROLL for (Index r = 0; r < height; ++r) white[r] +=
+              root(std::max<Index>(end - 1 - r, 0), l) * lanes<width>(&offsets(l, 0));
+        }
+        LATENT_UNROLL for (Index r = 0; r < height; ++r) sum += r < end ? square(white[r]) : 0;
+      }
+      std::array<double, width> last;
+      sum.store(count == width ? distances + first : last.data());
+      std::copy_n(last.data(), count % width, distances + first);
+    }
+  }
+
   /// The trace of another covariance of this type, once whitened.
   [[nodiscard]] double whitened_trace(const Matrix<double>& other) const {
     if (root.rows() > 1) return inner_product(multiply(root, other), root);
@@ -132,23 +163,22 @@ class Densities {
   /// The squared Mahalanobis distance of each column from each mean (k x columns).
   [[nodiscard]] Matrix<double> squared_distances(const Matrix<double>& x) const {
     Matrix<double> distances(means_.rows(), x.cols());
-    if (type_ != Covariance::full) {
-      const RowVector<double> lengths =
-          type_ == Covariance::spherical ? squared_lengths(x) : RowVector<double>::Zero(x.cols());
+    if (type_ == Covariance::full) {
       for (Index j = 0; j < means_.rows(); ++j)
-        set_affine(precisions_(j, 0), offsets_[j], lengths.data(), row_of(distances, j), x.cols());
-      if (type_ == Covariance::diagonal) add_product(distances, 1, precisions_, Matrix<double>(x.cwiseAbs2()));
-      add_product(distances, -2, pulls_, x);
+        spreads_[j].squared_distances(x, row_of(means_, j), row_of(distances, j));
+      return distances;
     }
-    Matrix<double> offsets;
+    const RowVector<double> lengths =
+        type_ == Covariance::spherical ? squared_lengths(x) : RowVector<double>::Zero(x.cols());
+    for (Index j = 0; j < means_.rows(); ++j)
+      set_affine(precisions_(j, 0), offsets_[j], lengths.data(), row_of(distances, j), x.cols());
+    if (type_ == Covariance::diagonal) add_product(distances, 1, precisions_, Matrix<double>(x.cwiseAbs2()));
+    add_product(distances, -2, pulls_, x);
     for (Index j = 0; j < means_.rows(); ++j) {
       // For a narrow component far from the origin, the expanded square has lost its digits.
-      if (type_ != Covariance::full && offsets_[j] <= 1e6) continue;
-      offsets.resize(x.rows(), x.cols());
-      for (Index i = 0; i < x.rows(); ++i) set_affine(1.0, -means_(j, i), row_of(x, i), row_of(offsets, i), x.cols());
-      const Matrix<double>& root = spreads_[j].root;
-      distances.row(j) =
-          squared_lengths(root.rows() > 1 ? multiply(root, offsets) : scaled_rows(offsets, flattened(root)));
+      for (Index i = 0; i < x.cols() && offsets_[j] > 1e6; ++i)
+        distances(j, i) =
+            sum_over(x.rows(), [&](Index l) { return precisions_(j, l) * squared(x(l, i) - means_(j, l)); });
     }
     return distances;
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <latent/core/row_passes.hpp>
 #include <latent/linalg/accelerate.hpp>
+#include <latent/linalg/weighted_products.hpp>
 #include <latent/moments/gaussian_mixture.hpp>
 #include <limits>
 
@@ -37,29 +38,44 @@ struct MixtureRules {
   }
 };
 
-/// Adds a block to the first rows of `sums`, given each component's weighted responsibilities for it.
-inline void add_to_sums(Covariance type, const Matrix<double>& x, const Matrix<double>& shares, Matrix<double>& sums) {
+/// Adds to one full component's sums from the rows that have a share in it. In many dimensions, few do.
+inline void add_members(const Matrix<double>& by_row, const double* shares, const RowVector<double>& weights,
+                        double* sums) {
+  constexpr double negligible = 1e-20;
+  const Index d = by_row.cols();
+  Matrix<double> members(count_where(by_row.rows(), [&](Index i) { return shares[i] > negligible; }), d);
+  for (Index i = 0, place = 0; i < by_row.rows(); ++i) {
+    if (!(shares[i] > negligible)) continue;
+    const double share = shares[i] * weights[i];
+    sums[0] += share;
+    add_scaled(share, row_of(by_row, i), sums + 1, d);
+    set_scaled(std::sqrt(share), row_of(by_row, i), row_of(members, place++), d);
+  }
+  const Strided<const double> rows = strided<const double>(members);
+  gemm<double>({sums + 1 + d, d, d, d, 1}, {}, rows.transposed(), rows, Part::lower);
+}
+
+/// Adds a block to the first rows of `sums`, given each component's responsibilities for it.
+inline void add_to_sums(Covariance type, const RowBlock& block, Matrix<double> shares, Matrix<double>& sums) {
+  const Matrix<double>& x = block.x;
   const Index d = x.rows();
   const Index k = shares.rows();
-  const Vector<double> masses = row_sums(shares);
-  for (Index j = 0; j < k; ++j) sums(j, 0) += masses[j];
-  if (type == Covariance::full) {
+  if (type == Covariance::full && d > 16) {
     const Matrix<double> by_row = x.transpose();
-    add_product(sums.block(0, 1, k, d), 1, shares, by_row);
-    for (Index j = 0; j < k; ++j)
-      add_product(Matrix<double>::Map(&sums(j, 1 + d), d, d), 1, scaled_columns(x, shares.row(j)), by_row, Part::lower);
+    for (Index j = 0; j < k; ++j) add_members(by_row, row_of(shares, j), block.weights, row_of(sums, j));
     return;
   }
-  const Matrix<double> by_row = shares.transpose();
-  const auto add_at = [&](Index column, double scale, const Matrix<double>& features) {
-    const Matrix<double> totals = multiply(features, by_row);
-    for (Index j = 0; j < k; ++j) {
-      for (Index i = 0; i < totals.rows(); ++i) sums(j, column + i) += scale * totals(i, j);
-    }
+  const auto add_at = [&](Index column, const Matrix<double>& features) {
+    add_weighted_products(strided<double>(sums).corner(0, column, k, features.rows()), shares, block.weights.data(),
+                          features);
   };
-  add_at(1, 1, x);
-  type == Covariance::diagonal ? add_at(1 + d, 1, x.cwiseAbs2())
-                               : add_at(1 + d, 1 / static_cast<double>(d), squared_lengths(x));
+  for (Index j = 0; j < k; ++j) sums(j, 0) += dot(row_of(shares, j), block.weights.data(), x.cols());
+  add_at(1, x);
+  if (type == Covariance::spherical) return add_at(1 + d, squared_lengths(x));
+  if (type == Covariance::diagonal) return add_at(1 + d, x.cwiseAbs2());
+  shares = scaled_columns(std::move(shares), block.weights);
+  for (Index j = 0; j < k; ++j)
+    add_weighted_products({&sums(j, 1 + d), d, d, d, 1}, x, row_of(shares, j), x, Part::lower);
 }
 
 /// EM's M-step, from sums that were divided by the rows' total weight. An empty component becomes a faint, broad one.
@@ -85,7 +101,7 @@ inline Mixture maximize(const MixtureRules& rules, const Matrix<double>& sums) {
           tabulate(1, d, [&](Index, Index i) { return positive_part(square(i) - squared(mean(i))) + padding(i); }));
     } else {
       const auto columns = static_cast<double>(d);
-      const double own = square(0) - sum_over(d, [&](Index i) { return squared(mean(i)); }) / columns;
+      const double own = (square(0) - sum_over(d, [&](Index i) { return squared(mean(i)); })) / columns;
       mixture.covariances.emplace_back(1, 1)(0, 0) = positive_part(own) + sum_over(d, padding) / columns;
     }
   }
@@ -110,7 +126,7 @@ inline Expectation expect(const RowPasses& rows, const MixtureRules& rules, Inde
     sum(k, 0) += inner_product(logs, block.weights);
     for (Index j = 0; kept != nullptr && j <= k; ++j)
       std::copy_n(j < k ? row_of(shares, j) : logs.data(), logs.size(), &(*kept)(j, block.first));
-    add_to_sums(rules.type, block.x, scaled_columns(std::move(shares), block.weights), sum);
+    add_to_sums(rules.type, block, std::move(shares), sum);
   });
   return {sums.topRows(k), sums(k, 0)};
 }

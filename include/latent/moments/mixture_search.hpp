@@ -25,6 +25,18 @@ inline RowVector<double> typical_squares(const RowPasses& rows,
   return tabulate(rows.cols(), [&](Index j) { return powers(1, j) * inverse_or_zero(powers(0, j)); });
 }
 
+/// Turns rows' squared distances from a component of this mass into what they would be had it been fitted without each,
+/// with the change in its log-determinant added. It is a rank-one downdate.
+LATENT_KERNEL inline void leave_out(const double* shares, const RowVector<double>& weights, double mass, double d,
+                                    double* distances) {
+  in_lanes<packet_size<double>>(weights.size(), [&]<Index Count>(Index i) {
+    const Lanes<double, Count> own = lanes<Count>(shares + i) * min(lanes<Count>(&weights[i]), 1);
+    const Lanes<double, Count> pull = own / max(mass - own, 1e-3);
+    const Lanes<double, Count> kept = max(1 - pull * lanes<Count>(distances + i), 1e-9);
+    lanes<Count>(distances + i) = (1 + pull) * lanes<Count>(distances + i) / kept + (d + 2) * log(1 + pull) + log(kept);
+  });
+}
+
 class MixtureSearch {
  public:
   MixtureSearch(const RowPasses& all_rows, MixtureRules rules, Index k)
@@ -108,8 +120,7 @@ class MixtureSearch {
 
   [[nodiscard]] Matrix<double> sums_under(const Matrix<double>& shares) const {
     return rows_.mean(shares.rows(), rules_.width(), [&](const RowBlock& block, Matrix<double>& sum) {
-      add_to_sums(rules_.type, block.x, scaled_columns(shares.middleCols(block.first, block.x.cols()), block.weights),
-                  sum);
+      add_to_sums(rules_.type, block, shares.middleCols(block.first, block.x.cols()), sum);
     });
   }
 
@@ -124,20 +135,15 @@ class MixtureSearch {
     return candidate;
   }
 
-  /// Each row's log joints under components that were fitted without it, by a rank-one downdate. With few rows for each
+  /// Each row's log joints under components that were fitted without it. With few rows for each
   /// dimension, a covariance bends so far towards each of its rows that plain EM never lets one go.
   [[nodiscard]] Matrix<double> left_out_joints(const RowBlock& block, const Mixture& mixture,
                                                const Densities& densities, const Matrix<double>& shares) const {
     const auto d = static_cast<double>(rules_.dimension());
     Matrix<double> distances = densities.squared_distances(block.x);
     for (Index j = 0; j < distances.rows(); ++j) {
-      for (Index i = 0; i < distances.cols(); ++i) {
-        const double own = shares(j, block.first + i) * std::min(block.weights[i], 1.0);
-        const double pull = own / std::max(mixture.weights[j] * rows_.total_weight() - own, 1e-3);
-        const double kept = std::max(1 - pull * distances(j, i), 1e-9);
-        if (pull > 1e-17)
-          distances(j, i) = (1 + pull) * distances(j, i) / kept + (d + 2) * std::log1p(pull) + std::log(kept);
-      }
+      leave_out(&shares(j, block.first), block.weights, mixture.weights[j] * rows_.total_weight(), d,
+                row_of(distances, j));
     }
     return densities.log_joints(std::move(distances));
   }

@@ -56,9 +56,9 @@ inline Matrix<double> tanh_step(const RowPasses& rows, const Sphering& sphering,
     Matrix<double> scores = multiply(directions, block.x);
     const auto tanh = [](const auto& y) { return 1 - 2 / (exp(2 * max(min(y, 20), -20)) + 1); };
     set_row(scores.data(), scores.size(), tanh, scores.data());
-    const Matrix<double> counted = scaled_columns(scores, block.weights);
-    add_product(sum.topRows(d), 1, block.x, counted.transpose());
-    sum.row(d) += row_dots(counted, scores);
+    add_weighted_products(strided<double>(sum).corner(0, 0, d, u.cols()), block.x, block.weights.data(), scores);
+    multiply_entries(scores, scores);
+    sum.row(d) += times_vector(scores, block.weights);
   });
   return sphering(sums.topRows(d)) - scaled_columns(u, tabulate(u.cols(), [&](Index r) { return 1 - sums(d, r); }));
 }

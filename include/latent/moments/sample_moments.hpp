@@ -9,6 +9,7 @@
 #include <latent/linalg/operators.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
+#include <latent/linalg/weighted_products.hpp>
 
 namespace latent::detail {
 
@@ -41,9 +42,9 @@ inline Tensor<double> sample_moment(const RowPasses& rows, const Features& featu
   const Index width = order == 4 ? height : size;
   const Matrix<double> sums = rows.mean(height, width, [&](const RowBlock& block, Matrix<double>& sum) {
     const Matrix<double> y = features(block.x);
-    const Matrix<double> left = order == 2 ? y : pair_products(y);
-    add_product(sum, 1, left, scaled_columns(order == 4 ? left : y, block.weights).transpose(),
-                order == 3 ? Part::all : Part::lower);
+    const Matrix<double> pairs = order == 2 ? Matrix<double>() : pair_products(y);
+    add_weighted_products(strided<double>(sum), order == 2 ? y : pairs, block.weights.data(), order == 4 ? pairs : y,
+                          order == 3 ? Part::all : Part::lower);
   });
   Tensor<double> moment(Shape(order, size));
   const Index last_two = order == 4 ? size * size : size;
@@ -90,7 +91,7 @@ inline Eigenpairs<double> principal_axes(const RowPasses& rows, Index k) {
   }
   const auto apply = [&](const Matrix<double>& u) {
     return rows.mean(u.rows(), u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
-      add_product(sum, 1, block.x, scaled_columns(multiply(u.transpose(), block.x), block.weights).transpose());
+      add_weighted_products(strided<double>(sum), block.x, block.weights.data(), multiply(u.transpose(), block.x));
     });
   };
 

@@ -15,7 +15,7 @@ namespace latent::detail {
 
 /// z' A z for each row z.
 inline Vector<double> quadratic_scores(const Matrix<double>& z, const Matrix<double>& a) {
-  return multiply(z, a).cwiseProduct(z).rowwise().sum();
+  return row_dots(multiply(z, a), z);
 }
 
 /// The quadratic form of unit Frobenius norm that varies most over white rows, and its variance. That is 2 for Gaussian
@@ -32,7 +32,7 @@ inline std::pair<Matrix<double>, double> wildest_quadratic(const Workers& worker
       for (Index first = 0; first < z.rows(); first += product_block) {
         const Matrix<double> rows = z.middleRows(first, std::min(product_block, z.rows() - first));
         const Vector<double> scores = quadratic_scores(rows, a).array() - a.cwiseProduct(second).sum();
-        add_product(sum, 1, rows.transpose(), Matrix<double>(scores.asDiagonal() * rows));
+        add_product(sum, 1, rows.transpose(), scaled_rows(rows, scores));
       }
       image.col(b) = Vector<double>::Map(sum.data(), d * d) / static_cast<double>(z.rows());
     });

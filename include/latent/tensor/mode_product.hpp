@@ -51,16 +51,16 @@ template <Real S>
 Tensor<S> mode_product(const Workers& workers, const TensorView<S>& t, const Matrix<S>& m, Index mode) {
   Shape shape = t.shape();
   shape[mode] = m.rows();
-  Tensor<S> result(shape);
+  Tensor<S> result(shape, Matrix<S>(dense_size(shape), 1));
   const Unfolding unfolding(t, mode);
   workers.for_blocks(unfolding.cols(), Unfolding::piece, [&](Range block) {
     unfolding.for_pieces(block, [&](Index first, Index count) {
       const Strided<const S> from = unfolding.columns(t.data(), m.cols(), first, count);
       const Strided<S> to = unfolding.columns(result.data(), m.rows(), first, count);
       if (t.stride(mode) == 1) {
-        gemm<S>(to.transposed(), 1, from.transposed(), strided<const S>(m).transposed());
+        gemm(to.transposed(), {.overwrites = true}, from.transposed(), strided<const S>(m).transposed());
       } else {
-        gemm<S>(to, 1, strided<const S>(m), from);
+        gemm(to, {.overwrites = true}, strided<const S>(m), from);
       }
     });
   });
@@ -78,8 +78,8 @@ Matrix<double> unfolding_product(const Workers& workers, const TensorView<S>& x,
   return workers.sum_blocks(unfolding.cols(), std::max(Unfolding::piece, 32 * cols), [&](Range block) {
     Matrix<S> sum = Matrix<S>::Zero(rows, cols);
     unfolding.for_pieces(block, [&](Index first, Index count) {
-      gemm<S>(strided<S>(sum), 1, unfolding.columns(x.data(), rows, first, count),
-              unfolding.columns(y.data(), cols, first, count).transposed(), part);
+      gemm(strided<S>(sum), {}, unfolding.columns(x.data(), rows, first, count),
+           unfolding.columns(y.data(), cols, first, count).transposed(), part);
     });
     return Matrix<double>(sum.template cast<double>());
   });

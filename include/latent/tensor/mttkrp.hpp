@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <latent/core/sliced_entries.hpp>
 #include <latent/core/sparse_tensor.hpp>
 #include <latent/core/tensor.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/linalg/khatri_rao.hpp>
 #include <latent/linalg/products.hpp>
 #include <latent/tensor/checks.hpp>
-#include <numeric>
+
 #include <vector>
 
 namespace latent {
@@ -52,7 +53,7 @@ class Halves {
                                       const Factors& factors, Index mode) const {
     const Modes own = modes(half);
     if (own.size() == 1) return partial.template cast<double>();
-    const auto place = std::ranges::find(own, mode);
+    const auto place = std::find(own.begin(), own.end(), mode);
     const Matrix<S> outer = khatri_rao<S>(factors, Modes(own.begin(), place));
     const Matrix<S> inner = khatri_rao<S>(factors, Modes(place + 1, own.end()));
     Matrix<S> result = Matrix<S>::Zero(partial.rows() / outer.rows() / inner.rows(), partial.cols());
@@ -87,27 +88,16 @@ class Halves {
   Index rows_ = 1;
 };
 
-/// A sparse tensor's entries, copied in the order of one mode's slices so that threads can share those out.
+/// A sparse tensor, ready for products in one mode.
 template <Real S>
 class Slices {
  public:
   Slices(const SparseTensor<S>& t, Index mode)
-      : starts_(t.shape()[mode] + 1), indices_(t.values().size(), t.order() - 1), values_(t.values().size()) {
-    for (Index other = 0; other < t.order(); ++other) {
-      if (other != mode) others_.push_back(other);
-    }
-    for (Index e = 0; e < values_.size(); ++e) ++starts_[t.indices()(e, mode)];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    for (Index e = values_.size() - 1; e >= 0; --e) {
-      const int place = --starts_[t.indices()(e, mode)];
-      values_[place] = t.values()[e];
-      for (Index m = 0; m < indices_.cols(); ++m) indices_(place, m) = static_cast<int>(t.indices()(e, others_[m]));
-    }
-  }
+      : mode_(mode), slicing_(t.indices(), t.values(), mode, t.shape()[mode], /*keep_places=*/false) {}
 
   [[nodiscard]] Matrix<double> mttkrp(const Workers& workers, const Factors& factors) const {
-    Matrix<double> result = Matrix<double>::Zero(std::ssize(starts_) - 1, factors[0].cols());
-    workers.for_blocks(result.rows(), divide_up(result.rows() << 13U, values_.size() + 1),
+    Matrix<double> result = Matrix<double>::Zero(slicing_.slices(), factors[0].cols());
+    workers.for_blocks(result.rows(), divide_up(result.rows() << 13U, slicing_.values.size() + 1),
                        [&](Range rows) { add_slices(factors, rows, result); });
     return result;
   }
@@ -116,29 +106,29 @@ class Slices {
   LATENT_KERNEL void add_slices(const Factors& factors, Range rows, Matrix<double>& result) const {
     constexpr Index ahead = 4;
     constexpr Index cache_line = 8;
-    const Index last = indices_.cols() - 1;
-    const auto row = [&](Index e, Index m) { return factors[others_[m]].row(indices_(e, m)); };
-    RowVector<double> term(result.cols());
+    const Vector<S>& values = slicing_.values;
+    const Index last = slicing_.others.cols() - 1;
+    const Index k = result.cols();
+    const auto row = [&](Index e, Index m) { return row_of(factors[m < mode_ ? m : m + 1], slicing_.others(e, m)); };
+    std::vector<double> term(k);
     for (Index i = rows.begin; i < rows.end; ++i) {
-      for (Index e = starts_[i]; e < starts_[i + 1]; ++e) {
-        for (Index m = 0; m <= last && e + ahead < values_.size(); ++m) {
-          for (Index j = 0; j < term.size(); j += cache_line) prefetch(row(e + ahead, m).data(), j);
+      for (Index e = slicing_.starts[i]; e < slicing_.starts[i + 1]; ++e) {
+        for (Index m = 0; m <= last && e + ahead < values.size(); ++m) {
+          for (Index j = 0; j < k; j += cache_line) prefetch(row(e + ahead, m), j);
         }
-        term = static_cast<double>(values_[e]) * row(e, 0);
-        for (Index m = 1; m < last; ++m) term.array() *= row(e, m).array();
-        if (last > 0) {
-          result.row(i) += term.cwiseProduct(row(e, last));
-        } else {
-          result.row(i) += term;
+        if (last == 0) {
+          add_scaled<double>(values[e], row(e, 0), row_of(result, i), k);
+          continue;
         }
+        set_scaled<double>(values[e], row(e, 0), term.data(), k);
+        for (Index m = 1; m < last; ++m) set_products(term.data(), row(e, m), term.data(), k);
+        add_products(term.data(), row(e, last), row_of(result, i), k);
       }
     }
   }
 
-  std::vector<Index> others_;
-  std::vector<int> starts_;
-  Matrix<int> indices_;  // in the other modes
-  Vector<S> values_;
+  Index mode_;
+  SlicedEntries<S> slicing_;
 };
 
 template <Real To, Real From>

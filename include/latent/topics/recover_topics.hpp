@@ -25,10 +25,7 @@ TopicModel<S> recover_topics(const WordEmbedding& embedding, const Vertices<doub
   detail::check_entries(workers, "vertices", corners.vertices, detail::Sign::any);
 
   const Matrix<double> topic_given_word =
-      detail::simplex_least_squares(workers,
-                                    DenseView<float>(embedding.points.data(), embedding.points.rows(), k,
-                                                     Eigen::OuterStride<>(embedding.points.cols())),
-                                    corners.vertices);
+      detail::simplex_least_squares(workers, detail::left_columns(embedding.points, k), corners.vertices);
   TopicModel<S> model{.anchors = corners.anchors, .report = detail::report_for_rank(embedding.report, k)};
   if (k > 1) model.report.absorb(corners.report);
   const auto tokens = [&](Index w, Index j) { return embedding.word_counts[w] * topic_given_word(w, j); };

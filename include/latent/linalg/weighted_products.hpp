@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <latent/linalg/gemm.hpp>
+#include <latent/linalg/lanes.hpp>
+
+/// Sums of products of a few long rows. GEMM would transpose one side, and leave most of its lanes empty.
+namespace latent::detail {
+
+inline constexpr Index dot_tile_rows = tile_packets == 4 ? 4 : 3;
+inline constexpr Index dot_tile_cols = 4;
+
+/// C += A diag(weights) B' for one tile of C. In a smaller tile, the last row of A or B is repeated and not kept.
+LATENT_KERNEL inline void add_dot_tile(const Strided<double> c, const Strided<const double>& a, const double* weights,
+                                       const Strided<const double>& b) {
+  constexpr Index size = packet_size<double>;
+  using Packet = Lanes<double, size>;
+  std::array<const double*, dot_tile_rows> left;
+  std::array<const double*, dot_tile_cols> right;
+  LATENT_UNROLL for (Index i = 0; i < dot_tile_rows; ++i) left[i] = &a(std::min(i, a.rows - 1), 0);
+  LATENT_UNROLL for (Index j = 0; j < dot_tile_cols; ++j) right[j] = &b(std::min(j, b.rows - 1), 0);
+  // The last step overlaps the one before it, and there its weights are zero.
+  std::array<double, size> last_weights{};
+  const Index last = a.cols - size;
+  for (Index p = (a.cols - 1) / size * size; p < a.cols; ++p) last_weights[p - last] = weights[p];
+
+  std::array<Packet, dot_tile_rows * dot_tile_cols> sums;
+  LATENT_UNROLL for (Packet& sum : sums) sum = 0;
+  for (Index step = 0; step < a.cols; step += size) {
+    const Index p = std::min(step, last);
+    const Packet weight = Packet::load(step < last ? weights + p : last_weights.data());
+    LATENT_UNROLL for (Index i = 0; i < dot_tile_rows; ++i) {
+      const Packet counted = weight * lanes<size>(left[i] + p);
+      LATENT_UNROLL for (Index j = 0; j < dot_tile_cols; ++j) sums[i * dot_tile_cols + j] +=
+          counted * lanes<size>(right[j] + p);
+    }
+  }
+  std::array<double, dot_tile_rows * dot_tile_cols> tile;
+  LATENT_UNROLL for (Index s = 0; s < std::ssize(tile); ++s) tile[s] = sums[s].sum();
+  for (Index i = 0; i < c.rows; ++i) {
+    for (Index j = 0; j < c.cols; ++j) c(i, j) += tile[i * dot_tile_cols + j];
+  }
+}
+
+/// C += A diag(weights) B'.
+inline void add_weighted_products(const Strided<double>& c, const Matrix<double>& a, const double* weights,
+                                  const Matrix<double>& b, Part part = Part::all) {
+  const Index length = a.cols();
+  if (length < std::max(packet_size<double>, 4 * std::min(a.rows(), b.rows()))) {
+    Matrix<double> counted(b.rows(), length);
+    for (Index j = 0; j < b.rows(); ++j) set_products(row_of(b, j), weights, row_of(counted, j), length);
+    return gemm(c, {}, strided<const double>(a), strided<const double>(counted).transposed(), part);
+  }
+  for (Index i = 0; i < c.rows; i += dot_tile_rows) {
+    const Index wanted = part == Part::all ? c.cols : std::min(c.cols, i + dot_tile_rows);
+    for (Index j = 0; j < wanted; j += dot_tile_cols) {
+      add_dot_tile(c.corner(i, j, dot_tile_rows, dot_tile_cols),
+                   strided<const double>(a).corner(i, 0, dot_tile_rows, length), weights,
+                   strided<const double>(b).corner(j, 0, dot_tile_cols, length));
+    }
+  }
+}
+
+}  // namespace latent::detail
