@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cmath>
 #include <latent/core/checks.hpp>
+#include <latent/core/entrywise.hpp>
 #include <latent/core/types.hpp>
 #include <latent/core/workers.hpp>
-#include <limits>
+
 #include <vector>
 
 namespace latent {
@@ -20,14 +22,14 @@ inline std::vector<Index> best_assignment(const Matrix<double>& costs) {
   constexpr Index none = -1;
   std::vector<Index> column_of(n, none);
   std::vector<Index> row_of(m, none);
-  RowVector<double> prices = RowVector<double>::Zero(m);  // each assigned row's column is its cheapest at these prices
+  std::vector<double> prices(m);  // each assigned row's column is its cheapest at these prices
   for (Index newcomer = 0; newcomer < n; ++newcomer) {
-    RowVector<double> distances = costs.row(newcomer) + prices;
+    Vector<double> distances = detail::tabulate(m, [&](Index j) { return costs(newcomer, j) + prices[j]; });
     std::vector<Index> reached_from(m, newcomer);
-    Eigen::Array<bool, 1, Eigen::Dynamic> settled = Eigen::Array<bool, 1, Eigen::Dynamic>::Zero(m);
+    std::vector<bool> settled(m);
     Index column = 0;
     while (true) {
-      settled.select(std::numeric_limits<double>::infinity(), distances.array()).minCoeff(&column);
+      column = detail::arg_min(m, [&](Index j) { return settled[j] ? HUGE_VAL : distances[j]; });
       const Index holder = row_of[column];
       if (holder == none) break;
       settled[column] = true;
@@ -39,7 +41,7 @@ inline std::vector<Index> best_assignment(const Matrix<double>& costs) {
         reached_from[other] = holder;
       }
     }
-    prices.array() += settled.select(distances[column] - distances.array(), 0);
+    for (Index j = 0; j < m; ++j) prices[j] += settled[j] ? distances[column] - distances[j] : 0;
     while (column != none) {
       row_of[column] = reached_from[column];
       std::swap(column, column_of[row_of[column]]);

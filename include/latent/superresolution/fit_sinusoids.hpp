@@ -124,16 +124,17 @@ inline Sinusoids fit_sinusoids(const UnitSignal& signal, Index k, const Sinusoid
   const Hankel hankel(workers, signal.x);
   const Eigenpairs<double> top = top_eigenpairs(workers, hankel.gram(), 2 * k, {.tolerance = 1e-8});
   const Vector<double> values = singular_values_of(top);
-  const double floor = hankel.noise_floor(values.head(k));
+  const Vector<double> leading = values.head(k);
+  const double floor = hankel.noise_floor(leading);
   Sinusoids model{Vector<double>::Zero(k),
                   Vector<double>::Zero(k),
                   ComplexVector::Zero(k),
                   {top.report, signal.unit * values, signal.unit * floor}};
 
-  ComplexVector rates = log_poles(hankel, top.vectors, (values.head(k).array() > hankel.rounding_floor()).count());
+  ComplexVector rates = log_poles(hankel, top.vectors, count_above(leading, hankel.rounding_floor()));
   if (!options.damped) rates.real().setZero();
   fit_amplitudes(signal, rates, model);
-  if (const Index clear = (values.head(k).array() > floor).count(); values[k] > std::max(floor, values[k - 1] / 2)) {
+  if (const Index clear = count_above(leading, floor); values[k] > std::max(floor, values[k - 1] / 2)) {
     model.report.flag(Status::assumption_violated,
                       "a further component is about as strong as the last; raise k, in which a real tone counts twice");
   } else if (clear < k) {

@@ -39,7 +39,8 @@ inline LatentTree fit_latent_tree(const Workers& workers, const SitePatterns& si
                 concat("leaf ", leaf, " (counting from 0) is no more like the others than chance makes it"));
   }
   const Index inner_edges = tree.leaves() - 3;
-  if (const Index unclear = (report.support.segment(tree.leaves(), inner_edges).array() < 2).count(); unclear > 0) {
+  const Index unclear = count_where(inner_edges, [&](Index edge) { return report.support[tree.leaves() + edge] < 2; });
+  if (unclear > 0) {
     report.flag(Status::assumption_violated, concat(unclear, " of the ", inner_edges,
                                                     " inner edges have a support below 2 standard errors; they need "
                                                     "more sites, or the data does not come from a binary tree"));

@@ -2,6 +2,7 @@
 
 #include <latent/core/checks.hpp>
 #include <latent/core/report.hpp>
+#include <latent/linalg/lanes.hpp>
 #include <latent/linalg/rows_and_columns.hpp>
 #include <vector>
 
@@ -61,7 +62,7 @@ inline Matrix<double> node_marginals(const LatentTree& tree) {
   marginals.row(tree.root()) = tree.root_distribution;
   for (Index v = tree.root() - 1; v >= 0; --v) {
     for (Index s = 0; s < tree.states(); ++s)
-      marginals.row(v) += marginals(tree.parents[v], s) * tree.transitions[v].row(s);
+      add_scaled(marginals(tree.parents[v], s), row_of(tree.transitions[v], s), row_of(marginals, v), tree.states());
   }
   return marginals;
 }

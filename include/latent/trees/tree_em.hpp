@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <latent/linalg/accelerate.hpp>
 #include <latent/linalg/lanes.hpp>
@@ -14,8 +15,8 @@ namespace latent::detail {
 inline Matrix<double> stacked_rows(const LatentTree& tree) {
   const Index k = tree.states();
   Matrix<double> rows(tree.root() * k + 1, k);
-  for (Index v = 0; v < tree.root(); ++v) rows.middleRows(v * k, k) = tree.transitions[v];
-  rows.bottomRows(1) = tree.root_distribution;
+  for (Index v = 0; v < tree.root(); ++v) std::copy_n(tree.transitions[v].data(), k * k, row_of(rows, v * k));
+  std::copy_n(tree.root_distribution.data(), k, row_of(rows, tree.root() * k));
   return rows;
 }
 
@@ -34,17 +35,16 @@ class Pruning {
 
   /// The patterns' log-likelihood. It adds their expected counts, over the probabilities themselves, to `ratios`.
   LATENT_KERNEL double add(const SitePatterns& sites, Range patterns, Matrix<double>& ratios) {
-    Sites counts = Sites::Zero();
-    std::copy_n(&sites.counts()[patterns.begin], patterns.size(), counts.data());
-    std::fill(below_.begin(), below_.end(), Sites::Ones());
+    std::array<double, lane_count> numbers{};
+    std::copy_n(&sites.counts()[patterns.begin], patterns.size(), numbers.data());
+    const Sites counts = lanes(numbers.data());
+    std::fill(below_.begin(), below_.end(), 1);
+    numbers.fill(static_cast<double>(k_));
     for (Index leaf = 0; leaf < leaves_; ++leaf) {
-      Sites symbols = Sites::Constant(static_cast<double>(k_));
-      std::copy_n(sites.of(leaf) + patterns.begin, patterns.size(), symbols.data());
-      for (Index s = 0; s < k_; ++s) {
-        // 1 at the leaf's symbol, and everywhere if that is missing.
-        below_[leaf * k_ + s] =
-            (1 - (symbols - static_cast<double>(s)).abs()).max(symbols - static_cast<double>(k_ - 1)).max(0);
-      }
+      std::copy_n(sites.of(leaf) + patterns.begin, patterns.size(), numbers.data());
+      const Sites symbols = lanes(numbers.data());
+      const Sites is_missing = max(symbols - static_cast<double>(k_ - 1), 0);
+      for (Index s = 0; s < k_; ++s) below_[leaf * k_ + s] = max(1 - abs(symbols - static_cast<double>(s)), is_missing);
     }
     const Sites logs = go_up();
     go_down(counts, ratios);
@@ -52,21 +52,21 @@ class Pruning {
   }
 
  private:
-  using Sites = Eigen::Array<double, lane_count, 1>;
+  using Sites = Lanes<double>;
 
   /// Returns the logarithm of each pattern's probability.
   Sites go_up() {
-    Sites logs = Sites::Zero();
-    Sites scale = Sites::Ones();
+    Sites logs = 0;
+    Sites scale = 1;
     for (Index v = 0; v <= root_; ++v) {
       Sites* const below = &below_[v * k_];
       if (v >= leaves_) {
         Sites total = below[0] + tiny;
         for (Index s = 1; s < k_; ++s) total += below[s];
         scale *= total;
-        total = total.inverse();
+        total = 1 / total;
         for (Index s = 0; s < k_; ++s) below[s] *= total;
-        if (scale.minCoeff() < 1e-150) logs += std::exchange(scale, Sites::Ones()).log();
+        if ((0 - scale).largest() > -1e-150) logs += log(std::exchange(scale, 1));
       }
       for (Index s = 0; s < (v == root_ ? 1 : k_); ++s) {
         Sites sum = rows_(v * k_ + s, 0) * below[0] + tiny;
@@ -75,12 +75,12 @@ class Pruning {
         if (v < root_) below_[parents_[v] * k_ + s] *= sum;
       }
     }
-    return logs + (scale * message_[root_ * k_]).log();
+    return logs + log(scale * message_[root_ * k_]);
   }
 
   void go_down(const Sites& counts, Matrix<double>& ratios) {
     for (Index v = root_; v >= 0; --v) {
-      std::fill_n(&posterior_[v * k_], k_, Sites::Zero());
+      std::fill_n(&posterior_[v * k_], k_, 0);
       for (Index s = 0; s < (v == root_ ? 1 : k_); ++s) {
         const Sites above = (v == root_ ? counts : posterior_[parents_[v] * k_ + s]) / message_[v * k_ + s];
         for (Index t = 0; t < k_; ++t) {
@@ -115,7 +115,7 @@ inline Matrix<double> expected_transitions(const Workers& workers, const SitePat
       sum(rows.rows(), 0) += pruning.add(sites, {first, std::min(first + lane_count, patterns.end)}, sum);
     return sum;
   });
-  sums.topRows(rows.rows()).array() *= rows.array();
+  set_products(sums.data(), rows.data(), sums.data(), rows.size());
   return sums;
 }
 
@@ -124,16 +124,15 @@ inline void polish_tree(const Workers& workers, const SitePatterns& sites, Index
                         LatentTree& tree) {
   const Index k = tree.states();
   const Index height = tree.root() * k + 1;
-  const auto as_point = [](const Matrix<double>& rows) {
-    return Vector<double>(Vector<double>::Map(rows.data(), rows.size()).cwiseSqrt());
-  };
+  const auto as_point = [](const Matrix<double>& rows) { return Vector<double>(flattened(rows).cwiseSqrt()); };
   Matrix<double> rows;
   Step last;
   const auto step = [&](const Vector<double>& x) {
-    rows = as_distributions(Matrix<double>::Map(x.data(), height, k).cwiseAbs2(), 1e-12);
+    rows = as_distributions(tabulate(height, k, [&](Index i, Index s) { return squared(x[i * k + s]); }), 1e-12);
     const Matrix<double> sums = expected_transitions(workers, sites, tree, rows);
     const Matrix<double> next = as_distributions(sums.topRows(height), 1e-12);
-    const double gain = (sums.topRows(height).array() * (next.array() / rows.array()).log()).sum();
+    const double gain =
+        sum_over(rows.size(), [&](Index i) { return sums.data()[i] * std::log(next.data()[i] / rows.data()[i]); });
     return last = {as_point(next), -sums(height, 0) / sites.counts().sum(), gain, gain <= tolerance};
   };
   const auto keep = [&] {

@@ -36,7 +36,8 @@ inline NodeViews view_node(const Workers& workers, const SitePatterns& sites, co
       decompose_views(DenseTarget<double>(workers, Tensor<double>({k, k, k}, Matrix<double>(joint / joint.sum()))),
                       {ones, ones, ones}, k, true);
   views.fit = fit;
-  for (Index s = 0; const Index j : best_assignment(Matrix<double>(-fit.means[0] - fit.means[1] - fit.means[2]))) {
+  const auto cost = [&](Index s, Index j) { return -sum_over(3, [&](Index i) { return fit.means[i](s, j); }); };
+  for (Index s = 0; const Index j : best_assignment(tabulate(k, k, cost))) {
     for (Index i = 0; i < 3; ++i) views.fit.means[i].col(s) = fit.means[i].col(j);
     views.fit.weights[s++] = fit.weights[j];
   }

@@ -17,9 +17,11 @@ inline Vector<double> branch_lengths(const LatentTree& tree) {
   const Matrix<double> marginals = detail::node_marginals(tree);
   Vector<double> lengths(tree.root());
   for (Index v = 0; v < tree.root(); ++v) {
-    const auto above = marginals.row(tree.parents[v]);
-    const double changed = std::max(0.0, 1 - above.dot(tree.transitions[v].diagonal()));
-    const double saturated = std::max(1e-12, 1 - above.dot(marginals.row(v)));
+    const auto mean_of = [&](const auto& chance) {
+      return detail::sum_over(tree.states(), [&](Index s) { return marginals(tree.parents[v], s) * chance(s); });
+    };
+    const double changed = std::max(0.0, 1 - mean_of([&](Index s) { return tree.transitions[v](s, s); }));
+    const double saturated = std::max(1e-12, 1 - mean_of([&](Index s) { return marginals(v, s); }));
     lengths[v] = -saturated * std::log1p(-std::min(changed / saturated, 0.9999));
   }
   return lengths;
