@@ -88,14 +88,16 @@ LATENT_KERNEL void add_tile(const Strided<S>& c, const Scaling<S>& scaling, cons
   const auto row_in_c = [&](Index i) { return i < half ? i : i - Height + c.rows; };
   const auto is_kept = [&](Index i) { return i < half ? i < c.rows : row_in_c(i) >= half; };
   std::array<Index, 8> turns;
-  LATENT_UNROLL for (Index i = 0; i < 8; ++i) turns[i] = i * next.turn;
+  LATENT_UNROLL for (Index i = 0; i < 8; ++i) turns[i] = next.first + i * next.turn;
+  const Index across = a.col_step;
+  const Index step = next.step;
 
   Packet sums[Height * Packets];  // std::array would drop the packet's alignment
   LATENT_UNROLL for (Packet& sum : sums) sum = simd::pset1<Packet>(0);
-  for (Index i = 0; i < c.rows; ++i) {
+  for (Index i = 0; i < c.rows && scaling.overwrites; ++i) {
     LATENT_UNROLL for (Index j = 0; j <= Packets; ++j) prefetch(&c(i, 0), j * size);
   }
-  for (Index p = a.cols, ahead = next.first;; ahead += next.step) {
+  for (Index p = a.cols, ahead = 0;; ahead += step) {
     prefetch(next.base, ahead + turns[p & 7]);
     Packet row[Packets];
     LATENT_UNROLL for (Index j = 0; j < Packets; ++j) row[j] = simd::ploadu<Packet>(b.data + j * size);
@@ -107,8 +109,8 @@ LATENT_KERNEL void add_tile(const Strided<S>& c, const Scaling<S>& scaling, cons
       LATENT_UNROLL for (Index j = 0; j < Packets; ++j, b.copy += size) simd::pstoreu(b.copy, row[j]);
     }
     if (--p == 0) break;
-    upper += a.col_step;
-    lower += a.col_step;
+    upper += across;
+    lower += across;
     b.data += b.step;
   }
   if (c.rows == Height && c.cols == Packets * size) {
@@ -192,7 +194,7 @@ class Gemm {
         a_(a),
         b_(b),
         part_(part),
-        depth_(a.col_step == 1 ? 256 : 128),
+        depth_(a.col_step == 1 ? 256 : 160),
         panels_(is_packed_already() ? 0 : std::min(depth_, b.rows) * whole_packets(std::min(width, b.cols))) {}
 
   void run() {
@@ -256,6 +258,8 @@ class Gemm {
       return {&b_(p, 0), next_block + tile * line % width, b_.row_step};
     }
     if (a_.col_step == 1) return {&a_(i, p), tile_rows * a_.row_step, 1, a_.row_step};
+    // Where the next block is small and in one piece, each tile asks for a stretch of it.
+    if (a_.col_step == a_.rows && a_.rows <= width) return {&a_(0, p), depth_ * (a_.rows + i), tile_rows};
     const Index row = i + tile_rows + line;
     return {&a_(0, p), row < a_.rows ? row : row - a_.rows + depth_ * a_.col_step, a_.col_step};
   }

@@ -9,18 +9,25 @@
 
 namespace latent {
 
-/// The column-wise Kronecker product of A (m x k) and B (n x k): its row i n + j is A's row i times B's row j.
+namespace detail {
+
 template <Real S>
-LATENT_KERNEL Matrix<S> khatri_rao(const Matrix<S>& a, const Matrix<S>& b) {
-  if (a.cols() != b.cols()) detail::check_columns("B", b.cols(), "A", a.cols());
-  Matrix<S> product(a.rows() * b.rows(), a.cols());
-  for (Index i = 0; i < a.rows(); ++i) {
-    for (Index j = 0; j < b.rows(); ++j) {
-      detail::set_products(detail::row_of(a, i), detail::row_of(b, j), detail::row_of(product, i * b.rows() + j),
-                           a.cols());
-    }
+LATENT_KERNEL Matrix<S> khatri_rao_rows(const Matrix<S>& a, const Matrix<S>& b, Range rows) {
+  Matrix<S> product(rows.size(), a.cols());
+  for (Index row = rows.begin; row < rows.end;) {
+    for (Index i = row / b.rows(), j = row % b.rows(); j < b.rows() && row < rows.end; ++j, ++row)
+      set_products(row_of(a, i), row_of(b, j), row_of(product, row - rows.begin), a.cols());
   }
   return product;
+}
+
+}  // namespace detail
+
+/// The column-wise Kronecker product of A (m x k) and B (n x k): its row i n + j is A's row i times B's row j.
+template <Real S>
+Matrix<S> khatri_rao(const Matrix<S>& a, const Matrix<S>& b) {
+  if (a.cols() != b.cols()) detail::check_columns("B", b.cols(), "A", a.cols());
+  return detail::khatri_rao_rows(a, b, {0, a.rows() * b.rows()});
 }
 
 namespace detail {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <latent/core/tiles.hpp>
 #include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
@@ -39,21 +40,30 @@ LATENT_KERNEL void scatter_row(SparseRow x, const S* y, Index width, S* sums) {
   for (Index e = 0; e < x.size; ++e) add_scaled(static_cast<S>(x.values[e]), y, sums + x.columns[e] * width, width);
 }
 
-/// X' Y in double, for dense X and Y. Only short runs of rows are added up in their own precision.
-template <DenseInput X, DenseInput Y>
-Matrix<double> summed_products(const Workers& workers, const X& x, const Y& y, Part part) {
+/// What `add` adds to a matrix of this shape for each run of `count` rows. Only a run is summed in its own precision.
+template <Real S>
+Matrix<double> summed_runs(const Workers& workers, Index count, Index height, Index width,
+                           const std::function<void(Range, Matrix<S>&)>& add) {
   constexpr Index run_length = 1024;
-  if (x.rows() == 0) return Matrix<double>::Zero(x.cols(), y.cols());
-  return workers.sum_blocks(x.rows(), 2 * run_length, [&](Range rows) {
-    Matrix<double> sum = Matrix<double>::Zero(x.cols(), y.cols());
-    Matrix<typename Y::Scalar> run;
+  if (count == 0) return Matrix<double>::Zero(height, width);
+  return workers.sum_blocks(count, 2 * run_length, [&](Range rows) {
+    Matrix<double> sum = Matrix<double>::Zero(height, width);
+    Matrix<S> run;
     for (Index first = rows.begin; first < rows.end; first += run_length) {
-      const Range some{first, std::min(first + run_length, rows.end)};
-      run.setZero(x.cols(), y.cols());
-      add_product(run, 1, transposed_view(rows_view(x, some)), rows_view(y, some), part);
+      run.setZero(height, width);
+      add({first, std::min(first + run_length, rows.end)}, run);
       add_widened(run.data(), sum.data(), sum.size());
     }
     return sum;
+  });
+}
+
+/// X' Y in double, for dense X and Y.
+template <DenseInput X, DenseInput Y>
+Matrix<double> summed_products(const Workers& workers, const X& x, const Y& y, Part part) {
+  using S = typename Y::Scalar;
+  return summed_runs<S>(workers, x.rows(), x.cols(), y.cols(), [&](Range some, Matrix<S>& run) {
+    add_product(run, 1, transposed_view(rows_view(x, some)), rows_view(y, some), part);
   });
 }
 

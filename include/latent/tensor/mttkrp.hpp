@@ -35,17 +35,31 @@ class Halves {
   [[nodiscard]] Modes modes(Index half) const {
     return half == 0 ? Modes(modes_).first(cut_) : Modes(modes_).subspan(cut_);
   }
-  [[nodiscard]] auto matrix() const { return dense_view(Matrix<S>::Map(data_, rows_, size_ / rows_)); }
 
   /// Contracts the other half: the result has a row for each index of this one.
   [[nodiscard]] Matrix<S> contract_to(const Workers& workers, Index half, const Factors& factors) const {
-    const Matrix<S> others = khatri_rao<S>(factors, modes(1 - half));
+    const Strided<const S> stored{data_, rows_, size_ / rows_, size_ / rows_, 1};
+    const Strided<const S> x = half == 0 ? stored : stored.transposed();
+    const Modes others = modes(1 - half);
+    const Index k = factors[0].cols();
     // Threads share out the longer side.
-    const auto times_others = [&](const auto& x) {
-      return x.rows() >= x.cols() ? product(workers, x, others)
-                                  : transposed_product(workers, transposed_view(x), others);
+    if (x.rows >= x.cols) {
+      const Matrix<S> y = khatri_rao<S>(factors, others);
+      Matrix<S> result(x.rows, k);
+      workers.for_blocks(x.rows, product_block, [&](Range rows) {
+        gemm(strided<S>(result).corner(rows.begin, 0, rows.size(), k), {.overwrites = true},
+             x.corner(rows.begin, 0, rows.size(), x.cols), strided<const S>(y));
+      });
+      return result;
+    }
+    // A long Khatri-Rao product is made a run at a time, and never leaves the cache.
+    const Matrix<S> slow = khatri_rao<S>(factors, others.first(others.size() - 1));
+    const Matrix<S> fast = khatri_rao<S>(factors, others.last(1));
+    const auto add_run = [&](Range run, Matrix<S>& sum) {
+      const Matrix<S> y = khatri_rao_rows(slow, fast, run);
+      gemm(strided<S>(sum), {}, x.corner(0, run.begin, x.rows, run.size()), strided<const S>(y));
     };
-    return half == 0 ? times_others(matrix()) : times_others(transposed_view(matrix()));
+    return summed_runs<S>(workers, x.cols, x.rows, k, add_run).template cast<S>();
   }
 
   /// Contracts the result of `contract_to` further, down to one mode of its half.
