@@ -46,6 +46,8 @@ TEST_CASE("The report tells of a wrong number of atoms, and of signals with no s
   complains(fit_dictionary(x, 136, 4), "atom_count is");
   complains(fit_dictionary(Random(2).normal_matrix(20000, 64), 128, 4), "no sparse structure");
   complains(fit_dictionary(Random(2).normal_matrix(2000, 32), 128, 3), "no sparse structure");
+  const Matrix<double> crowded = planted_dictionary({.rows = 3000, .dimension = 20, .atoms = 50, .sparsity = 7}).data;
+  complains(fit_dictionary(crowded, 50, 7), "the sparsity is too high");
 }
 
 TEST_CASE("A pass over all signals lowers the error as further signals should", "[.large]") {

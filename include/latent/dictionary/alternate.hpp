@@ -64,6 +64,8 @@ class Alternation {
               {.coder = options.update == AtomUpdate::neural ? Coder::threshold : Coder::ols,
                .max_error = options.max_error / scale.unit()}} {}
 
+  [[nodiscard]] bool codes_to_sparsity() const { return options_.max_error == 0; }
+
   /// The result lasts until the next call.
   const CodedBatch& code(const Matrix<double>& x, const Matrix<double>& atoms) {
     batch_.code(workers_, x, atoms, rule_, in_float_);

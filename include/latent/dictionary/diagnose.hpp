@@ -19,6 +19,17 @@ inline Matrix<double> scrambled(const Matrix<double>& x, Index count, Random ran
   return sums;
 }
 
+/// Sums of random atoms with the coefficients of a batch's signals, and so without noise.
+inline Matrix<double> exact_signals(const CodedBatch& batch, const Matrix<double>& atoms, Index count, Random random) {
+  Matrix<double> sums = Matrix<double>::Zero(count, atoms.cols());
+  for (Index i = 0; i < count; ++i) {
+    const auto code = batch.codes().row(random.below(batch.codes().rows()));
+    for (Index e = 0; const Index j : random.subset(code.size, atoms.rows()))
+      add_scaled(random.sign() * code.values[e++], row_of(atoms, j), row_of(sums, i), atoms.cols());
+  }
+  return sums;
+}
+
 /// Fills in the evidence, from X coded with the final atoms. Its rows had these lengths before they were scaled.
 inline void diagnose(const Workers& workers, Alternation& alternation, const Matrix<double>& x,
                      const Vector<double>& lengths, const Matrix<double>& atoms, DictionaryReport& report) {
@@ -43,6 +54,8 @@ inline void diagnose(const Workers& workers, Alternation& alternation, const Mat
   const bool lacks_atoms =
       batch.residual() > 1.3 * report.median_residual && leftover > 0.4 * atom_masses(batch).mean();
   const double cost = batch.cost() / n;
+  const double coders_error =
+      alternation.code(exact_signals(batch, atoms, 512, Random(workers.run().seed, -6)), atoms).median_error();
   const Matrix<double> gaussian = scrambled(x, std::clamp<Index>(x.rows(), 512, 2048), Random(workers.run().seed, -3));
   const double gaussian_cost = alternation.code(gaussian, atoms).cost() / static_cast<double>(gaussian.rows());
   report.cost_ratio = cost < gaussian_cost ? cost / gaussian_cost : 1;
@@ -67,6 +80,11 @@ inline void diagnose(const Workers& workers, Alternation& alternation, const Mat
     report.flag(Status::assumption_violated,
                 concat(unused, " atoms are unused and ", misfits, " fit their signals far worse than the rest: ",
                        "atom_count is not the true number, or some atoms were not found"));
+  } else if (report.status == Status::converged && alternation.codes_to_sparsity() && report.median_residual > 1e-6 &&
+             coders_error > 0.3 * report.median_residual) {
+    report.flag(Status::assumption_violated,
+                "the coder fails on most sums of this many atoms even without noise, so the atoms may not be the true "
+                "ones: the sparsity is too high for this dimension");
   }
 }
 
