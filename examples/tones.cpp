@@ -1,9 +1,12 @@
 // Finds the tones in an evenly sampled signal, finer than a Fourier transform can, and draws the fit.
+#include <array>
+#include <chrono>
 #include <iomanip>
 #include <iostream>
 #include <latent/core/quantile.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/superresolution/fit_sinusoids.hpp>
+#include <sstream>
 
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
@@ -42,19 +45,41 @@ latent::Range longest_even_stretch(const latent::Vector<double>& times, double s
   return longest;
 }
 
+/// The days since 1970 of labels such as 2024-01-31 or 2024-01-31T12:00:00. Empty if any label is something else.
+latent::Vector<double> days_of(const std::vector<std::string>& labels) {
+  latent::Vector<double> days(labels.size());
+  for (Index i = 0; i < days.size(); ++i) {
+    if (labels[i].find('-') != 4 || !latent::detail::is_date(labels[i])) return {};
+    std::istringstream text(labels[i]);
+    std::array<double, 6> fields{1970, 1, 1};
+    for (double& field : fields) (text >> field).ignore();
+    const auto [year, month, day, hour, minute, second] = fields;
+    if (!(1 <= month && month <= 12 && 1 <= day && day <= 31)) return {};
+    const std::chrono::sys_days date =
+        std::chrono::year(static_cast<int>(year)) / static_cast<int>(month) / static_cast<int>(day);
+    days[i] = static_cast<double>(date.time_since_epoch().count()) + (hour + (minute + second / 60) / 60) / 24;
+  }
+  return days;
+}
+
 Recording take_signal(latent::Table<double> table, const Settings& settings) {
+  const bool has_times = !settings.time.empty();
+  const latent::Vector<double> times =
+      has_times ? examples::take_column(table, settings.time) : days_of(table.row_names);
   latent::Range rows{0, table.values.rows()};
   double step = settings.step;
-  if (!settings.time.empty()) {
-    const latent::Vector<double> times = examples::take_column(table, settings.time);
+  if (times.size() > 1) {
     const latent::Vector<double> steps = times.tail(times.size() - 1) - times.head(times.size() - 1);
-    step = latent::detail::median_of({steps.begin(), steps.end()});
-    require(step > 0, "the times must ascend");
-    rows = longest_even_stretch(times, step);
-    step = (times[rows.end - 1] - times[rows.begin]) / static_cast<double>(rows.size() - 1);
+    const double usual = latent::detail::median_of({steps.begin(), steps.end()});
+    require(usual > 0, "the times must ascend");
+    rows = longest_even_stretch(times, usual);
+    if (has_times) step = (times[rows.end - 1] - times[rows.begin]) / static_cast<double>(rows.size() - 1);
+    const auto label = [&](Index i) { return has_times ? latent::detail::concat(times[i]) : table.row_names[i]; };
     if (rows.size() < times.size())
-      std::cout << "There are gaps, so only the longest stretch is used: from " << times[rows.begin] << " to "
-                << times[rows.end - 1] << ".\n";
+      std::cout << "There are gaps, so only the longest stretch is used: from " << label(rows.begin) << " to "
+                << label(rows.end - 1) << ".\n";
+  } else if (!table.row_names.empty()) {
+    std::cout << "The rows are taken as evenly spaced, whatever their labels say.\n";
   }
   require(table.values.cols() == (settings.complex ? 2 : 1), "it has ", table.values.cols(),
           " columns of values, but must have one, or with --complex two; name others with --time or --ignore");

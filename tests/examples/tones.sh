@@ -8,5 +8,11 @@ grep -q 'from 3.5 to 99.5' out
 grep -Eq '^ +0.16 +6.25 .* 2$' out
 [[ $(wc -l <result/tones.csv) == 3 && $(grep -c '<polyline' result/fit.svg) == 2 ]]
 
+# A weekly cycle, in which 4 January is missing.
+awk 'BEGIN { print "day,level"; for (t = 1; t < 60; t++) if (t != 4) printf "2023-%02d-%02d,%.12f\n", 1 + (t > 31), t - 31 * (t > 31), cos(2 * 3.14159265359 * t / 7) }' >days.csv
+run days.csv -o days
+grep -q 'from 2023-01-05 to 2023-02-28' out
+grep -Eq '^ +0.142857 +7 ' out
+
 refuses 'it has 2 columns of values' signal.csv
 refuses 'k is 400' signal.csv --time second -k 400
