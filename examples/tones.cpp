@@ -6,6 +6,7 @@
 #include <latent/core/quantile.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/superresolution/fit_sinusoids.hpp>
+#include <optional>
 #include <sstream>
 
 #include "support/matrix.hpp"
@@ -23,7 +24,7 @@ struct Settings {
   std::string output = "tones-results";
   std::string time;
   Index k = 0;
-  double step = 1;
+  std::optional<double> step;
   bool complex = false;
   bool undamped = false;
   examples::ColumnOptions columns;
@@ -49,12 +50,14 @@ latent::Range longest_even_stretch(const latent::Vector<double>& times, double s
 latent::Vector<double> days_of(const std::vector<std::string>& labels) {
   latent::Vector<double> days(labels.size());
   for (Index i = 0; i < days.size(); ++i) {
-    if (labels[i].find('-') != 4 || !latent::detail::is_date(labels[i])) return {};
+    if (labels[i].find('-') != 4 || labels[i].find_first_not_of("0123456789-:. TZ") != std::string::npos ||
+        !latent::detail::is_date(labels[i]))
+      return {};
     std::istringstream text(labels[i]);
     std::array<double, 6> fields{1970, 1, 1};
     for (double& field : fields) (text >> field).ignore();
     const auto [year, month, day, hour, minute, second] = fields;
-    if (!(1 <= month && month <= 12 && 1 <= day && day <= 31)) return {};
+    if (text.peek() != EOF || !(1 <= month && month <= 12 && 1 <= day && day <= 31)) return {};
     const std::chrono::sys_days date =
         std::chrono::year(static_cast<int>(year)) / static_cast<int>(month) / static_cast<int>(day);
     days[i] = static_cast<double>(date.time_since_epoch().count()) + (hour + (minute + second / 60) / 60) / 24;
@@ -64,17 +67,18 @@ latent::Vector<double> days_of(const std::vector<std::string>& labels) {
 
 Recording take_signal(latent::Table<double> table, const Settings& settings) {
   const bool has_times = !settings.time.empty();
-  const latent::Vector<double> times =
-      has_times ? examples::take_column(table, settings.time) : days_of(table.row_names);
+  latent::Vector<double> times;
+  if (!settings.step) times = has_times ? examples::take_column(table, settings.time) : days_of(table.row_names);
   latent::Range rows{0, table.values.rows()};
-  double step = settings.step;
+  double step = settings.step.value_or(1);
   if (times.size() > 1) {
     const latent::Vector<double> steps = times.tail(times.size() - 1) - times.head(times.size() - 1);
-    const double usual = latent::detail::median_of({steps.begin(), steps.end()});
-    require(usual > 0, "the times must ascend");
-    rows = longest_even_stretch(times, usual);
-    if (has_times) step = (times[rows.end - 1] - times[rows.begin]) / static_cast<double>(rows.size() - 1);
+    step = latent::detail::median_of({steps.begin(), steps.end()});
+    require(step > 0, "the times must ascend", has_times ? "" : "; give --step to leave the dates unread");
+    rows = longest_even_stretch(times, step);
+    step = (times[rows.end - 1] - times[rows.begin]) / static_cast<double>(rows.size() - 1);
     const auto label = [&](Index i) { return has_times ? latent::detail::concat(times[i]) : table.row_names[i]; };
+    if (!has_times) std::cout << "Times are in days, from the dates. With --step, all rows count as evenly spaced.\n";
     if (rows.size() < times.size())
       std::cout << "There are gaps, so only the longest stretch is used: from " << label(rows.begin) << " to "
                 << label(rows.end - 1) << ".\n";
@@ -147,7 +151,9 @@ void declare_options(CLI::App& app, Settings& s) {
                  "Number of components; a real tone is two (default: those above the noise, up to 40)")
       ->check(CLI::Range(1, 500));
   auto* time = app.add_option("--time", s.time, "The column of times");
-  app.add_option("--step", s.step, "The time between samples (1)")->check(CLI::Range(1e-100, 1e100))->excludes(time);
+  app.add_option("--step", s.step, "The time between samples (default: from dates, or 1)")
+      ->check(CLI::Range(1e-100, 1e100))
+      ->excludes(time);
   app.add_flag("--complex", s.complex, "Two columns hold real and imaginary parts");
   app.add_flag("--undamped", s.undamped, "The tones neither decay nor grow");
   examples::add_column_options(app, s.columns);

@@ -15,7 +15,8 @@
 namespace examples {
 namespace {
 
-constexpr std::string_view symbol_separators = " \t,;";
+constexpr std::string_view symbol_separators = " \t,;\"";
+constexpr std::ptrdiff_t most_titles = 3;
 
 std::vector<std::string> read_lines(std::istream& stream, bool keep_case) {
   std::vector<std::string> lines;
@@ -36,8 +37,7 @@ void for_each_symbol(std::string_view text, bool words, const Visit& visit) {
 }
 
 /// A line of whole numbers in any spelling, such as "2" or 2.0e+00, respelt plainly.
-std::optional<std::string> as_whole_numbers(std::string line) {
-  std::ranges::replace(line, '"', ' ');
+std::optional<std::string> as_whole_numbers(std::string_view line) {
   std::optional<std::string> plain = "";
   for_each_symbol(line, true, [&](std::string_view word) {
     const double number = latent::detail::parse<double>(word).value_or(0.5);
@@ -57,7 +57,7 @@ bool keep_whole_numbers(std::vector<std::string>& lines) {
   for (const std::string& line : lines) {
     if (const auto plain = as_whole_numbers(line)) {
       count += std::ranges::count(numbers.emplace_back(*plain), ' ');
-    } else if (!numbers.empty() || ++titles > 3 || line.size() > 100) {
+    } else if (!numbers.empty() || ++titles > most_titles || line.size() > 100) {
       return false;
     }
   }
@@ -65,6 +65,30 @@ bool keep_whole_numbers(std::vector<std::string>& lines) {
   if (titles > 0) std::cout << "Skipped " << titles << " lines of titles above the numbers.\n";
   lines = std::move(numbers);
   return true;
+}
+
+/// Where few words are used again and again, short first lines that hold none of them are titles.
+void drop_titles_above_words(std::vector<std::string>& lines) {
+  std::map<std::string_view, std::ptrdiff_t> last_line_of;
+  std::ptrdiff_t count = 0;
+  for (std::ptrdiff_t i = 0; i < std::ssize(lines); ++i) {
+    for_each_symbol(lines[i], true, [&](std::string_view word) {
+      last_line_of[word] = i;
+      ++count;
+    });
+  }
+  std::ptrdiff_t titles = 0;
+  for (; titles < most_titles && titles + 1 < std::ssize(lines) && count >= 10 * std::ssize(last_line_of); ++titles) {
+    std::ptrdiff_t words = 0;
+    bool recurs = false;
+    for_each_symbol(lines[titles], true, [&](std::string_view word) {
+      ++words;
+      recurs = recurs || last_line_of[word] >= std::min(most_titles, std::ssize(lines) - 1);
+    });
+    if (recurs || words > 10) break;
+    std::cout << "Taken as a title: " << latent::detail::excerpt(lines[titles]) << '\n';
+  }
+  lines.erase(lines.begin(), lines.begin() + titles);
 }
 
 /// Each line, or each FASTA record. Numbers are read as words.
@@ -81,7 +105,11 @@ std::vector<std::string> read_sequence_texts(std::istream& stream, SymbolOptions
     texts = latent::read_fasta(records).letters;
     return options.join ? std::vector{std::accumulate(texts.begin(), texts.end(), std::string())} : texts;
   }
-  options.words = keep_whole_numbers(texts) || options.words;
+  const bool are_numbers = keep_whole_numbers(texts);
+  options.words = options.words || are_numbers;
+  if (options.words)
+    std::erase_if(texts, [](std::string_view line) { return latent::detail::trim(line, symbol_separators).empty(); });
+  if (options.words && !are_numbers) drop_titles_above_words(texts);
   return options.join ? std::vector{join(' ')} : texts;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/io/cell_kinds.hpp>
 #include <latent/io/csr_rows.hpp>
 #include <latent/io/csv.hpp>
 #include <latent/io/csv_records.hpp>

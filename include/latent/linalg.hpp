@@ -4,6 +4,7 @@
 #include <latent/linalg/active_set.hpp>
 #include <latent/linalg/complex.hpp>
 #include <latent/linalg/gemm.hpp>
+#include <latent/linalg/gemm_tiles.hpp>
 #include <latent/linalg/general_eigen.hpp>
 #include <latent/linalg/k_means.hpp>
 #include <latent/linalg/khatri_rao.hpp>

@@ -22,3 +22,7 @@ for text in 'state\n0\n1\n1\n0\n2\n1\n' '0.0\n1.0\n1.0e+00\n0.0\n2.0\n1.0\n' '"0
   run spelt.txt -k 2
   grep -q '6 symbols of 3 kinds' out
 done
+
+{ printf 'sep=,\nWeather log,,\n,,\n'; for _ in $(seq 30); do printf '"sun",rain,sun\n,,\n'; done; } >days.csv
+run days.csv -k 2 --words
+grep -q '90 symbols of 2 kinds, in 30 sequences' out

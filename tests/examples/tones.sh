@@ -13,6 +13,13 @@ awk 'BEGIN { print "day,level"; for (t = 1; t < 60; t++) if (t != 4) printf "202
 run days.csv -o days
 grep -q 'from 2023-01-05 to 2023-02-28' out
 grep -Eq '^ +0.142857 +7 ' out
+awk 'BEGIN { for (t = 0; t < 24; t++) printf "2023-01-01 %02d:00,%.12f\n", t, cos(2 * 3.14159265359 * t / 6) }' >hours.csv
+run hours.csv -k 2
+grep -Eq '^ +4 +0.25 ' out
+tac hours.csv >backwards.csv
+refuses 'give --step' backwards.csv
+run backwards.csv -k 2 --step 1
+grep -Eq '^ +0.166667 +6 ' out
 
 refuses 'it has 2 columns of values' signal.csv
 refuses 'k is 400' signal.csv --time second -k 400

@@ -43,6 +43,7 @@ TEST_CASE("A table reads the same however it was saved") {
     CHECK(max_difference(table_from(text).values, Matrix<double>{{1.5, 2}, {-3, 400}, {5, 6}}) == 0);
   }
   CHECK(table_from("x\n1\n2\n").values == Eigen::Vector2d(1, 2));
+  CHECK(table_from("Title\n\"\"\nx\n1\n2\n").values == Eigen::Vector2d(1, 2));
   CHECK(table_from("site,y\nSite A 1,5\nSite A 2,7\n").values == Eigen::Vector2d(5, 7));
   CHECK(table_from("from to y\nSite A 1,5\nSite B 2,5\n").values == Eigen::Vector2d(1.5, 2.5));
 }
@@ -80,6 +81,7 @@ TEST_CASE("A doubtful table is refused, with its line") {
   CHECK_REJECTS("column 1 is \"1:23\"", table_from("lap,pulse\n1:23,150\n1:31,160\n"));
   CHECK_REJECTS("column 2 is \"02:15:33\"", table_from("age,finish\n31,02:15:33\n40,02:51:07\n"));
   CHECK_REJECTS("line 2: column 1 is \"#DIV/0!\"", table_from("level\n#DIV/0!\n1\n2\n"));
+  CHECK_REJECTS("line 2: column 1 is \"９\"", table_from("level\n９\n1\n2\n"));
   CHECK_REJECTS("line 3: column 1 is empty", table_from("level\n1.5\n\"\"\n2.5\n"));
   CHECK_REJECTS("column 1 is \"1.234.567\"", table_from("1.234.567;1\n2.345.678;2\n"));
   CHECK_REJECTS("no column named \"c\"", table_from("a,b\n1,2\n", {.ignored = {"c"}}));

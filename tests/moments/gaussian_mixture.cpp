@@ -74,6 +74,7 @@ TEST_CASE("A row's weight counts as that many copies of it") {
   Vector<double> weights(90);
   weights << Vector<double>::Constant(30, 2), Vector<double>::Ones(30), Vector<double>::Zero(30);
   x.bottomRows(30).array() += 1000;
+  x(89, 0) = 1e200;
   const auto weighted = fit_gaussian_mixture(x, 2, {.weights = weights, .tolerance = 1e-9});
   const auto copied = fit_gaussian_mixture(copies, 2, {.tolerance = 1e-9});
   CHECK(max_difference(weighted.means, copied.means) < 1e-4);

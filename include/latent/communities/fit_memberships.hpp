@@ -9,7 +9,6 @@
 #include <latent/linalg/least_on_log_scale.hpp>
 #include <latent/linalg/simplex_least_squares.hpp>
 #include <latent/nmf/successive_projection.hpp>
-
 #include <optional>
 
 namespace latent {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <latent/core/checks.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/row_source.hpp>

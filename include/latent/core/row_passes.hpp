@@ -107,6 +107,7 @@ class RowPasses {
               if (state_->weights.size() > 0) std::copy_n(&state_->weights[rows.first], size, rows.weights.data());
               rows.x.resize(cols(), size);
               load(begin, origin_, rows.x);
+              if (state_->weights.size() > 0) clear_unused(rows);
               add(rows, sum);
             }
             return sum;
@@ -202,6 +203,15 @@ class RowPasses {
         } else {
           for (Index i = 0; i < count; ++i) to[i] = from[i * down] - shift;
         }
+      }
+    }
+  }
+
+  /// The powers of a row of weight 0 could overflow, and leave NaN in a sum. What is not finite stays, to be refused.
+  static void clear_unused(RowBlock& block) {
+    for (Index i = 0; i < block.x.cols(); ++i) {
+      for (Index j = 0; j < block.x.rows() && block.weights[i] == 0; ++j) {
+        if (std::isfinite(block.x(j, i))) block.x(j, i) = 0;
       }
     }
   }

@@ -55,7 +55,9 @@ inline void diagnose(const Workers& workers, Alternation& alternation, const Mat
       batch.residual() > 1.3 * report.median_residual && leftover > 0.4 * atom_masses(batch).mean();
   const double cost = batch.cost() / n;
   const double coders_error =
-      alternation.code(exact_signals(batch, atoms, 512, Random(workers.run().seed, -6)), atoms).median_error();
+      alternation.codes_to_sparsity()
+          ? alternation.code(exact_signals(batch, atoms, 512, Random(workers.run().seed, -6)), atoms).median_error()
+          : 0;
   const Matrix<double> gaussian = scrambled(x, std::clamp<Index>(x.rows(), 512, 2048), Random(workers.run().seed, -3));
   const double gaussian_cost = alternation.code(gaussian, atoms).cost() / static_cast<double>(gaussian.rows());
   report.cost_ratio = cost < gaussian_cost ? cost / gaussian_cost : 1;
@@ -80,7 +82,7 @@ inline void diagnose(const Workers& workers, Alternation& alternation, const Mat
     report.flag(Status::assumption_violated,
                 concat(unused, " atoms are unused and ", misfits, " fit their signals far worse than the rest: ",
                        "atom_count is not the true number, or some atoms were not found"));
-  } else if (report.status == Status::converged && alternation.codes_to_sparsity() && report.median_residual > 1e-6 &&
+  } else if (report.status == Status::converged && report.median_residual > 1e-6 &&
              coders_error > 0.3 * report.median_residual) {
     report.flag(Status::assumption_violated,
                 "the coder fails on most sums of this many atoms even without noise, so the atoms may not be the true "

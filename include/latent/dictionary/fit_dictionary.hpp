@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <latent/dictionary/alternate.hpp>
-
 #include <latent/dictionary/diagnose.hpp>
 #include <latent/dictionary/er_spud.hpp>
 #include <latent/dictionary/model.hpp>

@@ -8,7 +8,6 @@
 #include <latent/dictionary/image_patches.hpp>
 #include <latent/dictionary/sparse_encode.hpp>
 #include <latent/linalg/products.hpp>
-
 #include <vector>
 
 namespace latent {

@@ -55,23 +55,25 @@ inline bool ends_inside_quotes(std::string_view text, bool inside) {
 
 /// The records that hold something. A quoted cell may run over several lines.
 inline std::vector<Record> read_records(std::istream& stream) {
-  // In a single column this is a missing value, as pandas writes it. Elsewhere it is a blank row.
+  // Above a lone number this is a missing value, as pandas writes it. Elsewhere it is a blank row.
   constexpr std::string_view lone_gap = "\"\"";
   std::vector<Record> records;
+  const auto drop_gaps = [&] {
+    while (!records.empty() && records.back().text == lone_gap) records.pop_back();
+  };
   bool inside = false;
   for (LineReader reader(stream); reader.next_line();) {
+    const std::string_view text = reader.rest();
     if (inside) {
-      records.back().text += concat('\n', reader.rest());
-    } else if (!trim(reader.rest(), " \t,;\"").empty() || reader.rest() == lone_gap ||
-               ends_inside_quotes(reader.rest(), false)) {
-      records.push_back({reader.line_number(), std::string(reader.rest())});
+      records.back().text += concat('\n', text);
+    } else if (!trim(text, " \t,;\"").empty() || text == lone_gap || ends_inside_quotes(text, false)) {
+      if (text != lone_gap && !parse<double>(trim(text))) drop_gaps();
+      records.push_back({reader.line_number(), std::string(text)});
     }
-    inside = ends_inside_quotes(reader.rest(), inside);
+    inside = ends_inside_quotes(text, inside);
   }
   if (inside) reject("line ", records.back().line, ": a quote is opened and never closed");
-  const auto is_gap = [&](const Record& record) { return record.text == lone_gap; };
-  while (!records.empty() && is_gap(records.back())) records.pop_back();
-  if (!records.empty() && !parse<double>(trim(records.back().text))) std::erase_if(records, is_gap);
+  drop_gaps();
   return records;
 }
 

@@ -6,7 +6,6 @@
 #include <latent/layered/find_units.hpp>
 #include <latent/layered/idle_units.hpp>
 #include <latent/layered/refine.hpp>
-
 #include <vector>
 
 namespace latent {

@@ -91,8 +91,8 @@ inline Vector<double> row_sums(const Matrix<double>& a) {
   return tabulate(a.rows(), [&](Index i) { return sum_of(row_of(a, i), a.cols()); });
 }
 
-inline Vector<double> column_sums(const Matrix<double>& a) {
-  Vector<double> sums = Vector<double>::Zero(a.cols());
+inline RowVector<double> column_sums(const Matrix<double>& a) {
+  RowVector<double> sums = RowVector<double>::Zero(a.cols());
   for (Index i = 0; i < a.rows(); ++i) add_scaled(1.0, row_of(a, i), sums.data(), a.cols());
   return sums;
 }

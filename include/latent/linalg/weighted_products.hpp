@@ -32,8 +32,9 @@ LATENT_KERNEL inline void add_dot_tile(const Strided<double> c, const Strided<co
     const Packet weight = Packet::load(step < last ? weights + p : last_weights.data());
     LATENT_UNROLL for (Index i = 0; i < dot_tile_rows; ++i) {
       const Packet counted = weight * lanes<size>(left[i] + p);
-      LATENT_UNROLL for (Index j = 0; j < dot_tile_cols; ++j) sums[i * dot_tile_cols + j] +=
-          counted * lanes<size>(right[j] + p);
+      LATENT_UNROLL for (Index j = 0; j < dot_tile_cols; ++j) {
+        sums[i * dot_tile_cols + j] += counted * lanes<size>(right[j] + p);
+      }
     }
   }
   std::array<double, dot_tile_rows * dot_tile_cols> tile;

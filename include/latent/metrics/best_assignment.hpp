@@ -5,7 +5,6 @@
 #include <latent/core/entrywise.hpp>
 #include <latent/core/types.hpp>
 #include <latent/core/workers.hpp>
-
 #include <vector>
 
 namespace latent {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <latent/core/top_indices.hpp>
 #include <latent/moments/baum_welch.hpp>
 #include <latent/moments/hmm_search.hpp>

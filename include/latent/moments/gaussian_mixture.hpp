@@ -118,12 +118,13 @@ struct Spread {
         for (Index i = 0; i < count % width; ++i) offsets(l, i) = x(l, first + i) - mean[l];
       }
       Strip sum = 0;
-      // The root is triangular, so the shortest of its rows are the ones to be repeated.
+      // Four rows of the triangle at a time, from the bottom up, so that only the shortest group is ragged.
       for (Index end = d; end > 0; end -= height) {
         std::array<Strip, height> white{0, 0, 0, 0};
         for (Index l = 0; l < end; ++l) {
-          LATENT_UNROLL for (Index r = 0; r < height; ++r) white[r] +=
-              root(std::max<Index>(end - 1 - r, 0), l) * lanes<width>(&offsets(l, 0));
+          LATENT_UNROLL for (Index r = 0; r < height; ++r) {
+            white[r] += root(std::max<Index>(end - 1 - r, 0), l) * lanes<width>(&offsets(l, 0));
+          }
         }
         LATENT_UNROLL for (Index r = 0; r < height; ++r) sum += r < end ? square(white[r]) : 0;
       }

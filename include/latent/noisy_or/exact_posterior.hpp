@@ -7,7 +7,6 @@
 #include <latent/core/workers.hpp>
 #include <latent/noisy_or/cover_table.hpp>
 #include <latent/noisy_or/reduce.hpp>
-
 #include <span>
 #include <vector>
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <latent/tensor/als.hpp>
 #include <latent/tensor/capacity.hpp>
 #include <latent/tensor/model.hpp>

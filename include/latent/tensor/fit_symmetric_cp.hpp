@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <latent/core/workers.hpp>
-
 #include <latent/tensor/checks.hpp>
 #include <latent/tensor/fit_cp.hpp>
 #include <latent/tensor/symmetric_als.hpp>

@@ -6,7 +6,6 @@
 #include <latent/core/tensor.hpp>
 #include <latent/tensor/target.hpp>
 #include <memory>
-
 #include <utility>
 #include <vector>
 

@@ -9,7 +9,6 @@
 #include <latent/linalg/khatri_rao.hpp>
 #include <latent/linalg/products.hpp>
 #include <latent/tensor/checks.hpp>
-
 #include <vector>
 
 namespace latent {

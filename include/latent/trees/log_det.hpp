@@ -84,7 +84,7 @@ inline bool has_a_relative(const SitePatterns& sites, const LeafDistances& dista
   });
   const Matrix<double> table = sites.pair_counts(leaf, nearest);
   const Vector<double> rows = row_sums(table);
-  const Vector<double> cols = column_sums(table);
+  const RowVector<double> cols = column_sums(table);
   const double total = std::max(table.sum(), 1.0);
   const Matrix<double> terms = tabulate(rows.size(), cols.size(), [&](Index s, Index t) {
     const double expected = rows[s] * cols[t] / total;
