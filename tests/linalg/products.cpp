@@ -66,7 +66,7 @@ TEMPLATE_TEST_CASE("The dense product is right for ragged shapes, in either orde
 
 TEST_CASE("Weighted products are right at every ragged height and length") {
   Random random(4);
-  for (const Index length : {1, 7, 8, 9, 31, 50}) {
+  for (const Index length : {1, 7, 12, 13, 31, 250}) {
     for (const Index height : {1, 2, 5, 11, 20}) {
       const Matrix<double> a = random.normal_matrix(height, length);
       const Matrix<double> b = random.normal_matrix(height + 1, length);

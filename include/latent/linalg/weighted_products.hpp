@@ -44,23 +44,27 @@ LATENT_KERNEL inline void add_dot_tile(const Strided<double> c, const Strided<co
   }
 }
 
-/// C += A diag(weights) B'.
-inline void add_weighted_products(const Strided<double>& c, const Matrix<double>& a, const double* weights,
-                                  const Matrix<double>& b, Part part = Part::all) {
-  const Index length = a.cols();
-  if (length < std::max(packet_size<double>, 4 * std::min(a.rows(), b.rows()))) {
-    Matrix<double> counted(b.rows(), length);
-    for (Index j = 0; j < b.rows(); ++j) set_products(row_of(b, j), weights, row_of(counted, j), length);
-    return gemm(c, {}, strided<const double>(a), strided<const double>(counted).transposed(), part);
+/// C += A diag(weights) B', for A and B with contiguous rows.
+inline void add_weighted_products(const Strided<double>& c, const Strided<const double>& a, const double* weights,
+                                  const Strided<const double>& b, Part part = Part::all) {
+  // Each entry ends in a sum across the lanes, so GEMM wins unless the rows are long and few.
+  if (a.cols < std::max(packet_size<double>, 12 * std::min(a.rows, b.rows))) {
+    Matrix<double> counted(b.rows, b.cols);
+    for (Index j = 0; j < b.rows; ++j) set_products(&b(j, 0), weights, row_of(counted, j), b.cols);
+    return gemm(c, {}, a, strided<const double>(counted).transposed(), part);
   }
   for (Index i = 0; i < c.rows; i += dot_tile_rows) {
     const Index wanted = part == Part::all ? c.cols : std::min(c.cols, i + dot_tile_rows);
     for (Index j = 0; j < wanted; j += dot_tile_cols) {
-      add_dot_tile(c.corner(i, j, dot_tile_rows, dot_tile_cols),
-                   strided<const double>(a).corner(i, 0, dot_tile_rows, length), weights,
-                   strided<const double>(b).corner(j, 0, dot_tile_cols, length));
+      add_dot_tile(c.corner(i, j, dot_tile_rows, dot_tile_cols), a.corner(i, 0, dot_tile_rows, a.cols), weights,
+                   b.corner(j, 0, dot_tile_cols, b.cols));
     }
   }
+}
+
+inline void add_weighted_products(const Strided<double>& c, const Matrix<double>& a, const double* weights,
+                                  const Matrix<double>& b, Part part = Part::all) {
+  add_weighted_products(c, strided<const double>(a), weights, strided<const double>(b), part);
 }
 
 }  // namespace latent::detail

@@ -28,7 +28,7 @@ struct CovarianceBasis {
 
 /// The cumulant maps a symmetric A to sum_a s_a (E_a <E_a, A> + 2 E_a A E_a). Its top eigenpairs would be the (s_a,
 /// E_a) but for the second term, so that is estimated from them and taken off, by turns.
-inline CovarianceBasis covariance_basis(const Tensor<double>& cumulant, Index count) {
+inline CovarianceBasis covariance_basis(const Tensor<double>& cumulant, Index count, double tolerance) {
   const Index d = cumulant.shape()[0];
   Matrix<double> packing =
       Matrix<double>::Zero(pair_place(d, 0), d * d);  // onto an orthonormal basis of symmetric matrices
@@ -54,7 +54,7 @@ inline CovarianceBasis covariance_basis(const Tensor<double>& cumulant, Index co
         sandwich.block(i / d * d, i % d * d, d, d) += 2 * basis.spreads[a] * e(i / d, i % d) * e;
     }
     const Matrix<double> change = (packed(sandwich) - second_term) / 2;
-    if (change.norm() <= 1e-4 * second_term.norm()) break;
+    if (change.norm() <= tolerance * second_term.norm()) break;
     second_term += change;
   }
   return basis;
@@ -123,7 +123,8 @@ inline Mixture covariance_start(const RowPasses& rows, const Sphering& sphering,
   const Index d = sphering.rank();
   Tensor<double> cumulant = sample_moment(rows, sphering, d, 4);
   subtract_gaussian_part(identity(d), cumulant);
-  const CovarianceBasis basis = covariance_basis(cumulant, k - 1);
+  const double well_within_noise = 0.3 * inverse_root(rows.sample_size());
+  const CovarianceBasis basis = covariance_basis(cumulant, k - 1, well_within_noise);
   const auto forms = [&](const Matrix<double>& x) {
     const Matrix<double> y = sphering(x);
     Matrix<double> q = Matrix<double>::Ones(k, x.cols());

@@ -208,7 +208,7 @@ class Densities {
 LATENT_KERNEL inline RowVector<double> softmax(Matrix<double>& joints) {
   constexpr double negligible = -70;  // further down are subnormals, which are slow
   RowVector<double> logs(joints.cols());
-  in_lanes<8>(joints.cols(), [&]<Index Count>(Index i) {
+  in_lanes<2 * packet_size<double>>(joints.cols(), [&]<Index Count>(Index i) {
     const auto joint = [&](Index j) { return lanes<Count>(&joints(j, i)); };
     Lanes<double, Count> largest = joint(0);
     for (Index j = 1; j < joints.rows(); ++j) largest = max(largest, joint(j));

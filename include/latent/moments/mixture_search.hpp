@@ -27,13 +27,20 @@ inline RowVector<double> typical_squares(const RowPasses& rows,
 
 /// Turns rows' squared distances from a component of this mass into what they would be had it been fitted without each,
 /// with the change in its log-determinant added. It is a rank-one downdate.
-LATENT_KERNEL inline void leave_out(const double* shares, const RowVector<double>& weights, double mass, double d,
+LATENT_KERNEL inline void leave_out(const double* shares, const RowVector<double>& weights, double mass, Index d,
                                     double* distances) {
-  in_lanes<packet_size<double>>(weights.size(), [&]<Index Count>(Index i) {
+  in_lanes<2 * packet_size<double>>(weights.size(), [&]<Index Count>(Index i) {
     const Lanes<double, Count> own = lanes<Count>(shares + i) * min(lanes<Count>(&weights[i]), 1);
+
     const Lanes<double, Count> pull = own / max(mass - own, 1e-3);
     const Lanes<double, Count> kept = max(1 - pull * lanes<Count>(distances + i), 1e-9);
-    lanes<Count>(distances + i) = (1 + pull) * lanes<Count>(distances + i) / kept + (d + 2) * log(1 + pull) + log(kept);
+    // (1 + pull)^(d + 2) kept, by squaring, which is cheaper than a second logarithm.
+    Lanes<double, Count> growth = kept;
+    Lanes<double, Count> factor = 1 + pull;
+    for (Index power = d + 2; power > 0; power /= 2, factor = min(square(factor), 1e150)) {
+      if (power % 2 == 1) growth = min(growth * factor, 1e150);
+    }
+    lanes<Count>(distances + i) = (1 + pull) * lanes<Count>(distances + i) / kept + log(growth);
   });
 }
 
@@ -139,10 +146,9 @@ class MixtureSearch {
   /// dimension, a covariance bends so far towards each of its rows that plain EM never lets one go.
   [[nodiscard]] Matrix<double> left_out_joints(const RowBlock& block, const Mixture& mixture,
                                                const Densities& densities, const Matrix<double>& shares) const {
-    const auto d = static_cast<double>(rules_.dimension());
     Matrix<double> distances = densities.squared_distances(block.x);
     for (Index j = 0; j < distances.rows(); ++j) {
-      leave_out(&shares(j, block.first), block.weights, mixture.weights[j] * rows_.total_weight(), d,
+      leave_out(&shares(j, block.first), block.weights, mixture.weights[j] * rows_.total_weight(), rules_.dimension(),
                 row_of(distances, j));
     }
     return densities.log_joints(std::move(distances));
@@ -160,6 +166,9 @@ class MixtureSearch {
       return candidate;
     }
     const Index k = shares.rows();
+    const bool competes = k == k_ && best_.scores.size() > 0;
+    const double to_beat =
+        competes ? dot(best_.scores.data(), sample_.weights.data(), rows_.rows()) / rows_.total_weight() : -HUGE_VAL;
     shares = tabulate(k + 1, shares.cols(), [&](Index j, Index i) { return j < k ? shares(j, i) : 0; });
     for (Index step = 1; step <= steps && !cancelled_; ++step) {
       const Mixture mixture = maximize(rules_, expected.sums);
@@ -168,7 +177,10 @@ class MixtureSearch {
       expected = expect(
           rows_, rules_, k, [&](const RowBlock& block) { return left_out_joints(block, mixture, densities, shares); },
           &shares);
-      if (std::abs(expected.log_likelihood - before) < 1e-3) break;
+      const double pace = std::abs(expected.log_likelihood - before);
+      const bool cannot_catch_up =
+          step >= 3 && expected.log_likelihood + static_cast<double>(steps - step) * pace < to_beat;
+      if (pace < 1e-3 || cannot_catch_up) break;
       cancelled_ = !rows_.workers().proceed({"search", step, steps});
     }
     return {shares.topRows(k), shares.row(k), start};

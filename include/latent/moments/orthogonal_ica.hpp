@@ -54,7 +54,12 @@ inline Matrix<double> tanh_step(const RowPasses& rows, const Sphering& sphering,
   const Matrix<double> directions = multiply(sphering.map, u).transpose();
   const Matrix<double> sums = rows.mean(d + 1, u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> scores = multiply(directions, block.x);
-    const auto tanh = [](const auto& y) { return 1 - 2 / (exp(2 * max(min(y, 20), -20)) + 1); };
+    // Lambert's continued fraction, within 1e-4. Any odd score has the sources as a fixed point.
+    const auto tanh = [](const auto& unbounded) {
+      const auto y = max(min(unbounded, 4.97), -4.97);
+      const auto s = square(y);
+      return y * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + 28 * s)));
+    };
     set_row(scores.data(), scores.size(), tanh, scores.data());
     add_weighted_products(strided<double>(sum).corner(0, 0, d, u.cols()), block.x, block.weights.data(), scores);
     multiply_entries(scores, scores);
@@ -74,15 +79,15 @@ inline double obliqueness(const RowPasses& rows, const Sphering& sphering, const
   const Matrix<double> directions = multiply(sphering.map, rotation.factors[0]).transpose();
   const Matrix<double> sums = rows.mean(stretches * k, k, [&](const RowBlock& block, Matrix<double>& sum) {
     const Matrix<double> y = multiply(directions, block.x);
-    Matrix<double> cubes = scaled_columns(y, block.weights);
-    set_row(
-        cubes.data(), y.size(), [](const auto& counted, const auto& own) { return counted * (square(own) - 3); },
-        cubes.data(), y.data());
+    Matrix<double> cubes(k, y.cols());
+    set_row(cubes.data(), y.size(), [](const auto& own) { return own * (square(own) - 3); }, y.data());
     const Index first = rows.place().first + block.first;
     for (Index i = 0, count = 0; i < y.cols(); i += count) {
       const Index stretch = (first + i) * stretches / rows.place().total;
       count = std::min(y.cols() - i, divide_up((stretch + 1) * rows.place().total, stretches) - first - i);
-      add_product(sum.middleRows(stretch * k, k), 1, y.middleCols(i, count), cubes.middleCols(i, count).transpose());
+      add_weighted_products(strided<double>(sum).corner(stretch * k, 0, k, k),
+                            strided<const double>(y).corner(0, i, k, count), &block.weights[i],
+                            strided<const double>(cubes).corner(0, i, k, count));
     }
   });
   double total = 0;

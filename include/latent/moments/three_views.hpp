@@ -99,7 +99,8 @@ inline ViewMixture fit_views(const RowPasses& rows, const Views& views, Index k)
     std::fill_n(row_of(powers, 2 * d), powers.cols(), 1);
     const auto memberships = project(duals, block.x);
     for (Index v = 0; v < 3; ++v)
-      add_product(sum.middleCols(v * k, k), 1, powers, scaled_columns(memberships[v], block.weights).transpose());
+      add_weighted_products(strided<double>(sum).corner(0, v * k, sum.rows(), k), powers, block.weights.data(),
+                            memberships[v]);
   });
   ViewMixture mixture{fit.weights, Matrix<double>(k, d), Matrix<double>(k, d), fit.report};
   for (Index column = 0; column < d; ++column) {
