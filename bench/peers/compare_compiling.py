@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
+from statistics import median_low
 
-from records import Bench, Problem, Trial, output_of
+from records import Bench, Cost, Problem, Trial, output_of
 from report import ROOT, command_line, compiler_version, report
 
 DENSE, SPARSE = "Matrix<double>", "SparseMatrix<double>"
@@ -35,11 +36,17 @@ def source(module: str) -> str:
 
 
 def compile_files(modules: list[str], bench: Bench) -> Iterator[Trial]:
-    files = {"one `Eigen::MatrixXd` product": EIGEN} | {f"{name}: `{CALLS[name][1]}`": source(name) for name in modules}
     eigen = output_of("pkg-config", "--cflags", "eigen3").split()
-    for label, text in files.items():
+
+    def cost_of(text: str) -> Cost:
         (bench.folder / "file.cpp").write_text(text + "\n")
-        yield Trial(label, bench.child("g++", "-std=c++20", "-O2", "-c", f"-I{ROOT}/include", *eigen, "file.cpp")[0])
+        return bench.child("g++", "-std=c++20", "-O2", "-c", f"-I{ROOT}/include", *eigen, "file.cpp")[0]
+
+    # Every ratio rests on the short first file, so it is compiled beside each of the others.
+    pairs = [(cost_of(EIGEN), cost_of(source(name))) for name in modules]
+    yield Trial("one `Eigen::MatrixXd` product", median_low(base for base, _ in pairs))
+    for name, (_, cost) in zip(modules, pairs, strict=True):
+        yield Trial(f"{name}: `{CALLS[name][1]}`", cost)
 
 
 if __name__ == "__main__":

@@ -20,9 +20,11 @@ inline Matrix<double> stacked_rows(const LatentTree& tree) {
   return rows;
 }
 
-/// Felsenstein's pruning and its reverse, on 16 site patterns at a time.
+/// Felsenstein's pruning and its reverse, on a few site patterns at a time.
 class Pruning {
  public:
+  static constexpr Index width = std::min(lane_count, 4 * packet_size<double>);
+
   Pruning(const LatentTree& shape, const Matrix<double>& rows)
       : parents_(shape.parents),
         rows_(rows),
@@ -35,14 +37,14 @@ class Pruning {
 
   /// The patterns' log-likelihood. It adds their expected counts, over the probabilities themselves, to `ratios`.
   LATENT_KERNEL double add(const SitePatterns& sites, Range patterns, Matrix<double>& ratios) {
-    std::array<double, lane_count> numbers{};
+    std::array<double, width> numbers{};
     std::copy_n(&sites.counts()[patterns.begin], patterns.size(), numbers.data());
-    const Sites counts = lanes(numbers.data());
+    const Sites counts = lanes<width>(numbers.data());
     std::fill(below_.begin(), below_.end(), 1);
     numbers.fill(static_cast<double>(k_));
     for (Index leaf = 0; leaf < leaves_; ++leaf) {
       std::copy_n(sites.of(leaf) + patterns.begin, patterns.size(), numbers.data());
-      const Sites symbols = lanes(numbers.data());
+      const Sites symbols = lanes<width>(numbers.data());
       const Sites is_missing = max(symbols - static_cast<double>(k_ - 1), 0);
       for (Index s = 0; s < k_; ++s) below_[leaf * k_ + s] = max(1 - abs(symbols - static_cast<double>(s)), is_missing);
     }
@@ -52,7 +54,7 @@ class Pruning {
   }
 
  private:
-  using Sites = Lanes<double>;
+  using Sites = Lanes<double, width>;
 
   /// Returns the logarithm of each pattern's probability.
   Sites go_up() {
@@ -111,8 +113,8 @@ inline Matrix<double> expected_transitions(const Workers& workers, const SitePat
   Matrix<double> sums = workers.sum_blocks(sites.size(), 512, [&](Range patterns) {
     Pruning pruning(shape, rows);
     Matrix<double> sum = Matrix<double>::Zero(rows.rows() + 1, rows.cols());
-    for (Index first = patterns.begin; first < patterns.end; first += lane_count)
-      sum(rows.rows(), 0) += pruning.add(sites, {first, std::min(first + lane_count, patterns.end)}, sum);
+    for (Index first = patterns.begin; first < patterns.end; first += Pruning::width)
+      sum(rows.rows(), 0) += pruning.add(sites, {first, std::min(first + Pruning::width, patterns.end)}, sum);
     return sum;
   });
   set_products(sums.data(), rows.data(), sums.data(), rows.size());

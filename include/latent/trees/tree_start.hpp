@@ -31,10 +31,10 @@ inline NodeViews view_node(const Workers& workers, const SitePatterns& sites, co
     const auto at = [&](Index i) { return Index{sites.of(views.leaves[i])[p]}; };
     if (std::max({at(0), at(1), at(2)}) < k) joint(at(0) * k + at(1), at(2)) += sites.counts()[p];
   }
+  joint /= joint.sum();
   const Vector<double> ones = Vector<double>::Ones(k);
-  const ViewFit fit =
-      decompose_views(DenseTarget<double>(workers, Tensor<double>({k, k, k}, Matrix<double>(joint / joint.sum()))),
-                      {ones, ones, ones}, k, true);
+  const ViewFit fit = decompose_views(DenseTarget<double>(workers, Tensor<double>({k, k, k}, std::move(joint))),
+                                      {ones, ones, ones}, k, true);
   views.fit = fit;
   const auto cost = [&](Index s, Index j) { return -sum_over(3, [&](Index i) { return fit.means[i](s, j); }); };
   for (Index s = 0; const Index j : best_assignment(tabulate(k, k, cost))) {
