@@ -4,6 +4,7 @@
 #include <cmath>
 #include <latent/core/entrywise.hpp>
 #include <latent/core/top_indices.hpp>
+#include <latent/linalg/rows_and_columns.hpp>
 #include <latent/linalg/solve.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/trees/sites.hpp>
