@@ -31,7 +31,6 @@ LATENT_KERNEL inline void leave_out(const double* shares, const RowVector<double
                                     double* distances) {
   in_lanes<2 * packet_size<double>>(weights.size(), [&]<Index Count>(Index i) {
     const Lanes<double, Count> own = lanes<Count>(shares + i) * min(lanes<Count>(&weights[i]), 1);
-
     const Lanes<double, Count> pull = own / max(mass - own, 1e-3);
     const Lanes<double, Count> kept = max(1 - pull * lanes<Count>(distances + i), 1e-9);
     // (1 + pull)^(d + 2) kept, by squaring, which is cheaper than a second logarithm.
@@ -142,8 +141,8 @@ class MixtureSearch {
     return candidate;
   }
 
-  /// Each row's log joints under components that were fitted without it. With few rows for each
-  /// dimension, a covariance bends so far towards each of its rows that plain EM never lets one go.
+  /// Each row's log joints under components that were fitted without it. With few rows for each dimension, a covariance
+  /// bends so far towards each of its rows that plain EM never lets one go.
   [[nodiscard]] Matrix<double> left_out_joints(const RowBlock& block, const Mixture& mixture,
                                                const Densities& densities, const Matrix<double>& shares) const {
     Matrix<double> distances = densities.squared_distances(block.x);
