@@ -96,22 +96,22 @@ class RowPasses {
     Matrix<double> total = Matrix<double>::Zero(height, width);
     state_->for_each_chunk([&](Index count, Index first, const Load& load) {
       if (count == 0) return;
-      total +=
-          workers_->sum_blocks(count, block * std::max<Index>(3, divide_up(count, block * parts)), [&](Range part) {
-            Matrix<double> sum = Matrix<double>::Zero(height, width);
-            RowBlock rows;
-            for (Index begin = part.begin; begin < part.end; begin += block) {
-              const Index size = std::min(block, part.end - begin);
-              rows.first = first + begin;
-              rows.weights.setOnes(size);
-              if (state_->weights.size() > 0) std::copy_n(&state_->weights[rows.first], size, rows.weights.data());
-              rows.x.resize(cols(), size);
-              load(begin, origin_, rows.x);
-              if (state_->weights.size() > 0) clear_unused(rows);
-              add(rows, sum);
-            }
-            return sum;
-          });
+      const Index part_size = block * std::max<Index>(3, divide_up(count, block * parts));
+      total += workers_->sum_blocks(count, part_size, [&](Range part) {
+        Matrix<double> sum = Matrix<double>::Zero(height, width);
+        RowBlock rows;
+        for (Index begin = part.begin; begin < part.end; begin += block) {
+          const Index size = std::min(block, part.end - begin);
+          rows.first = first + begin;
+          rows.weights.setOnes(size);
+          if (state_->weights.size() > 0) std::copy_n(&state_->weights[rows.first], size, rows.weights.data());
+          rows.x.resize(cols(), size);
+          load(begin, origin_, rows.x);
+          if (state_->weights.size() > 0) clear_unused(rows);
+          add(rows, sum);
+        }
+        return sum;
+      });
     });
     ++state_->passes;
     team_->sum(total);

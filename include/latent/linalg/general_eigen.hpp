@@ -21,6 +21,9 @@ struct GeneralEigenpairs {
   std::vector<std::complex<double>> values = {};
   /// Columns of any length. A complex pair has the real and the imaginary part of its first vector.
   Matrix<double> vectors = {};
+
+  /// False if they overflowed, or their squares would.
+  [[nodiscard]] bool has_vectors() const { return all_finite(vectors) && largest_size(vectors) < 1e150; }
 };
 
 /// A = Q' T Q, where T is triangular but for 2 x 2 blocks on its diagonal (Golub and Van Loan, section 7.5).

@@ -21,7 +21,7 @@ inline ComplexEigenpairs complex_eigen(const ComplexMatrix& a) {
     const Complex z = a(i / 2, j / 2) + (i / 2 == j / 2 ? lift : 0);
     return i % 2 == j % 2 ? z.real() : i % 2 == 1 ? z.imag() : -z.imag();
   }));
-  const bool has_vectors = real && all_finite(real->vectors) && largest_size(real->vectors) < 1e150;
+  const bool has_vectors = real && real->has_vectors();
   ComplexEigenpairs pairs{ComplexVector(n), ComplexMatrix(n, n)};
   for (Index j = 0; j < n; ++j) {
     pairs.values[j] = real ? real->values[2 * j] - lift : a(j, j);

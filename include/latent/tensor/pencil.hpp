@@ -15,8 +15,7 @@ namespace latent::detail {
 /// Real vectors that span the eigenvectors of a square matrix. A complex pair gives its real and imaginary parts.
 inline Matrix<double> real_eigenvectors(const Matrix<double>& a) {
   const std::optional<GeneralEigenpairs> pairs = general_eigen(a);
-  Matrix<double> vectors =
-      pairs && largest_size(pairs->vectors) < 1e150 && all_finite(pairs->vectors) ? pairs->vectors : identity(a.rows());
+  Matrix<double> vectors = pairs && pairs->has_vectors() ? pairs->vectors : identity(a.rows());
   normalize_columns(vectors);
   return vectors;
 }
