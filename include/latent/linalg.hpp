@@ -3,12 +3,12 @@
 #include <latent/linalg/accelerate.hpp>
 #include <latent/linalg/active_set.hpp>
 #include <latent/linalg/complex.hpp>
+#include <latent/linalg/detail/kernels/gemm_tiles.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/gemm.hpp>
-#include <latent/linalg/gemm_tiles.hpp>
 #include <latent/linalg/general_eigen.hpp>
 #include <latent/linalg/k_means.hpp>
 #include <latent/linalg/khatri_rao.hpp>
-#include <latent/linalg/lanes.hpp>
 #include <latent/linalg/least_on_log_scale.hpp>
 #include <latent/linalg/logistic.hpp>
 #include <latent/linalg/nnls.hpp>

@@ -92,15 +92,17 @@ class Graph {
 
   /// Adds the weighted sum of a node's neighbours' rows. Those are all over memory, so it asks for them well ahead.
   template <Real S>
-  LATENT_KERNEL void add_neighbours(Index i, const Matrix<S>& rows, S* sum) const {
-    constexpr Index ahead = 12;
-    const Index width = rows.cols();
-    for (Index e = starts_[i]; e < starts_[i + 1]; ++e) {
-      const S* const later = rows.data() + width * neighbours_[std::min(e + ahead, ends() - 1)];
-      for (Index j = 0; j < width; j += 64 / sizeof(S)) prefetch(later, j);
-      prefetch(later, width - 1);
-      add_scaled(static_cast<S>(weights_[e]), &rows(neighbours_[e], 0), sum, width);
-    }
+  void add_neighbours(Index i, const Matrix<S>& rows, S* sum) const {
+    at_widest([&]<class Isa>() {
+      constexpr Index ahead = 12;
+      const Index width = rows.cols();
+      for (Index e = starts_[i]; e < starts_[i + 1]; ++e) {
+        const S* const later = rows.data() + width * neighbours_[std::min(e + ahead, ends() - 1)];
+        for (Index j = 0; j < width; j += 64 / sizeof(S)) prefetch(later, j);
+        prefetch(later, width - 1);
+        add_scaled<Isa>(static_cast<S>(weights_[e]), &rows(neighbours_[e], 0), sum, width);
+      }
+    });
   }
 
   /// The adjacency matrix times a block.

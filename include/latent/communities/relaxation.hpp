@@ -66,7 +66,7 @@ class Relaxation {
 
  private:
   /// Each vector in turn becomes the best that it can be: the positive part of its gradient, at unit length.
-  LATENT_KERNEL double sweep(const PairCost& cost) {
+  LATENT_HOT double sweep(const PairCost& cost) {
     const Index width = vectors_.cols();
     RowVector<double> total = RowVector<double>::Zero(width);
     for (Index i = 0; i < graph_.nodes(); ++i) total += cost.sizes[i] * vectors_.row(i).cast<double>();

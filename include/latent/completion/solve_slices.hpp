@@ -72,9 +72,9 @@ struct SliceRegression {
     }
   }
 
-  LATENT_KERNEL double solve_some(Range slices, Matrix<double>& coefficients) const {
+  LATENT_HOT double solve_some(Range slices, Matrix<double>& coefficients) const {
     const Index k = ridges.size();
-    const Index width = divide_up(k + 1, packet_size<double>) * packet_size<double>;
+    const Index width = divide_up(k + 1, doubles_in_line) * doubles_in_line;
     const bool is_plain = weights == nullptr && loss == Loss::squared;
     Matrix<double> rows;
     Matrix<double> weighted;

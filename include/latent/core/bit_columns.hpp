@@ -5,6 +5,7 @@
 #include <functional>
 #include <latent/core/binary_rows.hpp>
 #include <latent/core/workers.hpp>
+#include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <vector>
 
 namespace latent::detail {
@@ -27,10 +28,13 @@ class RowSet {
   /// The size of the set that a bitwise function makes of some sets.
   template <class Combine, class... Others>
   friend Index count_of(const Combine& combine, const RowSet& first, const Others&... others) {
-    Index count = 0;
-    for (std::size_t w = 0; w < first.words_.size(); ++w)
-      count += std::popcount(combine(first.words_[w], others.words_[w]...));
-    return count;
+    // A kernel, since the baseline has no instruction that counts bits.
+    return at_widest([&]<class>() {
+      Index count = 0;
+      for (std::size_t w = 0; w < first.words_.size(); ++w)
+        count += std::popcount(combine(first.words_[w], others.words_[w]...));
+      return count;
+    });
   }
 
   [[nodiscard]] Index size() const { return count_of(std::identity(), *this); }

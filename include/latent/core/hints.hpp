@@ -5,18 +5,21 @@
 
 /// Hints to the compiler and the processor. None changes a result.
 ///
-/// `LATENT_KERNEL` marks a hot function: in a large program g++ runs out of its budget for inlining, and would make a
-/// call for each step. `LATENT_COLD` marks one that is compiled for size. `LATENT_UNROLL` marks a short loop over
-/// values that must stay in registers, and `LATENT_ALONG_ROW` one over a row of a few lanes, whose length is known only
-/// when it runs.
+/// `LATENT_HOT` marks a hot scalar function: in a large program g++ runs out of its budget for inlining, and would make
+/// a call for each step. `LATENT_COLD` marks one that is compiled for size. `LATENT_INLINE` marks a function or lambda
+/// that a kernel calls, so that it is compiled for the kernel's instruction set. `LATENT_UNROLL` marks a short loop
+/// over values that must stay in registers, and `LATENT_ALONG_ROW` one over a row of a few lanes, whose length is known
+/// only when it runs.
 #ifdef __GNUC__
-#define LATENT_KERNEL [[gnu::flatten, gnu::noinline]]
+#define LATENT_HOT [[gnu::flatten, gnu::noinline]]
 #define LATENT_COLD [[gnu::cold, gnu::noinline]]
+#define LATENT_INLINE __attribute__((always_inline))
 #define LATENT_UNROLL _Pragma("GCC unroll 24")
 #define LATENT_ALONG_ROW _Pragma("GCC unroll 4")
 #else
-#define LATENT_KERNEL
+#define LATENT_HOT
 #define LATENT_COLD
+#define LATENT_INLINE
 #define LATENT_UNROLL
 #define LATENT_ALONG_ROW
 #endif
@@ -25,7 +28,7 @@ namespace latent::detail {
 
 /// Asks for the cache line of array[place] ahead of its use. The place may be past the array's end.
 template <class T>
-EIGEN_ALWAYS_INLINE void prefetch([[maybe_unused]] const T* array, [[maybe_unused]] Index place = 0) {
+LATENT_INLINE inline void prefetch([[maybe_unused]] const T* array, [[maybe_unused]] Index place = 0) {
 #ifdef __GNUC__
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(array) + place * sizeof(T)));
 #endif

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <latent/core/instruction_set.hpp>
 #include <latent/core/row_source.hpp>
 #include <latent/core/team.hpp>
 #include <memory>
@@ -45,6 +46,9 @@ class SharedRows {
  private:
   template <RowSource Source>
   void attach(const std::shared_ptr<const Source>& source, const std::shared_ptr<const void>& owner = {}) {
+    // Members repeat the same small computations, and must get the same bits.
+    const Index narrowest = std::ranges::min(team_->each(static_cast<Index>(instruction_set())));
+    limit_instruction_set(static_cast<InstructionSet>(narrowest));
     rows_ = source->rows();
     const Index mine = source->cols();
     cols_ = std::ranges::max(team_->each(mine));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <exception>
 #include <latent/core/errors.hpp>
+#include <latent/core/instruction_set.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <latent/core/team.hpp>
@@ -29,6 +30,7 @@ class Workers {
   /// In a team, all take the first member's seed, and a cancel on any member is a cancel on all.
   explicit Workers(Run run = {}, const Team& team = solo) : run_(std::move(run)), team_(team) {
     detail::require(run_.threads >= 0, "run.threads is ", run_.threads, ", but must be at least 0");
+    detail::require(detail::environments_limit.has_value(), "LATENT_INSTRUCTION_SET must be baseline, avx2 or avx512");
     run_.seed = team.agreed(run_.seed);
     if (team.size() > 1) {
       run_.progress = [&team, mine = std::move(run_.progress)](const Progress& progress) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <latent/core/types.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/gemm.hpp>
-#include <latent/linalg/lanes.hpp>
 #include <latent/linalg/rows_and_columns.hpp>
 
 namespace latent::detail {
@@ -70,7 +70,7 @@ class Overlaps {
   const W* of(Index atom) { return seen_ == nullptr && book_.gram.size() > 0 ? &book_.gram(atom, 0) : computed(atom); }
 
  private:
-  LATENT_KERNEL const W* computed(Index atom) {
+  const W* computed(Index atom) {
     row_.setZero();
     for (Index t = 0; t < book_.columns.rows(); ++t) {
       if (seen_ == nullptr || seen_[t] > 0)

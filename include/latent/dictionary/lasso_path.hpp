@@ -23,7 +23,7 @@ class LassoPath {
   void follow(W* correlations, const CodingLimits<W>& limits) {
     const Index width = overlaps_.width();
     correlations_ = correlations;
-    penalty_ = lane_peaks(correlations, width).largest();
+    penalty_ = at_widest([&]<class Isa>() { return lane_peaks<Isa>(correlations, width).largest(); });
     barred_.assign(width, false);
     W error = 1;
     // The bound is only against cycles that rounding might make.
@@ -111,7 +111,7 @@ class LassoPath {
     barred_[atom] = true;
     const W* const row = overlaps_.of(atom);
     if (chosen_.append(atom, row) == 0) return false;
-    chosen_.sweep(row, [](Index, const Lanes<W>&) {});
+    at_widest([&]<class Isa>() { chosen_.template sweep<Isa>(row, [](Index, const Lanes<Isa, W>&) LATENT_INLINE {}); });
     return true;
   }
 

@@ -32,14 +32,18 @@ class SphereCumulant {
 
  private:
   /// `columns` holds `count` triples as three blocks side by side, or one block that stands for all three.
-  [[nodiscard]] LATENT_KERNEL Matrix<double> moment(const Matrix<float>& columns, Index count) const {
+  [[nodiscard]] Matrix<double> moment(const Matrix<float>& columns, Index count) const {
     constexpr Index block = 240;
     const Index step = (columns.cols() - count) / 2;
     Matrix<float> sum = Matrix<float>::Zero(y_.cols(), count);
     for (Index first = 0; first < y_.rows(); first += block) {
       const auto y = y_.middleRows(first, std::min(block, y_.rows() - first));
       Matrix<float> dots = multiply(y, columns);
-      dots.leftCols(count).array() *= dots.middleCols(step, count).array() * dots.rightCols(count).array();
+      const auto triple = [](const auto& a, const auto& b, const auto& c) LATENT_INLINE { return a * (b * c); };
+      for (Index i = 0; i < dots.rows(); ++i) {
+        float* const row = row_of(dots, i);
+        set_row(row, count, triple, row, row + step, row + 2 * step);
+      }
       add_product(sum, 1, y.transpose(), dots.leftCols(count));
     }
     const auto d = static_cast<double>(y_.cols());

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <latent/core/types.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <limits>
 #include <vector>
 
@@ -46,18 +46,18 @@ class Selection {
   }
 
   /// Works out the newest direction's dot products, and calls visit(first atom, products) on each 16 of them.
-  template <class Visit>
-  void sweep(const W* overlaps, const Visit& visit) {
+  template <class Isa, class Visit>
+  LATENT_INLINE void sweep(const W* overlaps, const Visit& visit) {
     const Index k = size - 1;
     const Index width = directions_.cols();
     W* const rows = directions_.data();
     const W* const of_atom = rows + atoms[k];
     const W scale = inverse_pivots_[k];
     for (Index j = 0; j < width; j += lane_count) {
-      Lanes<W> products = lanes(overlaps + j);
-      for (Index at = 0; at < k * width; at += width) products -= of_atom[at] * lanes(rows + at + j);
+      Lanes<Isa, W> products = lanes<Isa>(overlaps + j);
+      for (Index at = 0; at < k * width; at += width) products -= of_atom[at] * lanes<Isa>(rows + at + j);
       products = scale * products;
-      lanes(rows + k * width + j) = products;
+      lanes<Isa>(rows + k * width + j) = products;
       visit(j, products);
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <latent/core/types.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 
 namespace latent::detail {
 
@@ -13,12 +13,14 @@ struct Direction {
 
 /// Roughly the top singular vector of a few rows, by power iteration from a nonzero guess. It is asked for thousands of
 /// times, and only where one direction stands out, so `top_eigenpairs` would be far too careful.
-LATENT_KERNEL inline Direction top_direction(const Matrix<double>& rows, const RowVector<double>& guess, int steps) {
+inline Direction top_direction(const Matrix<double>& rows, const RowVector<double>& guess, int steps) {
   Direction top{guess.normalized()};
   for (int step = 0; step < steps; ++step) {
     RowVector<double> image = RowVector<double>::Zero(rows.cols());
-    for (Index i = 0; i < rows.rows(); ++i)
-      add_scaled(rows.row(i).dot(top.unit), &rows(i, 0), image.data(), rows.cols());
+    at_widest([&]<class Isa>() {
+      for (Index i = 0; i < rows.rows(); ++i)
+        add_scaled<Isa>(dot<Isa>(&rows(i, 0), top.unit.data(), rows.cols()), &rows(i, 0), image.data(), rows.cols());
+    });
     top.energy = image.norm();
     if (top.energy > 0) top.unit = image / top.energy;
   }

@@ -77,23 +77,26 @@ inline void update_by_mod(const UpdateSums& sums, double stride, Matrix<double>&
 }
 
 /// Rubinstein, Zibulevsky and Elad (2008). It keeps the batch's residuals up to date, but not its codes.
-LATENT_KERNEL inline void update_by_ksvd(CodedBatch& batch, Matrix<double>& atoms) {
+inline void update_by_ksvd(CodedBatch& batch, Matrix<double>& atoms) {
   const Index d = atoms.cols();
   const Vector<double> masses = atom_masses(batch);
   for (Index j = 0; j < atoms.rows(); ++j) {
-    const auto [signals, values, size] = batch.users(j);
+    const auto users = batch.users(j);
     const RowVector<double> old = atoms.row(j);
     RowVector<double> atom = masses[j] * old;
-    for (Index e = 0; e < size; ++e) {
-      add_scaled(batch.weights[signals[e]] * values[e], &batch.residuals(signals[e], 0), atom.data(), d);
-    }
+    const auto residual = [&](Index e) { return row_of(batch.residuals, users.columns[e]); };
+    at_widest([&]<class Isa>() {
+      for (Index e = 0; e < users.size; ++e)
+        add_scaled<Isa>(batch.weights[users.columns[e]] * users.values[e], residual(e), atom.data(), d);
+    });
     if (!(atom.norm() > 0)) continue;
     atom.normalize();
-    for (Index e = 0; e < size; ++e) {
-      auto residual = batch.residuals.row(signals[e]);
-      add_scaled(values[e], old.data(), residual.data(), d);
-      add_scaled(-residual.dot(atom), atom.data(), residual.data(), d);
-    }
+    at_widest([&]<class Isa>() {
+      for (Index e = 0; e < users.size; ++e) {
+        add_scaled<Isa>(users.values[e], old.data(), residual(e), d);
+        add_scaled<Isa>(-dot<Isa>(residual(e), atom.data(), d), atom.data(), residual(e), d);
+      }
+    });
     atoms.row(j) = atom;
   }
 }

@@ -5,7 +5,7 @@
 #include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/embeddings/model.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <vector>
 
 namespace latent::detail {
@@ -52,7 +52,7 @@ class SquaredNormFit {
     float misfit;
   };
 
-  [[nodiscard]] LATENT_KERNEL std::vector<Pair> pairs_of(Index word) const {
+  [[nodiscard]] std::vector<Pair> pairs_of(Index word) const {
     const auto [others, values, size] = counts_.row(word);
     const float* const v = &vectors_(word, 0);
     std::vector<Pair> pairs;
@@ -61,17 +61,17 @@ class SquaredNormFit {
       const float weight = pair_weight(word, others[e], values[e]);
       if (weight == 0) continue;
       const float* const w = &vectors_(others[e], 0);
-      Lanes<float> squares = square(lanes(v) + lanes(w));
-      for (Index j = lane_count; j < vectors_.cols(); j += lane_count) squares += square(lanes(v + j) + lanes(w + j));
-      pairs.push_back({w, weight, std::log(values[e]) - squares.sum() - static_cast<float>(offset_)});
+      const float squares =
+          sum_along(vectors_.cols(), [](const auto& a, const auto& b) LATENT_INLINE { return square(a + b); }, v, w);
+      pairs.push_back({w, weight, std::log(values[e]) - squares - static_cast<float>(offset_)});
     }
     return pairs;
   }
 
   /// The sum over pairs of weight x factor(pair) x (v + w).
   template <std::invocable<const Pair&> Factor>
-  [[nodiscard]] LATENT_KERNEL static RowVector<float> pull(const RowVector<float>& v, const std::vector<Pair>& pairs,
-                                                           const Factor& factor) {
+  [[nodiscard]] static RowVector<float> pull(const RowVector<float>& v, const std::vector<Pair>& pairs,
+                                             const Factor& factor) {
     RowVector<float> sum = RowVector<float>::Zero(v.size());
     float total = 0;
     for (const Pair& pair : pairs) {
@@ -92,10 +92,9 @@ class SquaredNormFit {
     RowVector<float> next = v;
     for (int step = 0; step < 3 && rest.squaredNorm() > 1e-12F; ++step) {
       const float along = v.dot(direction);
-      const RowVector<float> image =
-          ridge * direction + pull(v, pairs, [&](const Pair& pair) {
-            return 4 * (along + padded_products(pair.other, direction.data(), v.size()).sum());
-          });
+      const RowVector<float> image = ridge * direction + pull(v, pairs, [&](const Pair& pair) {
+                                       return 4 * (along + dot(pair.other, direction.data(), v.size()));
+                                     });
       const float before = rest.squaredNorm();
       const float length = before / direction.dot(image);
       next += length * direction;

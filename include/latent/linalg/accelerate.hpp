@@ -29,7 +29,7 @@ class Anderson {
     const Index known = std::min(count_, gram_.rows());
     const Index newest = (count_ - 1) % gram_.rows();
     const Index size = x.size();
-    const auto difference = [](const auto& a, const auto& b) { return a - b; };
+    const auto difference = [](const auto& a, const auto& b) LATENT_INLINE { return a - b; };
     set_row(row_of(images_, newest), size, difference, image.data(), last_image.data());
     set_row(row_of(steps_, newest), size, difference, step.data(), last_step.data());
     Matrix<double> overlaps(1, known);

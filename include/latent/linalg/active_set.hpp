@@ -4,7 +4,7 @@
 #include <cmath>
 #include <latent/core/entrywise.hpp>
 #include <latent/core/types.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -47,9 +47,7 @@ class ActiveSet {
     }
     // Each step lowers the objective, so only rounding could make the method cycle and meet this bound.
     for (Index step = 0; step < 10 * k; ++step) {
-      Lanes<double> peaks = 0;
-      for (Index j = 0; j < k; j += lane_count) peaks = max(peaks, lanes(&descent_[j]) * lanes(&priority_[j]));
-      const double steepest = peaks.largest();
+      const double steepest = steepest_descent();
       if (!(steepest > negligible)) break;
       Index entering = 0;
       while (entering + 1 < k && descent_[entering] * priority_[entering] < steepest) ++entering;
@@ -63,27 +61,44 @@ class ActiveSet {
  private:
   static constexpr double rounding = 16 * std::numeric_limits<double>::epsilon();
 
+  [[nodiscard]] double steepest_descent() const {
+    return at_widest([&]<class Isa>() {
+      Lanes<Isa, double> peaks = 0;
+      for (Index j = 0; j < factor_.cols(); j += lane_count)
+        peaks = larger(peaks, lanes<Isa>(&descent_[j]) * lanes<Isa>(&priority_[j]));
+      return peaks.largest();
+    });
+  }
+
   /// Adds j to the support, unless its column depends on those already there.
   template <class GramRow>
-  LATENT_KERNEL bool admit(Index j, const GramRow& gram_row) {
-    const Index s = std::ssize(support_);
+  bool admit(Index j, const GramRow& gram_row) {
     priority_[j] = 0;
-    double* row = &factor_(s, 0);
-    gram_row(j, row);
-    const double diagonal = row[j];
-    for (Index lane = 0; lane < factor_.cols(); lane += lane_count) {
-      Lanes<double> remainder = lanes(row + lane);
-      for (Index t = 0; t < s; ++t) remainder -= factor_(t, j) * lanes(&factor_(t, lane));
-      lanes(row + lane) = remainder;
-    }
-    if (row[j] <= rounding * diagonal) return false;
+    gram_row(j, &factor_(std::ssize(support_), 0));
+    const bool is_independent = extend_factor(j);
+    if (is_independent) support_.push_back(j);
+    return is_independent;
+  }
 
-    const double scale = inverse_pivots_[s] = inverse_root(row[j]);
-    set_scaled(scale, row, row, factor_.cols());
-    rotated_[s] = descent_[j] * scale;
-    add_scaled(-rotated_[s], row, descent_.data(), factor_.cols());
-    support_.push_back(j);
-    return true;
+  /// Turns G's row j, which lies in the factor's next row, into that row of the factor.
+  bool extend_factor(Index j) {
+    return at_widest([&]<class Isa>() {
+      const Index s = std::ssize(support_);
+      double* const row = &factor_(s, 0);
+      const double diagonal = row[j];
+      for (Index lane = 0; lane < factor_.cols(); lane += lane_count) {
+        Lanes<Isa, double> remainder = lanes<Isa>(row + lane);
+        for (Index t = 0; t < s; ++t) remainder -= factor_(t, j) * lanes<Isa>(&factor_(t, lane));
+        lanes<Isa>(row + lane) = remainder;
+      }
+      if (row[j] <= rounding * diagonal) return false;
+
+      const double scale = inverse_pivots_[s] = inverse_root(row[j]);
+      set_scaled<Isa>(scale, row, row, factor_.cols());
+      rotated_[s] = descent_[j] * scale;
+      add_scaled<Isa>(-rotated_[s], row, descent_.data(), factor_.cols());
+      return true;
+    });
   }
 
   /// Moves x towards the unconstrained minimum on the support. Returns the variable that blocked it, if any.

@@ -4,14 +4,11 @@
 #include <cstdint>
 #include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
-#include <latent/linalg/gemm_tiles.hpp>
+#include <latent/linalg/detail/kernels/gemm_tiles.hpp>
 
 /// Every dense product goes through here. Ours have one thin side, where Eigen's GEMM spends much of its time copying
 /// the other; and it compiles each new combination of operand types at a cost of about a second.
 namespace latent::detail {
-
-/// Which entries of a product are wanted. With `lower`, those above the diagonal are left in no useful state.
-enum class Part : std::uint8_t { all, lower };
 
 /// C += alpha A B, for a row-major C. It overlaps neither A, which is read where it lies, nor B, whose blocks are
 /// packed to stay in cache unless it is thin.
@@ -24,8 +21,10 @@ class Gemm {
         a_(a),
         b_(b),
         part_(part),
+        kernels_(tile_kernels<S>()),
+        panel_width_(kernels_.panel_width),
         depth_(a.col_step == 1 ? 256 : 160),
-        panels_(is_packed_already() ? 0 : std::min(depth_, b.rows) * whole_packets(std::min(width, b.cols))) {}
+        panels_(is_packed_already() ? 0 : std::min(depth_, b.rows) * whole_registers(std::min(width, b.cols))) {}
 
   void run() {
     for (Index p = 0; p < b_.rows; p += depth_) {
@@ -34,23 +33,24 @@ class Gemm {
   }
 
  private:
-  static constexpr Index panel_width = tile_packets * packet_size<S>;
   static constexpr Index line = 64 / sizeof(S);
   static constexpr Index width = 16 * line;
 
-  static Index whole_packets(Index count) { return divide_up(count, packet_size<S>) * packet_size<S>; }
+  [[nodiscard]] Index whole_registers(Index count) const {
+    return (count + kernels_.register_size - 1) & -kernels_.register_size;
+  }
 
   [[nodiscard]] bool is_packed_already() const {
-    return b_.col_step == 1 && b_.cols == whole_packets(b_.cols) && b_.row_step <= 2 * panel_width;
+    return b_.col_step == 1 && b_.cols == whole_registers(b_.cols) && b_.row_step <= 2 * panel_width_;
   }
 
   /// Whether the first tile can pack this panel of a block as it reads it.
   [[nodiscard]] bool is_packed_in_passing(const Strided<const S>& block, Index j) const {
-    return block.col_step == 1 && part_ == Part::all && j + panel_width <= block.cols;
+    return block.col_step == 1 && part_ == Part::all && j + panel_width_ <= block.cols;
   }
 
-  [[nodiscard]] static Index packed_step(const Strided<const S>& block, Index j) {
-    return std::min(panel_width, whole_packets(block.cols - j));
+  [[nodiscard]] Index packed_step(const Strided<const S>& block, Index j) const {
+    return std::min(panel_width_, whole_registers(block.cols - j));
   }
 
   /// For the tile at (i, j).
@@ -64,19 +64,22 @@ class Gemm {
   /// The share of the product that comes from B's block at (p, left).
   void add_block(Index p, Index left) {
     const Strided<const S> block = b_.corner(p, left, depth_, width);
-    for (Index j = 0; j < block.cols && !is_packed_already(); j += panel_width) {
+    for (Index j = 0; j < block.cols && !is_packed_already(); j += panel_width_) {
       if (is_packed_in_passing(block, j)) continue;
-      const auto pack = block.col_step == 1 ? pack_rows<S> : pack_columns<S>;
-      pack(block.corner(0, j, depth_, panel_width), packed_step(block, j), &panels_[j * block.rows]);
+      const auto pack = block.col_step == 1 ? kernels_.pack_rows : kernels_.pack_columns;
+      pack(block.corner(0, j, depth_, panel_width_), packed_step(block, j), &panels_[j * block.rows]);
     }
     for (Index i = 0, height = 0, tile = 0; i < a_.rows; i += height) {
       const Index rest = a_.rows - i;
       height = rest > tile_rows && rest <= 2 * short_tile_rows ? short_tile_rows : std::min(rest, tile_rows);
-      const Index wanted = part_ == Part::all ? width : whole_packets(i + height) - left;
-      for (Index j = 0; j < std::min(block.cols, wanted); j += panel_width) {
-        add_any_tile(c_.corner(i, left + j, height, std::min(panel_width, wanted - j)),
-                     Scaling<S>{scaling_.alpha, scaling_.overwrites && p == 0}, a_.corner(i, p, height, depth_),
-                     panel(block, i, j), upcoming(i, p, left, tile++));
+      const Index wanted = part_ == Part::all ? width : whole_registers(i + height) - left;
+      for (Index j = 0; j < std::min(block.cols, wanted); j += panel_width_) {
+        const Strided<S> target = c_.corner(i, left + j, height, std::min(panel_width_, wanted - j));
+        kernels_.covering(target)({target,
+                                   {scaling_.alpha, scaling_.overwrites && p == 0},
+                                   a_.corner(i, p, height, depth_),
+                                   panel(block, i, j),
+                                   upcoming(i, p, left, tile++)});
       }
     }
   }
@@ -99,6 +102,8 @@ class Gemm {
   Strided<const S> a_;
   Strided<const S> b_;
   Part part_;
+  const TileKernels<S>& kernels_;
+  Index panel_width_;
   Index depth_;  // a transposed A takes a cache line for each step, so there it is less
   Vector<S> panels_;
 };

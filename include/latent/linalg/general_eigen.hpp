@@ -88,7 +88,11 @@ class RealSchur {
     const double s = y / length;
     rotate(c, s, &t_(i, 0), &t_(i + 1, 0), n_);
     rotate(c, s, &q_(i, 0), &q_(i + 1, 0), n_);
-    for (Index row = 0; row < height; ++row) rotate(c, s, &t_(row, i), &t_(row, i + 1), 1);
+    for (Index row = 0; row < height; ++row) {
+      const double left = t_(row, i);
+      t_(row, i) = c * left + s * t_(row, i + 1);
+      t_(row, i + 1) = c * t_(row, i + 1) - s * left;
+    }
     return length;
   }
 
@@ -98,7 +102,7 @@ class RealSchur {
   }
 
   /// Two QR steps at once, shifted by the last block's eigenvalues. An `unusual` shift breaks a cycle.
-  LATENT_KERNEL void francis_step(Index first, Index last, bool unusual) {
+  void francis_step(Index first, Index last, bool unusual) {
     const Complex aside =
         t_(last, last) + Complex(0.75, 0.66) * (std::abs(t_(last, last - 1)) + std::abs(t_(last - 1, last - 2)));
     const auto [one, other] = unusual ? std::array{aside, std::conj(aside)} : values_of({last - 1, last + 1});

@@ -44,9 +44,8 @@ class KMeans {
     workers_.for_blocks(points_.rows(), 1024, [&](Range some) {
       set_product(distances.middleCols(some.begin, some.size()), centres, columns_.middleCols(some.begin, some.size()));
       for (Index j = 0; j < centres.rows(); ++j) {
-        const auto distance = [length = own[j]](const auto& overlap, const auto& other) {
-          return max(other - 2 * overlap + length, 0);
-        };
+        const auto distance = [length = own[j]](const auto& overlap, const auto& other)
+                                  LATENT_INLINE { return larger(other - 2 * overlap + length, 0); };
         set_row(&distances(j, some.begin), some.size(), distance, &distances(j, some.begin), &lengths_[some.begin]);
       }
     });
@@ -54,7 +53,7 @@ class KMeans {
   }
 
   static void keep_least(const double* x, double* least, Index size) {
-    set_row(least, size, [](const auto& a, const auto& b) { return min(a, b); }, x, least);
+    set_row(least, size, [](const auto& a, const auto& b) LATENT_INLINE { return smaller(a, b); }, x, least);
   }
 
   Matrix<double> seeds(Index k, Random& random) const {

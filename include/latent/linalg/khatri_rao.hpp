@@ -2,7 +2,7 @@
 
 #include <latent/core/checks.hpp>
 #include <latent/core/types.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/rows_and_columns.hpp>
 #include <span>
 #include <vector>
@@ -12,12 +12,14 @@ namespace latent {
 namespace detail {
 
 template <Real S>
-LATENT_KERNEL Matrix<S> khatri_rao_rows(const Matrix<S>& a, const Matrix<S>& b, Range rows) {
+Matrix<S> khatri_rao_rows(const Matrix<S>& a, const Matrix<S>& b, Range rows) {
   Matrix<S> product(rows.size(), a.cols());
-  for (Index row = rows.begin; row < rows.end;) {
-    for (Index i = row / b.rows(), j = row % b.rows(); j < b.rows() && row < rows.end; ++j, ++row)
-      set_products(row_of(a, i), row_of(b, j), row_of(product, row - rows.begin), a.cols());
-  }
+  at_widest([&]<class Isa>() {
+    for (Index row = rows.begin; row < rows.end;) {
+      for (Index i = row / b.rows(), j = row % b.rows(); j < b.rows() && row < rows.end; ++j, ++row)
+        set_products<Isa>(row_of(a, i), row_of(b, j), row_of(product, row - rows.begin), a.cols());
+    }
+  });
   return product;
 }
 

@@ -5,8 +5,8 @@
 #include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/gemm.hpp>
-#include <latent/linalg/lanes.hpp>
 #include <latent/linalg/reductions.hpp>
 #include <latent/linalg/rows_and_columns.hpp>
 
@@ -20,24 +20,28 @@ inline constexpr Index product_block = 512;
 
 /// sum += x B, for one sparse row x. Four entries at a time, since each addition to the sum waits for the last.
 template <class SparseRow, Real S>
-LATENT_KERNEL void gather_rows(SparseRow x, const S* b, Index width, S* sum) {
-  const auto value = [&](Index e) { return static_cast<S>(x.values[e]); };
-  const auto row = [&](Index e) { return b + x.columns[e] * width; };
-  Index e = 0;
-  for (; e + 4 <= x.size; e += 4) {
-    const auto add_four = [v0 = value(e), v1 = value(e + 1), v2 = value(e + 2), v3 = value(e + 3)](
-                              const auto& total, const auto& b0, const auto& b1, const auto& b2, const auto& b3) {
-      return total + ((v0 * b0 + v1 * b1) + (v2 * b2 + v3 * b3));
-    };
-    set_row(sum, width, add_four, sum, row(e), row(e + 1), row(e + 2), row(e + 3));
-  }
-  for (; e < x.size; ++e) add_scaled(value(e), row(e), sum, width);
+void gather_rows(SparseRow x, const S* b, Index width, S* sum) {
+  at_widest([=]<class Isa>() {
+    const auto value = [&](Index e) LATENT_INLINE { return static_cast<S>(x.values[e]); };
+    const auto row = [&](Index e) LATENT_INLINE { return b + x.columns[e] * width; };
+    Index e = 0;
+    for (; e + 4 <= x.size; e += 4) {
+      const auto add_four = [v0 = value(e), v1 = value(e + 1), v2 = value(e + 2), v3 = value(e + 3)](
+                                const auto& total, const auto& b0, const auto& b1, const auto& b2, const auto& b3)
+                                LATENT_INLINE { return total + ((v0 * b0 + v1 * b1) + (v2 * b2 + v3 * b3)); };
+      set_row<Isa>(sum, width, add_four, sum, row(e), row(e + 1), row(e + 2), row(e + 3));
+    }
+    for (; e < x.size; ++e) add_scaled<Isa>(value(e), row(e), sum, width);
+  });
 }
 
 /// Sums += x' y, for one sparse row x.
 template <class SparseRow, Real S>
-LATENT_KERNEL void scatter_row(SparseRow x, const S* y, Index width, S* sums) {
-  for (Index e = 0; e < x.size; ++e) add_scaled(static_cast<S>(x.values[e]), y, sums + x.columns[e] * width, width);
+void scatter_row(SparseRow x, const S* y, Index width, S* sums) {
+  at_widest([=]<class Isa>() {
+    for (Index e = 0; e < x.size; ++e)
+      add_scaled<Isa>(static_cast<S>(x.values[e]), y, sums + x.columns[e] * width, width);
+  });
 }
 
 /// What `add` adds to a matrix of this shape for each run of `count` rows. Only a run is summed in its own precision.

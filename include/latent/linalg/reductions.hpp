@@ -4,7 +4,7 @@
 #include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 
 namespace latent::detail {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <latent/core/entrywise.hpp>
 #include <latent/core/types.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <limits>
 
 /// Scaling and summing a plain matrix along its rows or columns, on this thread.
@@ -103,9 +103,11 @@ inline Vector<double> row_dots(const Matrix<double>& a, const Matrix<double>& b)
 }
 
 /// The dot product of each column of A with the same column of B.
-LATENT_KERNEL inline Vector<double> column_dots(const Matrix<double>& a, const Matrix<double>& b) {
+inline Vector<double> column_dots(const Matrix<double>& a, const Matrix<double>& b) {
   Vector<double> dots = Vector<double>::Zero(a.cols());
-  for (Index i = 0; i < a.rows(); ++i) add_products(row_of(a, i), row_of(b, i), dots.data(), a.cols());
+  at_widest([&]<class Isa>() {
+    for (Index i = 0; i < a.rows(); ++i) add_products<Isa>(row_of(a, i), row_of(b, i), dots.data(), a.cols());
+  });
   return dots;
 }
 

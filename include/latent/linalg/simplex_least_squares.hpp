@@ -28,8 +28,9 @@ inline Matrix<double> simplex_from_gram(const Workers& workers, const Matrix<dou
       const double offset = squared_norms[i] + r;
       const auto gram_row = [&](Index j, double* row) {
         set_row(
-            row, k, [own = offset - c[j]](const auto& gram, const auto& other) { return gram - other + own; }, &g(j, 0),
-            c);
+            row, k,
+            [own = offset - c[j]](const auto& gram, const auto& other) LATENT_INLINE { return gram - other + own; },
+            &g(j, 0), c);
       };
       const double* const y =
           solver.solve(gram_row, [&](Index j) { return g(j, j) - 2 * c[j] + offset; }, [r](Index) { return r; });

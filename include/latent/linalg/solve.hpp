@@ -4,8 +4,8 @@
 #include <cmath>
 #include <latent/core/entrywise.hpp>
 #include <latent/core/types.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/gemm.hpp>
-#include <latent/linalg/lanes.hpp>
 #include <limits>
 
 /// Small dense systems, by operations on whole rows. The solvers give finite answers to singular ones.
@@ -13,22 +13,24 @@ namespace latent::detail {
 
 /// The lower triangular L^-1, where G = L L' is positive semidefinite. A variable that depends on those before it, to
 /// within rounding, gets a row of zeros.
-LATENT_KERNEL inline Matrix<double> inverse_cholesky(const Matrix<double>& g) {
+inline Matrix<double> inverse_cholesky(const Matrix<double>& g) {
   constexpr double rounding = 64 * std::numeric_limits<double>::epsilon();
   const Index k = g.rows();
   // Elimination turns [G, I] into [L', L^-1]. The two triangles share one matrix.
   Matrix<double> both = g;
   for (Index i = 0; i < k; ++i) std::fill_n(&both(i, 0), i, 0);
-  for (Index j = 0; j < k; ++j) {
-    const double scale = both(j, j) > rounding * g(j, j) ? 1 / std::sqrt(both(j, j)) : 0;
-    both(j, j) = 1;
-    set_scaled(scale, &both(j, 0), &both(j, 0), k);
-    for (Index i = j + 1; i < k; ++i) {
-      add_scaled(-both(j, i), &both(j, 0), &both(i, 0), j + 1);
-      add_scaled(-both(j, i), &both(j, i), &both(i, i), k - i);
+  at_widest([&]<class Isa>() {
+    for (Index j = 0; j < k; ++j) {
+      const double scale = both(j, j) > rounding * g(j, j) ? 1 / std::sqrt(both(j, j)) : 0;
+      both(j, j) = 1;
+      set_scaled<Isa>(scale, &both(j, 0), &both(j, 0), k);
+      for (Index i = j + 1; i < k; ++i) {
+        add_scaled<Isa>(-both(j, i), &both(j, 0), &both(i, 0), j + 1);
+        add_scaled<Isa>(-both(j, i), &both(j, i), &both(i, i), k - i);
+      }
+      std::fill_n(&both(j, j) + 1, k - j - 1, 0);
     }
-    std::fill_n(&both(j, j) + 1, k - j - 1, 0);
-  }
+  });
   return both;
 }
 

@@ -5,7 +5,7 @@
 #include <latent/core/report.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/core/types.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <limits>
 #include <vector>
 
@@ -86,7 +86,7 @@ class Tridiagonal {
     return landing;
   }
 
-  LATENT_KERNEL void chase_bulge(Index first, Index last) {
+  void chase_bulge(Index first, Index last) {
     const double half_gap = (diagonal[last - 1] - diagonal[last]) / 2;
     const double coupling = below_[last - 1] * below_[last - 1];
     double x = diagonal[first] - diagonal[last] +

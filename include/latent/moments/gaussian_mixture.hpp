@@ -105,33 +105,37 @@ struct Spread {
   }
 
   /// The same for each column of x, less a mean, if the covariance is full.
-  LATENT_KERNEL void squared_distances(const Matrix<double>& x, const double* mean, double* distances) const {
-    constexpr Index width = tile_packets * packet_size<double>;
+  void squared_distances(const Matrix<double>& x, const double* mean, double* distances) const {
     constexpr Index height = 4;
-    using Strip = Lanes<double, width>;
     const Index d = x.rows();
-    Matrix<double> offsets = Matrix<double>::Zero(d, width);
-    for (Index first = 0; first < x.cols(); first += width) {
-      const Index count = std::min(width, x.cols() - first);
-      for (Index l = 0; l < d; ++l) {
-        if (count == width) lanes<width>(&offsets(l, 0)) = lanes<width>(&x(l, first)) - mean[l];
-        for (Index i = 0; i < count % width; ++i) offsets(l, i) = x(l, first + i) - mean[l];
-      }
-      Strip sum = 0;
-      // Four rows of the triangle at a time, from the bottom up, so that only the shortest group is ragged.
-      for (Index end = d; end > 0; end -= height) {
-        std::array<Strip, height> white{0, 0, 0, 0};
-        for (Index l = 0; l < end; ++l) {
+    Matrix<double> offsets = Matrix<double>::Zero(d, widest_strip);
+    at_widest([&]<class Isa>() {
+      constexpr Index width = strip_width<Isa>;
+      using Strip = Lanes<Isa, double, width>;
+      for (Index first = 0; first < x.cols(); first += width) {
+        const Index count = std::min(width, x.cols() - first);
+        for (Index l = 0; l < d; ++l) {
+          if (count == width) lanes<Isa, width>(&offsets(l, 0)) = lanes<Isa, width>(&x(l, first)) - mean[l];
+          for (Index i = 0; i < count % width; ++i) offsets(l, i) = x(l, first + i) - mean[l];
+        }
+        Strip sum = 0;
+        // Four rows of the triangle at a time, from the bottom up, so that only the shortest group is ragged.
+        for (Index end = d; end > 0; end -= height) {
+          std::array<Strip, height> white{0, 0, 0, 0};
+          for (Index l = 0; l < end; ++l) {
+            LATENT_UNROLL for (Index r = 0; r < height; ++r) {
+              white[r] += root(std::max<Index>(end - 1 - r, 0), l) * lanes<Isa, width>(&offsets(l, 0));
+            }
+          }
           LATENT_UNROLL for (Index r = 0; r < height; ++r) {
-            white[r] += root(std::max<Index>(end - 1 - r, 0), l) * lanes<width>(&offsets(l, 0));
+            if (r < end) sum += square(white[r]);
           }
         }
-        LATENT_UNROLL for (Index r = 0; r < height; ++r) sum += r < end ? square(white[r]) : 0;
+        std::array<double, width> last;
+        sum.store(count == width ? distances + first : last.data());
+        std::copy_n(last.data(), count % width, distances + first);
       }
-      std::array<double, width> last;
-      sum.store(count == width ? distances + first : last.data());
-      std::copy_n(last.data(), count % width, distances + first);
-    }
+    });
   }
 
   /// The trace of another covariance of this type, once whitened.
@@ -204,23 +208,27 @@ class Densities {
   Vector<double> offsets_;
 };
 
+/// Further down are subnormals, which are slow.
+inline constexpr double negligible_log = -70;
+
 /// Turns each column of log joints into responsibilities, and returns the columns' log-likelihoods.
-LATENT_KERNEL inline RowVector<double> softmax(Matrix<double>& joints) {
-  constexpr double negligible = -70;  // further down are subnormals, which are slow
+inline RowVector<double> softmax(Matrix<double>& joints) {
   RowVector<double> logs(joints.cols());
-  in_lanes<2 * packet_size<double>>(joints.cols(), [&]<Index Count>(Index i) {
-    const auto joint = [&](Index j) { return lanes<Count>(&joints(j, i)); };
-    Lanes<double, Count> largest = joint(0);
-    for (Index j = 1; j < joints.rows(); ++j) largest = max(largest, joint(j));
-    Lanes<double, Count> sum = 0;
-    for (Index j = 0; j < joints.rows(); ++j) {
-      const Lanes<double, Count> share = exp(max(joint(j) - largest, negligible));
-      joint(j) = share;
-      sum += share;
-    }
-    const Lanes<double, Count> scale = 1 / sum;
-    for (Index j = 0; j < joints.rows(); ++j) joint(j) = scale * joint(j);
-    lanes<Count>(&logs[i]) = largest + log(sum);
+  const Strided<double> all = strided<double>(joints);
+  at_widest([all, &logs]<class Isa>() {
+    along_long_row<Isa>(all.cols, [&]<class Values>(Index i) LATENT_INLINE {
+      Values largest = Values::load(&all(0, i));
+      for (Index j = 1; j < all.rows; ++j) largest = larger(largest, Values::load(&all(j, i)));
+      Values sum = 0;
+      for (Index j = 0; j < all.rows; ++j) {
+        const Values share = exp(larger(Values::load(&all(j, i)) - largest, negligible_log));
+        share.store(&all(j, i));
+        sum += share;
+      }
+      const Values scale = 1 / sum;
+      for (Index j = 0; j < all.rows; ++j) (scale * Values::load(&all(j, i))).store(&all(j, i));
+      (largest + log(sum)).store(&logs[i]);
+    });
   });
   return logs;
 }

@@ -27,19 +27,23 @@ inline RowVector<double> typical_squares(const RowPasses& rows,
 
 /// Turns rows' squared distances from a component of this mass into what they would be had it been fitted without each,
 /// with the change in its log-determinant added. It is a rank-one downdate.
-LATENT_KERNEL inline void leave_out(const double* shares, const RowVector<double>& weights, double mass, Index d,
-                                    double* distances) {
-  in_lanes<2 * packet_size<double>>(weights.size(), [&]<Index Count>(Index i) {
-    const Lanes<double, Count> own = lanes<Count>(shares + i) * min(lanes<Count>(&weights[i]), 1);
-    const Lanes<double, Count> pull = own / max(mass - own, 1e-3);
-    const Lanes<double, Count> kept = max(1 - pull * lanes<Count>(distances + i), 1e-9);
+inline void leave_out(const double* shares, const RowVector<double>& weights, double mass, Index d, double* distances) {
+  const auto downdate = [mass, d](const auto& share, const auto& weight, const auto& distance) LATENT_INLINE {
+    const auto own = share * smaller(weight, 1);
+    const auto pull = own / larger(mass - own, 1e-3);
+    const auto kept = larger(1 - pull * distance, 1e-9);
     // (1 + pull)^(d + 2) kept, by squaring, which is cheaper than a second logarithm.
-    Lanes<double, Count> growth = kept;
-    Lanes<double, Count> factor = 1 + pull;
-    for (Index power = d + 2; power > 0; power /= 2, factor = min(square(factor), 1e150)) {
-      if (power % 2 == 1) growth = min(growth * factor, 1e150);
+    auto growth = kept;
+    auto factor = 1 + pull;
+    for (Index power = d + 2; power > 0; power /= 2, factor = smaller(square(factor), 1e150)) {
+      if (power % 2 == 1) growth = smaller(growth * factor, 1e150);
     }
-    lanes<Count>(distances + i) = (1 + pull) * lanes<Count>(distances + i) / kept + log(growth);
+    return (1 + pull) * distance / kept + log(growth);
+  };
+  at_widest([&]<class Isa>() {
+    along_long_row<Isa>(weights.size(), [&]<class Values>(Index i) LATENT_INLINE {
+      downdate(Values::load(shares + i), Values::load(&weights[i]), Values::load(distances + i)).store(distances + i);
+    });
   });
 }
 

@@ -55,8 +55,8 @@ inline Matrix<double> tanh_step(const RowPasses& rows, const Sphering& sphering,
   const Matrix<double> sums = rows.mean(d + 1, u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> scores = multiply(directions, block.x);
     // Lambert's continued fraction, within 1e-4. Any odd score has the sources as a fixed point.
-    const auto tanh = [](const auto& unbounded) {
-      const auto y = max(min(unbounded, 4.97), -4.97);
+    const auto tanh = [](const auto& unbounded) LATENT_INLINE {
+      const auto y = larger(smaller(unbounded, 4.97), -4.97);
       const auto s = square(y);
       return y * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + 28 * s)));
     };
@@ -80,7 +80,7 @@ inline double obliqueness(const RowPasses& rows, const Sphering& sphering, const
   const Matrix<double> sums = rows.mean(stretches * k, k, [&](const RowBlock& block, Matrix<double>& sum) {
     const Matrix<double> y = multiply(directions, block.x);
     Matrix<double> cubes(k, y.cols());
-    set_row(cubes.data(), y.size(), [](const auto& own) { return own * (square(own) - 3); }, y.data());
+    set_row(cubes.data(), y.size(), [](const auto& own) LATENT_INLINE { return own * (square(own) - 3); }, y.data());
     const Index first = rows.place().first + block.first;
     for (Index i = 0, count = 0; i < y.cols(); i += count) {
       const Index stretch = (first + i) * stretches / rows.place().total;

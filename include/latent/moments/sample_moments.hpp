@@ -27,11 +27,14 @@ inline Matrix<double> with_ones_on_top(const Matrix<double>& columns) {
 /// Where the pair of i and j is among the pairs with i >= j.
 constexpr Index pair_place(Index i, Index j) { return std::max(i, j) * (std::max(i, j) + 1) / 2 + std::min(i, j); }
 
-LATENT_KERNEL inline Matrix<double> pair_products(const Matrix<double>& y) {
+inline Matrix<double> pair_products(const Matrix<double>& y) {
   Matrix<double> pairs(pair_place(y.rows(), 0), y.cols());
-  for (Index i = 0; i < y.rows(); ++i) {
-    for (Index j = 0; j <= i; ++j) set_products(row_of(y, i), row_of(y, j), row_of(pairs, pair_place(i, j)), y.cols());
-  }
+  at_widest([&]<class Isa>() {
+    for (Index i = 0; i < y.rows(); ++i) {
+      for (Index j = 0; j <= i; ++j)
+        set_products<Isa>(row_of(y, i), row_of(y, j), row_of(pairs, pair_place(i, j)), y.cols());
+    }
+  });
   return pairs;
 }
 

@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <latent/core/bit_columns.hpp>
 #include <latent/core/workers.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/noisy_or/estimate.hpp>
 #include <map>
 #include <utility>
@@ -94,7 +94,7 @@ class AbsenceMoments {
     return failure == 1 ? 0 : std::log1p(cause.prior * (failure - 1));
   }
 
-  [[nodiscard]] LATENT_KERNEL double log_absence(Index a, Index b, Index c) const {
+  [[nodiscard]] double log_absence(Index a, Index b, Index c) const {
     const auto any = [](std::uint64_t x, std::uint64_t y, std::uint64_t z) { return x | y | z; };
     const Index present = count_of(any, present_[a], present_[b], present_[c]);
     return std::log(std::max(0.5, cases_ - static_cast<double>(present)) / cases_);

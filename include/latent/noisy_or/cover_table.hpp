@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <latent/core/workers.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/noisy_or/reduce.hpp>
 #include <span>
 #include <vector>
@@ -72,13 +72,15 @@ class CoverTable {
   }
 
   /// Something brings the finding about with this chance.
-  LATENT_KERNEL void trigger(Vector<double>& values, Index finding, double chance) const {
+  void trigger(Vector<double>& values, Index finding, double chance) const {
     if (chance == 0) return;
     const Index stride = stride_of(finding);
-    for (double* without = values.data(); without < values.data() + values.size(); without += 2 * stride) {
-      add_scaled(chance, without, without + stride, stride);
-      Vector<double>::Map(without, stride) *= 1 - chance;
-    }
+    at_widest([&, chance]<class Isa>() {
+      for (double* without = values.data(); without < values.data() + values.size(); without += 2 * stride) {
+        add_scaled<Isa>(chance, without, without + stride, stride);
+        set_scaled<Isa>(1 - chance, without, without, stride);
+      }
+    });
   }
 
   /// A finding that nothing further can bring about must be present already, which halves the table.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <latent/core/random.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/noisy_or/reduce.hpp>
 #include <span>
 #include <utility>
@@ -124,7 +124,7 @@ class Explanation {
   }
 
   /// `odds` of all at once, which is several times faster. Those of active suspects mean nothing.
-  LATENT_KERNEL void all_odds(Vector<double>& odds) const {
+  LATENT_HOT void all_odds(Vector<double>& odds) const {
     odds = wiring_->odds;
     double* const products = odds.data();
     for (Index i = 0; i < std::ssize(gains_); ++i) {
@@ -136,7 +136,7 @@ class Explanation {
 
   /// Sets `weights` to the odds of the suspects that are off, and to 0 for the rest, and returns their sum. If that
   /// would overflow, they are scaled down together, to sizes that still dwarf 1.
-  LATENT_KERNEL double weigh_inactive(Vector<double>& weights) const {
+  LATENT_HOT double weigh_inactive(Vector<double>& weights) const {
     all_odds(weights);
     for (const Index j : active_) weights[j] = 0;
     if (const double sum = weights.sum(); sum < 1e300) return sum;

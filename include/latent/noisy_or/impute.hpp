@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <latent/core/binary_rows.hpp>
 #include <latent/core/random.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/noisy_or/tally.hpp>
 #include <utility>
 #include <vector>
@@ -30,7 +30,7 @@ class CaseSampler {
   }
 
   /// Sweeps over a case's causes, which `is_on` holds before and after. They are all off if the case `is_new`.
-  LATENT_KERNEL void sweep(std::span<const int> present, std::uint8_t* is_on, bool is_new, Random& random) {
+  LATENT_HOT void sweep(std::span<const int> present, std::uint8_t* is_on, bool is_new, Random& random) {
     odds_ = quiet_odds_;
     for (std::vector<Link>& links : links_) links.clear();
     for (const int i : present) {

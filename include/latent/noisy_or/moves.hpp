@@ -12,8 +12,8 @@
 namespace latent::detail {
 
 /// Draws each suspect in turn, given the others.
-LATENT_KERNEL inline void sweep_sites(Explanation& state, Random& random, Vector<double>& odds,
-                                      Vector<double>* tally = nullptr) {
+LATENT_HOT inline void sweep_sites(Explanation& state, Random& random, Vector<double>& odds,
+                                   Vector<double>* tally = nullptr) {
   // Until something changes, the odds from the sweep's start hold.
   const std::uint64_t start = state.key();
   state.all_odds(odds);
@@ -37,8 +37,8 @@ LATENT_KERNEL inline void sweep_sites(Explanation& state, Random& random, Vector
 /// A suspect's marginal is the sum, over states y without it, of P(y) times its odds in y. The chain meets y as it is
 /// with probability P(y), and in the middle of a swap with P(y) times the total odds. So each meeting counts odds / (1
 /// + total).
-LATENT_KERNEL inline void swap_suspects(Explanation& state, Random& random, Index most, Vector<double>& weights,
-                                        Vector<double>* tally = nullptr) {
+LATENT_HOT inline void swap_suspects(Explanation& state, Random& random, Index most, Vector<double>& weights,
+                                     Vector<double>* tally = nullptr) {
   if (tally != nullptr) {
     const double total = state.weigh_inactive(weights);
     *tally += (1 / (1 + total)) * weights;

@@ -6,7 +6,7 @@
 #include <latent/core/entrywise.hpp>
 #include <latent/core/tensor.hpp>
 #include <latent/core/workers.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <limits>
 #include <vector>
 

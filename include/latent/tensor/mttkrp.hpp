@@ -82,15 +82,17 @@ class Halves {
 
  private:
   /// result(i, :) += sum over o and n of outer(o, :) partial(o, i, n, :) inner(n, :).
-  LATENT_KERNEL static void contract_around(const Matrix<S>& partial, const Matrix<S>& outer, const Matrix<S>& inner,
-                                            Range rows, Matrix<S>& result) {
+  static void contract_around(const Matrix<S>& partial, const Matrix<S>& outer, const Matrix<S>& inner, Range rows,
+                              Matrix<S>& result) {
     const Index k = partial.cols();
     for (Index o = 0; o < outer.rows(); ++o) {
       const Matrix<S> others = latent::khatri_rao<S>(outer.row(o), inner);
       const S* term = &partial((o * result.rows() + rows.begin) * inner.rows(), 0);
-      for (Index i = rows.begin; i < rows.end; ++i) {
-        for (Index n = 0; n < inner.rows(); ++n, term += k) add_products(term, &others(n, 0), &result(i, 0), k);
-      }
+      at_widest([&]<class Isa>() {
+        for (Index i = rows.begin; i < rows.end; ++i) {
+          for (Index n = 0; n < inner.rows(); ++n, term += k) add_products<Isa>(term, &others(n, 0), &result(i, 0), k);
+        }
+      });
     }
   }
 
@@ -116,7 +118,7 @@ class Slices {
   }
 
  private:
-  LATENT_KERNEL void add_slices(const Factors& factors, Range rows, Matrix<double>& result) const {
+  void add_slices(const Factors& factors, Range rows, Matrix<double>& result) const {
     constexpr Index ahead = 4;
     constexpr Index cache_line = 8;
     const Vector<S>& values = slicing_.values;
@@ -124,20 +126,22 @@ class Slices {
     const Index k = result.cols();
     const auto row = [&](Index e, Index m) { return row_of(factors[m < mode_ ? m : m + 1], slicing_.others(e, m)); };
     std::vector<double> term(k);
-    for (Index i = rows.begin; i < rows.end; ++i) {
-      for (Index e = slicing_.starts[i]; e < slicing_.starts[i + 1]; ++e) {
-        for (Index m = 0; m <= last && e + ahead < values.size(); ++m) {
-          for (Index j = 0; j < k; j += cache_line) prefetch(row(e + ahead, m), j);
+    at_widest([&]<class Isa>() {
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        for (Index e = slicing_.starts[i]; e < slicing_.starts[i + 1]; ++e) {
+          for (Index m = 0; m <= last && e + ahead < values.size(); ++m) {
+            for (Index j = 0; j < k; j += cache_line) prefetch(row(e + ahead, m), j);
+          }
+          if (last == 0) {
+            add_scaled<Isa>(double{values[e]}, row(e, 0), row_of(result, i), k);
+            continue;
+          }
+          set_scaled<Isa>(double{values[e]}, row(e, 0), term.data(), k);
+          for (Index m = 1; m < last; ++m) set_products<Isa>(term.data(), row(e, m), term.data(), k);
+          add_products<Isa>(term.data(), row(e, last), row_of(result, i), k);
         }
-        if (last == 0) {
-          add_scaled<double>(values[e], row(e, 0), row_of(result, i), k);
-          continue;
-        }
-        set_scaled<double>(values[e], row(e, 0), term.data(), k);
-        for (Index m = 1; m < last; ++m) set_products(term.data(), row(e, m), term.data(), k);
-        add_products(term.data(), row(e, last), row_of(result, i), k);
       }
-    }
+    });
   }
 
   Index mode_;

@@ -2,8 +2,8 @@
 
 #include <latent/core/random.hpp>
 #include <latent/core/tensor.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/khatri_rao.hpp>
-#include <latent/linalg/lanes.hpp>
 
 namespace latent::detail {
 
@@ -21,8 +21,8 @@ inline Matrix<Index> all_indices(const Shape& shape) {
 
 /// Undoes a Khatri-Rao product. Each column is a tensor of this shape, with row i at the place indices.row(i); the
 /// result's columns are its rank-one approximation, by power iterations. The last factor carries the lengths.
-LATENT_KERNEL inline Factors split_columns(const Matrix<double>& columns, const Matrix<Index>& indices,
-                                           const Shape& shape, Random& random) {
+inline Factors split_columns(const Matrix<double>& columns, const Matrix<Index>& indices, const Shape& shape,
+                             Random& random) {
   const Index order = std::ssize(shape);
   Factors factors;
   for (const Index size : shape) {

@@ -22,18 +22,22 @@ struct RankOnes {
 };
 
 /// A step of the power method on each column of `matrices`, read as a matrix with a row for each row of b.
-LATENT_KERNEL inline void rank_one_step(const Matrix<double>& matrices, RankOnes& x) {
-  const auto for_entries = [&](const auto& visit) {
-    for (Index i = 0; i < x.b.rows(); ++i) {
-      for (Index j = 0; j < x.c.rows(); ++j) visit(&matrices(i * x.c.rows() + j, 0), &x.b(i, 0), &x.c(j, 0));
-    }
+inline void rank_one_step(const Matrix<double>& matrices, RankOnes& x) {
+  const auto contract = [&](const Matrix<double>& with, Matrix<double>& to) {
+    to.setZero();
+    at_widest([&]<class Isa>() {
+      for (Index i = 0; i < x.b.rows(); ++i) {
+        for (Index j = 0; j < x.c.rows(); ++j) {
+          const auto [from, onto] = &to == &x.b ? std::pair(j, i) : std::pair(i, j);
+          add_products<Isa>(row_of(matrices, i * x.c.rows() + j), row_of(with, from), row_of(to, onto),
+                            matrices.cols());
+        }
+      }
+    });
+    normalize_columns(to);
   };
-  x.b.setZero();
-  for_entries([&](const double* entry, double* b, const double* c) { add_products(entry, c, b, matrices.cols()); });
-  normalize_columns(x.b);
-  x.c.setZero();
-  for_entries([&](const double* entry, const double* b, double* c) { add_products(entry, b, c, matrices.cols()); });
-  normalize_columns(x.c);
+  contract(x.c, x.b);
+  contract(x.b, x.c);
 }
 
 /// From the members of span(basis) with these coordinates, projects by turns on rank one and on the span, with

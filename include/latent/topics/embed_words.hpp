@@ -65,9 +65,8 @@ SymmetricOperator<float> cooccurrence(const Workers& workers, const Source& coun
     workers.for_blocks(block.rows(), product_block, [&](Range words) {
       for (Index w = words.begin; w < words.end; ++w) {
         const auto without_self = [scale = static_cast<float>(scales[w]),
-                                   self = static_cast<float>(corpus.self_pairs[w])](const auto& all, const auto& own) {
-          return scale * (all - self * own);
-        };
+                                   self = static_cast<float>(corpus.self_pairs[w])](const auto& all, const auto& own)
+                                      LATENT_INLINE { return scale * (all - self * own); };
         set_row(row_of(sums, w), sums.cols(), without_self, row_of(sums, w), row_of(scaled, w));
       }
     });

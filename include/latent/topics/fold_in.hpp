@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <latent/core/checks.hpp>
 #include <latent/core/types.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/topics/model.hpp>
 #include <numeric>
 #include <vector>
@@ -67,25 +67,29 @@ class FoldIn {
   static RowVector<float> zeros(Index k) { return RowVector<float>::Zero(padded(k)); }
 
   /// Returns the tokens that moved.
-  LATENT_KERNEL double sweep() {
-    const Index width = prior_.size();
-    const Index size = std::ssize(counts_);
-    for (Index j = 0; j < width; j += lane_count) lanes(&mixture_[j]) = lanes(&tokens_[j]) + lanes(&prior_[j]);
-    for (Index e = 0; e < size; ++e) shares_[e] = counts_[e] / padded_products(words_[e], mixture_.data(), width).sum();
-    Lanes<float> moved = 0;
-    for (Index j = 0; j < width; j += lane_count) {
-      // Two sums, since each addition waits for the last.
-      Lanes<float> even = 0;
-      Lanes<float> odd = size % 2 == 1 ? shares_[size - 1] * lanes(words_[size - 1] + j) : 0;
-      for (Index e = 0; e + 1 < size; e += 2) {
-        even += shares_[e] * lanes(words_[e] + j);
-        odd += shares_[e + 1] * lanes(words_[e + 1] + j);
+  double sweep() {
+    return at_widest([&]<class Isa>() {
+      const Index width = prior_.size();
+      const Index size = std::ssize(counts_);
+      for (Index j = 0; j < width; j += lane_count)
+        lanes<Isa>(&mixture_[j]) = lanes<Isa>(&tokens_[j]) + lanes<Isa>(&prior_[j]);
+      for (Index e = 0; e < size; ++e)
+        shares_[e] = counts_[e] / padded_products<Isa>(words_[e], mixture_.data(), width).sum();
+      Lanes<Isa, float> moved = 0;
+      for (Index j = 0; j < width; j += lane_count) {
+        // Two sums, since each addition waits for the last.
+        Lanes<Isa, float> even = 0;
+        Lanes<Isa, float> odd = size % 2 == 1 ? shares_[size - 1] * lanes<Isa>(words_[size - 1] + j) : 0;
+        for (Index e = 0; e + 1 < size; e += 2) {
+          even += shares_[e] * lanes<Isa>(words_[e] + j);
+          odd += shares_[e + 1] * lanes<Isa>(words_[e + 1] + j);
+        }
+        const Lanes<Isa, float> tokens = lanes<Isa>(&mixture_[j]) * (even + odd);
+        moved += abs(tokens - lanes<Isa>(&tokens_[j]));
+        lanes<Isa>(&tokens_[j]) = tokens;
       }
-      const Lanes<float> tokens = lanes(&mixture_[j]) * (even + odd);
-      moved += abs(tokens - lanes(&tokens_[j]));
-      lanes(&tokens_[j]) = tokens;
-    }
-    return moved.sum() / 2;
+      return moved.sum() / 2;
+    });
   }
 
   Index k_;

@@ -66,19 +66,21 @@ Matrix<float> fold_in_corpus(const Workers& workers, const Source& counts, const
 }
 
 /// Sets some words' counts from the last two passes' sums. Returns the topics' sizes, then the movement in each.
-LATENT_KERNEL inline RowVector<float> update_rows(Range words, const Matrix<float>& latest,
-                                                  const Matrix<float>& previous, float beta, Matrix<float>& by_word) {
+inline RowVector<float> update_rows(Range words, const Matrix<float>& latest, const Matrix<float>& previous, float beta,
+                                    Matrix<float>& by_word) {
   const Index width = latest.cols();
   RowVector<float> sums = RowVector<float>::Zero(2 * width);
-  for (Index w = words.begin; w < words.end; ++w) {
-    for (Index j = 0; j < width; j += lane_count) {
-      const Lanes<float> step = lanes(&latest(w, j)) - lanes(&previous(w, j));
-      const Lanes<float> ahead = overshot(&previous(w, j), &latest(w, j));
-      lanes(&by_word(w, j)) = ahead + beta;
-      lanes(&sums[j]) += ahead;
-      lanes(&sums[width + j]) += abs(step);
+  at_widest([&]<class Isa>() {
+    for (Index w = words.begin; w < words.end; ++w) {
+      for (Index j = 0; j < width; j += lane_count) {
+        const Lanes<Isa, float> step = lanes<Isa>(&latest(w, j)) - lanes<Isa>(&previous(w, j));
+        const Lanes<Isa, float> ahead = overshot<Isa>(&previous(w, j), &latest(w, j));
+        lanes<Isa>(&by_word(w, j)) = ahead + beta;
+        lanes<Isa>(&sums[j]) += ahead;
+        lanes<Isa>(&sums[width + j]) += abs(step);
+      }
     }
-  }
+  });
   return sums;
 }
 

@@ -2,7 +2,7 @@
 
 #include <latent/core/checks.hpp>
 #include <latent/core/report.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/rows_and_columns.hpp>
 #include <vector>
 

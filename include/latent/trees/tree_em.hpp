@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 #include <latent/linalg/accelerate.hpp>
-#include <latent/linalg/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/trees/model.hpp>
 #include <latent/trees/sites.hpp>
 #include <vector>
@@ -21,9 +21,10 @@ inline Matrix<double> stacked_rows(const LatentTree& tree) {
 }
 
 /// Felsenstein's pruning and its reverse, on a few site patterns at a time.
+template <class Isa>
 class Pruning {
  public:
-  static constexpr Index width = std::min(lane_count, 4 * packet_size<double>);
+  static constexpr Index width = std::min(lane_count, 4 * register_size<Isa, double>);
 
   Pruning(const LatentTree& shape, const Matrix<double>& rows)
       : parents_(shape.parents),
@@ -36,17 +37,18 @@ class Pruning {
         posterior_((root_ + 1) * k_) {}
 
   /// The patterns' log-likelihood. It adds their expected counts, over the probabilities themselves, to `ratios`.
-  LATENT_KERNEL double add(const SitePatterns& sites, Range patterns, Matrix<double>& ratios) {
+  LATENT_INLINE double add(const SitePatterns& sites, Range patterns, Matrix<double>& ratios) {
     std::array<double, width> numbers{};
     std::copy_n(&sites.counts()[patterns.begin], patterns.size(), numbers.data());
-    const Sites counts = lanes<width>(numbers.data());
-    std::fill(below_.begin(), below_.end(), 1);
+    const Sites counts = lanes<Isa, width>(numbers.data());
+    for (Sites& below : below_) below = 1;
     numbers.fill(static_cast<double>(k_));
     for (Index leaf = 0; leaf < leaves_; ++leaf) {
       std::copy_n(sites.of(leaf) + patterns.begin, patterns.size(), numbers.data());
-      const Sites symbols = lanes<width>(numbers.data());
-      const Sites is_missing = max(symbols - static_cast<double>(k_ - 1), 0);
-      for (Index s = 0; s < k_; ++s) below_[leaf * k_ + s] = max(1 - abs(symbols - static_cast<double>(s)), is_missing);
+      const Sites symbols = lanes<Isa, width>(numbers.data());
+      const Sites is_missing = larger(symbols - static_cast<double>(k_ - 1), 0);
+      for (Index s = 0; s < k_; ++s)
+        below_[leaf * k_ + s] = larger(1 - abs(symbols - static_cast<double>(s)), is_missing);
     }
     const Sites logs = go_up();
     go_down(counts, ratios);
@@ -54,10 +56,10 @@ class Pruning {
   }
 
  private:
-  using Sites = Lanes<double, width>;
+  using Sites = Lanes<Isa, double, width>;
 
   /// Returns the logarithm of each pattern's probability.
-  Sites go_up() {
+  LATENT_INLINE Sites go_up() {
     Sites logs = 0;
     Sites scale = 1;
     for (Index v = 0; v <= root_; ++v) {
@@ -68,7 +70,10 @@ class Pruning {
         scale *= total;
         total = 1 / total;
         for (Index s = 0; s < k_; ++s) below[s] *= total;
-        if ((0 - scale).largest() > -1e-150) logs += log(std::exchange(scale, 1));
+        if ((0 - scale).largest() > -1e-150) {
+          logs += log(scale);
+          scale = 1;
+        }
       }
       for (Index s = 0; s < (v == root_ ? 1 : k_); ++s) {
         Sites sum = rows_(v * k_ + s, 0) * below[0] + tiny;
@@ -80,9 +85,9 @@ class Pruning {
     return logs + log(scale * message_[root_ * k_]);
   }
 
-  void go_down(const Sites& counts, Matrix<double>& ratios) {
+  LATENT_INLINE void go_down(const Sites& counts, Matrix<double>& ratios) {
     for (Index v = root_; v >= 0; --v) {
-      std::fill_n(&posterior_[v * k_], k_, 0);
+      for (Index s = 0; s < k_; ++s) posterior_[v * k_ + s] = 0;
       for (Index s = 0; s < (v == root_ ? 1 : k_); ++s) {
         const Sites above = (v == root_ ? counts : posterior_[parents_[v] * k_ + s]) / message_[v * k_ + s];
         for (Index t = 0; t < k_; ++t) {
@@ -111,10 +116,12 @@ class Pruning {
 inline Matrix<double> expected_transitions(const Workers& workers, const SitePatterns& sites, const LatentTree& shape,
                                            const Matrix<double>& rows) {
   Matrix<double> sums = workers.sum_blocks(sites.size(), 512, [&](Range patterns) {
-    Pruning pruning(shape, rows);
     Matrix<double> sum = Matrix<double>::Zero(rows.rows() + 1, rows.cols());
-    for (Index first = patterns.begin; first < patterns.end; first += Pruning::width)
-      sum(rows.rows(), 0) += pruning.add(sites, {first, std::min(first + Pruning::width, patterns.end)}, sum);
+    at_widest([&]<class Isa>() {
+      Pruning<Isa> pruning(shape, rows);
+      for (Index first = patterns.begin; first < patterns.end; first += pruning.width)
+        sum(rows.rows(), 0) += pruning.add(sites, {first, std::min(first + pruning.width, patterns.end)}, sum);
+    });
     return sum;
   });
   set_products(sums.data(), rows.data(), sums.data(), rows.size());

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <algorithm>
+#include <latent/core/hints.hpp>
+#include <latent/core/types.hpp>
+#include <latent/linalg/detail/kernels/dispatch.hpp>
+#include <latent/linalg/detail/kernels/registers.hpp>
+
+/// Kernels step through zero-padded rows, 16 numbers at a time.
+namespace latent::detail {
+
+inline constexpr Index lane_count = 16;
+
+constexpr Index padded(Index width) { return divide_up(width, lane_count) * lane_count; }
+
+/// Rows of doubles that are padded to this are whole registers under every instruction set.
+inline constexpr Index doubles_in_line = 8;
+
+/// A strip is as many doubles as fill an eighth of the registers, so that several strips can be summed in them.
+template <class Isa>
+inline constexpr Index strip_width = Isa::registers / 8 * register_size<Isa, double>;
+inline constexpr Index widest_strip = 32;
+
+// Otherwise clang fuses a product and a sum only within one expression.
+#ifdef __clang__
+#define LATENT_MAY_FUSE _Pragma("clang fp contract(fast)")
+#else
+#define LATENT_MAY_FUSE
+#endif
+
+/// A few numbers in `Parts` registers of `Size` each, with the arithmetic of one. A single number converts to it.
+template <Real S, Index Size, Index Parts>
+class Registers {
+  using Packet = Register<S, Size>;
+  using Steps = Whole<Size * sizeof(S)>;
+
+ public:
+  Registers() = default;
+  /// Written out, so that where a call is not inlined the value goes through memory under every instruction set.
+  LATENT_INLINE Registers(const Registers& x) { LATENT_UNROLL for (Index p = 0; p < Parts; ++p) at_[p] = x.at_[p]; }
+  /// Only a variable can be changed: a temporary is a copy of what is in memory.
+  LATENT_INLINE Registers& operator=(const Registers& x) & {
+    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) at_[p] = x.at_[p];
+    return *this;
+  }
+  LATENT_INLINE Registers(S x) {  // NOLINT(google-explicit-constructor)
+    Packet all;
+    Steps::broadcast(all, x);
+    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) at_[p] = all;
+  }
+
+  LATENT_INLINE static Registers load(const S* first) {
+    Registers x;
+    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) load_register(x.at_[p], first + p * Size);
+    return x;
+  }
+
+  LATENT_INLINE void store(S* first) const {
+    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) store_register(at_[p], first + p * Size);
+  }
+
+#define LATENT_IN_EACH_PART(signature, statement)              \
+  LATENT_INLINE friend Registers signature {                   \
+    LATENT_MAY_FUSE Registers z;                               \
+    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) statement; \
+    return z;                                                  \
+  }
+  LATENT_IN_EACH_PART(operator+(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] + y.at_[p])
+  LATENT_IN_EACH_PART(operator-(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] - y.at_[p])
+  LATENT_IN_EACH_PART(operator*(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] * y.at_[p])
+  LATENT_IN_EACH_PART(operator/(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] / y.at_[p])
+  LATENT_IN_EACH_PART(larger(const Registers& x, const Registers& y), Steps::larger(z.at_[p], x.at_[p], y.at_[p]))
+  LATENT_IN_EACH_PART(smaller(const Registers& x, const Registers& y), Steps::smaller(z.at_[p], x.at_[p], y.at_[p]))
+  LATENT_IN_EACH_PART(square(const Registers& x), z.at_[p] = x.at_[p] * x.at_[p])
+  LATENT_IN_EACH_PART(abs(const Registers& x), (take_abs<S, Size>(z.at_[p] = x.at_[p])))
+  LATENT_IN_EACH_PART(exp(const Registers& x), take_exp<Size>(z.at_[p] = x.at_[p]))
+  LATENT_IN_EACH_PART(log(const Registers& x), take_log<Size>(z.at_[p] = x.at_[p]))
+#undef LATENT_IN_EACH_PART
+
+  LATENT_INLINE void operator+=(const Registers& y) & { *this = *this + y; }
+  LATENT_INLINE void operator-=(const Registers& y) & { *this = *this - y; }
+  LATENT_INLINE void operator*=(const Registers& y) & { *this = *this * y; }
+
+  [[nodiscard]] LATENT_INLINE S sum() const {
+    Packet total = at_[0];
+    LATENT_UNROLL for (Index p = 1; p < Parts; ++p) total += at_[p];
+    return fold<false, S, Size>(total);
+  }
+
+  [[nodiscard]] LATENT_INLINE S largest() const {
+    Packet peak = at_[0];
+    LATENT_UNROLL for (Index p = 1; p < Parts; ++p) Steps::larger(peak, peak, at_[p]);
+    return fold<true, S, Size>(peak);
+  }
+
+ private:
+  alignas(Size * sizeof(S)) Packet at_[Parts];  // std::array would drop the vector attributes
+};
+
+/// `Count` numbers, in the widest registers that they fill.
+template <class Isa, Real S, Index Count = lane_count>
+using Lanes = Registers<S, std::min(Count, register_size<Isa, S>), divide_up(Count, register_size<Isa, S>)>;
+
+/// Lanes in memory, which can be assigned to. They are read when this is made.
+template <class Values, Real S>
+class LanesAt : public Values {
+ public:
+  LATENT_INLINE explicit LanesAt(S* first) : Values(Values::load(first)), first_(first) {}
+  LanesAt(const LanesAt&) = delete;
+
+  // NOLINTBEGIN(misc-unconventional-assign-operator): the object is a temporary
+  LATENT_INLINE void operator=(const Values& y) && { y.store(first_); }
+  LATENT_INLINE void operator=(const LanesAt& y) && { y.store(first_); }
+  // NOLINTEND(misc-unconventional-assign-operator)
+  LATENT_INLINE void operator+=(const Values& y) && { (*this + y).store(first_); }
+
+ private:
+  S* first_;
+};
+
+template <class Isa, Index Count = lane_count, Real S>
+LATENT_INLINE inline LanesAt<Lanes<Isa, S, Count>, S> lanes(S* first) {
+  return LanesAt<Lanes<Isa, S, Count>, S>(first);
+}
+
+template <class Isa, Index Count = lane_count, Real S>
+LATENT_INLINE inline Lanes<Isa, S, Count> lanes(const S* first) {
+  return Lanes<Isa, S, Count>::load(first);
+}
+
+/// The dot product of two padded rows, but for the sum across the lanes.
+template <class Isa, Real S>
+LATENT_INLINE inline Lanes<Isa, S> padded_products(const S* x, const S* y, Index width) {
+  Lanes<Isa, S> sum = lanes<Isa>(x) * lanes<Isa>(y);
+  for (Index j = lane_count; j < width; j += lane_count) sum += lanes<Isa>(x + j) * lanes<Isa>(y + j);
+  return sum;
+}
+
+}  // namespace latent::detail
