@@ -29,6 +29,8 @@ if(LATENT_USE_OPENMP)
   endif()
 endif()
 
+set(latent_include_dir "${PROJECT_SOURCE_DIR}/include")
+include(.cmake/latentCompiled.cmake)
 include(.cmake/latentMpi.cmake)
 
 if(LATENT_INSTALL)

@@ -28,7 +28,7 @@ configure() {
   shift
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
   if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD; fi
-  cmake -S . -B "$folder" -DLATENT_NATIVE=ON -DLATENT_WERROR="${LATENT_WERROR:-OFF}" "$@" >/dev/null
+  cmake -S . -B "$folder" -DLATENT_WERROR="${LATENT_WERROR:-OFF}" "$@" >/dev/null
 }
 
 # Installs a package from conda-forge: conda_create FOLDER PACKAGE

@@ -5,8 +5,8 @@ write_basic_package_version_file(latentConfigVersion.cmake COMPATIBILITY SameMin
 install(DIRECTORY include/latent TYPE INCLUDE)
 install(TARGETS latent EXPORT latentTargets)
 install(EXPORT latentTargets NAMESPACE latent:: DESTINATION "${package_dir}")
-install(FILES .cmake/latentConfig.cmake .cmake/latentMpi.cmake "${PROJECT_BINARY_DIR}/latentConfigVersion.cmake"
-        DESTINATION "${package_dir}")
+install(FILES .cmake/latentConfig.cmake .cmake/latentCompiled.cmake .cmake/latentMpi.cmake
+              "${PROJECT_BINARY_DIR}/latentConfigVersion.cmake" DESTINATION "${package_dir}")
 install(FILES LICENSE TYPE DOC)
 
 # Paths in it are relative, so that an archive can be unpacked anywhere.

@@ -6,6 +6,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 add_library(latent_program INTERFACE)
 target_link_libraries(latent_program INTERFACE latent::latent)
@@ -29,9 +30,27 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   endif()
 endif()
 
+foreach(module IN LISTS latent_modules)
+  target_link_libraries(latent_${module} PRIVATE latent_program)
+endforeach()
+
+# Links the compiled modules that these sources include, themselves or through the headers beside them.
+function(latent_link_modules target scope)
+  set(files)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    file(GLOB headers "${folder}/*.hpp")
+    list(APPEND files "${source}" ${headers})
+  endforeach()
+  latent_modules_used_by(modules ${files})
+  list(TRANSFORM modules PREPEND latent::compiled_)
+  target_link_libraries(${target} ${scope} latent_program ${modules})
+endfunction()
+
 # A program made of one unity unit: Eigen is then compiled and linted once, not once a file.
 function(latent_add_program target)
   add_executable(${target} ${ARGN})
-  target_link_libraries(${target} PRIVATE latent_program)
+  latent_link_modules(${target} PRIVATE ${ARGN})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()

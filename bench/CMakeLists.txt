@@ -4,7 +4,7 @@ latent_need_benchmark()
 find_library(OPENBLAS_LIBRARY openblas)
 find_path(OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
 
-foreach(module dictionary linalg local_lemma noisy_or tensor topics)
+foreach(module dictionary fits linalg local_lemma noisy_or tensor topics)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   latent_add_program(bench_${module} ${sources})
   target_include_directories(bench_${module} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -4,8 +4,10 @@
 #include <latent/communities/fit_communities.hpp>
 #include <latent/communities/fit_memberships.hpp>
 #include <latent/communities/suggest_communities.hpp>
-#include <latent/core/entrywise.hpp>
+#include <latent/core/top_indices.hpp>
+#include <latent/io/line_reader.hpp>
 #include <latent/io/write_csv.hpp>
+#include <numeric>
 
 #include "support/images.hpp"
 #include "support/pairs.hpp"
@@ -29,8 +31,8 @@ Adjacency read_graph(const Settings& settings, examples::Ids& nodes) {
   const examples::PairList list = examples::read_pairs(settings.input, settings.header);
   std::vector<Eigen::Triplet<double>> arcs;
   for (const auto& [from, to, weight, line] : list.pairs) {
-    latent::detail::require(weight >= 0, settings.input, ": line ", line, ": the weight is ", weight,
-                            ", but must not be negative");
+    latent::require(weight >= 0, settings.input, ": line ", line, ": the weight is ", weight,
+                    ", but must not be negative");
     const Index source = nodes.add(from);
     if (const Index target = nodes.add(to); target != source) arcs.emplace_back(source, target, weight);
   }
@@ -53,7 +55,8 @@ Adjacency read_graph(const Settings& settings, examples::Ids& nodes) {
 /// Darker where there is more weight, with a line between communities.
 examples::Image sorted_picture(const Adjacency& adjacency, const std::vector<Index>& labels) {
   const Index n = adjacency.rows();
-  std::vector<Index> order = latent::detail::all_indices(n);
+  std::vector<Index> order(n);
+  std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](Index i) { return std::tuple(labels[i], -adjacency.row(i).nonZeros(), i); });
   const Index zoom = std::max<Index>(1, 600 / n);
   const Index cells = std::min<Index>(n, 800);
@@ -86,7 +89,8 @@ latent::Table<double> assign(const Adjacency& adjacency, Index k, const Settings
     const auto [shares, bridgeness, report] = latent::fit_memberships(adjacency, k, {.run = settings.run});
     timer.finish(report);
     for (Index i = 0; i < shares.rows(); ++i)
-      table.values.row(i) << static_cast<double>(latent::detail::arg_max(shares.row(i))), bridgeness[i], shares.row(i);
+      table.values.row(i) << static_cast<double>(latent::top_indices(shares.row(i), 1)[0]), bridgeness[i],
+          shares.row(i);
     table.column_names.emplace_back("bridgeness");
     for (Index c = 0; c < k; ++c) table.column_names.push_back("share in " + std::to_string(c));
     return table;
@@ -105,8 +109,7 @@ void find_communities(const Settings& settings) {
   const Adjacency adjacency = read_graph(settings, nodes);
   const Index k = settings.k > 0 ? settings.k : latent::suggest_communities(adjacency, 50, settings.run);
   if (settings.k == 0) std::cout << k << " communities stand out, weights aside; pass -k for another number.\n";
-  latent::Table<double> table =
-      latent::detail::naming_file(settings.input, [&] { return assign(adjacency, k, settings); });
+  latent::Table<double> table = latent::naming_file(settings.input, [&] { return assign(adjacency, k, settings); });
   table.row_names = nodes.names;
   std::vector<Index> labels(adjacency.rows());
   latent::Vector<double> degrees(adjacency.rows());
@@ -115,11 +118,11 @@ void find_communities(const Settings& settings) {
     degrees[i] = adjacency.row(i).sum();
   }
   std::vector<std::vector<Index>> members(k);
-  for (const Index i : latent::detail::top_indices(degrees, degrees.size())) members[labels[i]].push_back(i);
+  for (const Index i : latent::top_indices(degrees, degrees.size())) members[labels[i]].push_back(i);
   for (Index c = 0; c < k; ++c) {
     std::cout << "community " << c << ", " << members[c].size() << " nodes:";
     for (Index r = 0; r < std::min<Index>(5, std::ssize(members[c])); ++r)
-      std::cout << ' ' << latent::detail::excerpt(nodes.names[members[c][r]]);
+      std::cout << ' ' << latent::excerpt(nodes.names[members[c][r]]);
     std::cout << '\n';
   }
   const std::filesystem::path folder = settings.output;

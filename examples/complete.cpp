@@ -12,7 +12,7 @@ namespace {
 
 using latent::Index;
 using Model = latent::CompletedMatrix<double>;
-using latent::detail::csv_text;
+using latent::csv_text;
 
 struct Settings {
   std::string input;
@@ -53,7 +53,7 @@ Ratings gather(const examples::PairList& known) {
 void write_recommendations(std::ostream& out, const Ratings& ratings, const Model& model, Index top) {
   out << "user,item,prediction\n";
   for (Index user = 0; user < std::ssize(ratings.users.names); ++user) {
-    const auto [rated, values, size] = latent::detail::sparse_view(ratings.matrix).row(user);
+    const auto [rated, values, size] = latent::rows_of(ratings.matrix).view().row(user);
     std::vector<Index> known(rated, rated + size);
     known.push_back(ratings.matrix.cols() - 1);
     for (const Index item : latent::top_columns(model, user, top, known)) {
@@ -75,7 +75,7 @@ void write_predictions(std::ostream& out, const Ratings& ratings, const Model& m
     const double prediction = model.predict(number(ratings.users, user), number(ratings.items, item));
     unseen += Index{!ratings.users.numbers.contains(user) || !ratings.items.numbers.contains(item)};
     squares += (prediction - value) * (prediction - value);
-    out << csv_text(user) << ',' << csv_text(item) << ',' << latent::detail::shortest(prediction) << '\n';
+    out << csv_text(user) << ',' << csv_text(item) << ',' << latent::shortest(prediction) << '\n';
   }
   if (unseen > 0)
     std::cout << unseen << " queries have a user or an item with no rating, which is taken to be typical.\n";
@@ -94,7 +94,7 @@ latent::Table<double> factor_table(const latent::Matrix<double>& factors, const 
 
 void complete(const Settings& settings) {
   const examples::PairList known = examples::read_pairs(settings.input, settings.header);
-  latent::detail::require(known.has_values, settings.input, ": must have a user, an item and a rating in each row");
+  latent::require(known.has_values, settings.input, ": must have a user, an item and a rating in each row");
   examples::PairList queries =
       settings.queries.empty() ? examples::PairList() : examples::read_pairs(settings.queries, settings.header);
   std::erase_if(queries.pairs, [&](const auto& pair) { return std::array{pair.first, pair.second} == known.headings; });
@@ -103,8 +103,8 @@ void complete(const Settings& settings) {
                          ? settings.rank
                          : std::clamp<Index>(std::min(ratings.matrix.rows(), ratings.matrix.cols()) / 3, 1, 10);
   const examples::FitTimer timer;
-  const Model model = latent::detail::naming_file(
-      settings.input, [&] { return latent::complete_matrix(ratings.matrix, rank, settings.fit); });
+  const Model model =
+      latent::naming_file(settings.input, [&] { return latent::complete_matrix(ratings.matrix, rank, settings.fit); });
   timer.finish(model.report);
   std::cout << std::setprecision(4) << "Ridge " << model.ridge << "; RMSE " << model.report.residual
             << " on the ratings";

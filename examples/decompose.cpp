@@ -32,8 +32,8 @@ latent::Tensor<double> read_dense(const std::filesystem::path& path) {
 
 latent::Tensor<bool> read_mask(const std::filesystem::path& path) {
   const latent::Tensor<double> mask = read_dense(path);
-  latent::detail::require((mask.values().array() == 0 || mask.values().array() == 1).all(), path.string(),
-                          ": a mask must hold only 0 for missing and 1 for observed");
+  latent::require((mask.values().array() == 0 || mask.values().array() == 1).all(), path.string(),
+                  ": a mask must hold only 0 for missing and 1 for observed");
   return latent::Tensor<bool>::copy_of(mask.view());
 }
 
@@ -70,8 +70,8 @@ void save(const Model& model, const std::filesystem::path& folder) {
 
 template <latent::TensorInput T>
 void decompose(const T& tensor, const Settings& settings) {
-  const Model model = latent::detail::naming_file(settings.input, [&] {
-    std::cout << "A tensor of " << latent::detail::shape_text(tensor.shape()) << '\n';
+  const Model model = latent::naming_file(settings.input, [&] {
+    std::cout << "A tensor of " << latent::shape_text(tensor.shape()) << '\n';
     const Index k =
         settings.k > 0 ? settings.k : choose_rank(latent::compare_ranks(tensor, settings.max_rank, settings.fit));
     const examples::FitTimer timer;

@@ -1,6 +1,7 @@
 // Ranks the causes of some findings in a noisy-or network, and says what to look at next.
 #include <iomanip>
 #include <iostream>
+#include <latent/core/top_indices.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/noisy_or/most_probable_explanation.hpp>
 #include <latent/noisy_or/rank_findings.hpp>
@@ -30,8 +31,7 @@ Posterior infer(const examples::NamedNetwork& named, const latent::Evidence& evi
   try {
     return latent::gibbs_posterior(named.net, evidence, options);
   } catch (const latent::ImpossibleEvidence& error) {
-    latent::detail::reject(latent::detail::excerpt((error.is_cause ? named.causes : named.findings)[error.index]), ": ",
-                           error.what());
+    latent::reject(latent::excerpt((error.is_cause ? named.causes : named.findings)[error.index]), ": ", error.what());
   }
 }
 
@@ -39,7 +39,7 @@ Posterior infer(const examples::NamedNetwork& named, const latent::Evidence& evi
 latent::Table<double> ranking(const examples::NamedNetwork& named, const Posterior& posterior) {
   latent::Table<double> table{latent::Matrix<double>(named.net.causes(), 3),
                               {"probability", "standard error", "prior"}};
-  for (const Index j : latent::detail::top_indices(posterior.marginals, named.net.causes())) {
+  for (const Index j : latent::top_indices(posterior.marginals, named.net.causes())) {
     table.values.row(std::ssize(table.row_names)) << posterior.marginals[j], posterior.standard_errors[j],
         named.net.priors[j];
     table.row_names.push_back(named.causes[j]);

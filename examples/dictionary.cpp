@@ -13,7 +13,7 @@
 namespace {
 
 using latent::Index;
-using latent::detail::require;
+using latent::require;
 using Pixels = latent::Matrix<double>;
 
 struct Settings {
@@ -54,7 +54,7 @@ void learn_from_table(const Settings& settings, latent::StagedFiles& files) {
   require(!settings.denoise && settings.noise == 0 && settings.mask.empty(), settings.input,
           ": must be an image to be denoised or inpainted");
   latent::Table<double> table = examples::read_dense_table(settings.input, settings.columns);
-  const latent::Matrix<double> atoms = latent::detail::naming_file(settings.input, [&] {
+  const latent::Matrix<double> atoms = latent::naming_file(settings.input, [&] {
     examples::print_columns(table);
     return learn(table.values, settings);
   });
@@ -69,7 +69,7 @@ void learn_from_image(const Settings& settings, const examples::Image& image, la
   Pixels grey = Pixels::Zero(image.colours[0].rows(), image.colours[0].cols());
   for (const Pixels& colour : image.colours) grey += colour;
   const auto fit = [&] { return learn(latent::ImagePatches(grey, settings.side), settings); };
-  add_atoms(files, settings.output, latent::detail::naming_file(settings.input, fit));
+  add_atoms(files, settings.output, latent::naming_file(settings.input, fit));
 }
 
 /// Sets the pixels that are bright in the mask to NaN.
@@ -97,7 +97,7 @@ void restore(const Settings& settings, examples::Image image, latent::StagedFile
     if (settings.denoise || options.noise > 0)
       std::cout << "Taking out noise of deviation " << std::setprecision(3) << options.noise << ".\n";
     const examples::FitTimer timer;
-    auto restored = latent::detail::naming_file(settings.input, [&] { return latent::restore_image(colour, options); });
+    auto restored = latent::naming_file(settings.input, [&] { return latent::restore_image(colour, options); });
     timer.finish(restored.report);
     colour = std::move(restored.image);
     atoms = std::move(restored.atoms);

@@ -29,7 +29,7 @@ struct Settings {
 Index number_of(const std::string& word, const Words& vocabulary) {
   auto found = std::ranges::find(vocabulary, word);
   if (found == vocabulary.end()) found = std::ranges::find(vocabulary, examples::normalize_text(word, false));
-  latent::detail::require(found != vocabulary.end(), latent::detail::excerpt(word), " is not among the words");
+  latent::require(found != vocabulary.end(), latent::excerpt(word), " is not among the words");
   return found - vocabulary.begin();
 }
 
@@ -53,7 +53,7 @@ void learn(const Settings& settings) {
   const Words& vocabulary = text.vocabulary;
   std::cout << text.sentences.size() << " lines, " << vocabulary.size() << " words\n";
   const examples::FitTimer timer;
-  const Model model = latent::detail::naming_file(settings.input, [&] {
+  const Model model = latent::naming_file(settings.input, [&] {
     return latent::fit_word_vectors(
         latent::count_cooccurrences(text.sentences, std::ssize(vocabulary), settings.counting), settings.dimension,
         {.run = settings.counting.run});

@@ -1,6 +1,7 @@
 // Finds hidden states in sequences of characters or words, and decodes them.
 #include <iomanip>
 #include <iostream>
+#include <latent/core/top_indices.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/moments/fit_hmm.hpp>
@@ -27,7 +28,7 @@ void print_states(const latent::Hmm& model, const std::vector<std::string>& name
             << std::setprecision(2);
   for (Index j = 0; j < model.initial.size(); ++j) {
     std::cout << "state " << j << ": stays with probability " << model.transitions(j, j) << "; emits";
-    for (const Index symbol : latent::detail::top_indices(model.emissions.row(j), most_shown)) {
+    for (const Index symbol : latent::top_indices(model.emissions.row(j), most_shown)) {
       if (model.emissions(j, symbol) >= 0.005)
         std::cout << ' ' << std::quoted(names[symbol]) << ' ' << model.emissions(j, symbol);
     }
@@ -57,7 +58,7 @@ void save(const latent::Hmm& model, const examples::Symbols& symbols, const std:
 
 void fit_and_save(const Settings& settings) {
   const examples::Symbols symbols = examples::read_symbols(settings.input, settings.reading);
-  const latent::Hmm model = latent::detail::naming_file(settings.input, [&] {
+  const latent::Hmm model = latent::naming_file(settings.input, [&] {
     Index length = 0;
     for (const std::vector<int>& sequence : symbols.sequences) length += std::ssize(sequence);
     std::cout << length << " symbols of " << symbols.names.size() << " kinds, in " << symbols.sequences.size()

@@ -3,6 +3,9 @@
 #include <iostream>
 #include <latent/io/npy.hpp>
 #include <latent/io/write_csv.hpp>
+#include <latent/linalg/operators.hpp>
+#include <latent/linalg/products.hpp>
+#include <latent/linalg/top_eigenpairs.hpp>
 #include <latent/moments/fit_gaussian_mixture.hpp>
 #include <latent/moments/use_mixture.hpp>
 
@@ -50,23 +53,25 @@ examples::ScatterPlot view_in_plane(const Model& model, const Table& table, cons
   Matrix<double> axes = Matrix<double>::Identity(d, 2);
   examples::ScatterPlot plot{
       .x_name = table.column_names[0], .y_name = d > 1 ? table.column_names[1] : "row", .groups = labels};
+  const latent::Workers workers;
   if (d > 2) {
     const latent::RowVector<double> mean = table.values.colwise().mean();
     Matrix<double> standard = table.values.rowwise() - mean;
-    const latent::Vector<double> lengths = latent::detail::normalize_columns(standard);
-    const latent::Workers workers;
-    const latent::Vector<double> scales = (lengths.array() > 0).select(std::sqrt(standard.rows()) / lengths.array(), 0);
+    const Eigen::ArrayXd lengths = standard.colwise().norm();
+    const latent::Vector<double> inverses = (lengths > 0).select(lengths.inverse(), 0);
+    standard *= inverses.asDiagonal();
+    const latent::Vector<double> scales = std::sqrt(standard.rows()) * inverses;
     axes = scales.asDiagonal() *
            latent::top_eigenpairs(latent::gram_operator<double>(workers, standard), 2, {.tolerance = 1e-3}).vectors;
     plot.x_name = "first principal axis";
     plot.y_name = "second principal axis";
   }
-  plot.points = latent::detail::multiply(table.values, axes);
+  plot.points = latent::product(workers, table.values, axes);
   if (d == 1) plot.points.col(1).setLinSpaced(1, static_cast<double>(table.values.rows()));
   for (Index j = 0; d > 1 && j < model.weights.size(); ++j) {
-    const Matrix<double> spread = latent::detail::multiply(latent::covariance_matrix(model, j), axes);
-    plot.ellipses.push_back(
-        {latent::detail::multiply(model.means.row(j), axes), latent::detail::multiply(axes.transpose(), spread)});
+    const Matrix<double> spread = latent::product(workers, latent::covariance_matrix(model, j), axes);
+    plot.ellipses.push_back({latent::product(workers, model.means.middleRows(j, 1), axes),
+                             latent::transposed_product(workers, axes, spread)});
   }
   return plot;
 }
@@ -101,7 +106,7 @@ void save(const Model& model, const Table& input, const std::filesystem::path& f
 
 void fit_and_save(Settings settings) {
   Table table = examples::read_dense_table(settings.input, settings.columns);
-  const Model model = latent::detail::naming_file(settings.input, [&] {
+  const Model model = latent::naming_file(settings.input, [&] {
     if (!settings.weight_column.empty()) settings.fit.weights = examples::take_column(table, settings.weight_column);
     examples::print_columns(table);
     const examples::FitTimer timer;

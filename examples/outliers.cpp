@@ -1,6 +1,8 @@
 // Estimates the mean of a table's clean rows, flags the others, and draws their scores.
 #include <iomanip>
 #include <iostream>
+#include <latent/core/top_indices.hpp>
+#include <latent/io/line_reader.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/robust/robust_covariance.hpp>
 
@@ -43,8 +45,8 @@ void print_flagged(const Table& table, const latent::RobustCovariance<double>& f
   std::cout << flagged << " of " << table.values.rows() << " rows are flagged"
             << (flagged > most_shown ? "; the worst are:\n" : ".\n");
   const latent::Vector<double> scores = (fit.weights.array() == 0).select(fit.scores, -1);
-  for (const Index i : latent::detail::top_indices(scores, std::min(flagged, most_shown))) {
-    std::cout << "  row " << i + 1 << (table.row_names.empty() ? "" : " " + latent::detail::excerpt(table.row_names[i]))
+  for (const Index i : latent::top_indices(scores, std::min(flagged, most_shown))) {
+    std::cout << "  row " << i + 1 << (table.row_names.empty() ? "" : " " + latent::excerpt(table.row_names[i]))
               << ": score " << std::setprecision(3) << scores[i] << '\n';
   }
 }
@@ -75,7 +77,7 @@ void save(const Table& table, const latent::RobustCovariance<double>& fit, const
 
 void find_outliers(const Settings& settings) {
   Table table = examples::read_dense_table(settings.input, settings.columns);
-  const auto fit = latent::detail::naming_file(settings.input, [&] {
+  const auto fit = latent::naming_file(settings.input, [&] {
     examples::print_columns(table);
     return estimate(table, settings);
   });

@@ -44,10 +44,10 @@ void save(const Model& model, const latent::Matrix<double>& sources, const std::
 
 void separate(const Settings& settings) {
   latent::Table<double> table = examples::read_dense_table(settings.input, settings.columns);
-  const Model model = latent::detail::naming_file(settings.input, [&] {
-    latent::detail::require(
-        table.values.rows() > table.values.cols(), "it has ", table.values.rows(), " rows of ", table.values.cols(),
-        " columns, but must have a row for each moment and a column for each channel; transpose it");
+  const Model model = latent::naming_file(settings.input, [&] {
+    latent::require(table.values.rows() > table.values.cols(), "it has ", table.values.rows(), " rows of ",
+                    table.values.cols(),
+                    " columns, but must have a row for each moment and a column for each channel; transpose it");
     examples::print_columns(table);
     const examples::FitTimer timer;
     Model fitted = latent::fit_ica(table.values, settings.k > 0 ? settings.k : table.values.cols(), settings.fit);

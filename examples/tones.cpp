@@ -3,7 +3,7 @@
 #include <chrono>
 #include <iomanip>
 #include <iostream>
-#include <latent/core/quantile.hpp>
+#include <latent/io/cell_kinds.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/superresolution/fit_sinusoids.hpp>
 #include <optional>
@@ -16,7 +16,7 @@
 namespace {
 
 using latent::Index;
-using latent::detail::require;
+using latent::require;
 using Signal = latent::Vector<std::complex<double>>;
 
 struct Settings {
@@ -51,7 +51,7 @@ latent::Vector<double> days_of(const std::vector<std::string>& labels) {
   latent::Vector<double> days(labels.size());
   for (Index i = 0; i < days.size(); ++i) {
     if (labels[i].find('-') != 4 || labels[i].find_first_not_of("0123456789-:. TZ") != std::string::npos ||
-        !latent::detail::is_date(labels[i]))
+        !latent::is_date(labels[i]))
       return {};
     std::istringstream text(labels[i]);
     std::array<double, 6> fields{1970, 1, 1};
@@ -72,12 +72,13 @@ Recording take_signal(latent::Table<double> table, const Settings& settings) {
   latent::Range rows{0, table.values.rows()};
   double step = settings.step.value_or(1);
   if (times.size() > 1) {
-    const latent::Vector<double> steps = times.tail(times.size() - 1) - times.head(times.size() - 1);
-    step = latent::detail::median_of({steps.begin(), steps.end()});
+    latent::Vector<double> steps = times.tail(times.size() - 1) - times.head(times.size() - 1);
+    std::nth_element(steps.begin(), steps.begin() + steps.size() / 2, steps.end());
+    step = steps[steps.size() / 2];
     require(step > 0, "the times must ascend", has_times ? "" : "; give --step to leave the dates unread");
     rows = longest_even_stretch(times, step);
     step = (times[rows.end - 1] - times[rows.begin]) / static_cast<double>(rows.size() - 1);
-    const auto label = [&](Index i) { return has_times ? latent::detail::concat(times[i]) : table.row_names[i]; };
+    const auto label = [&](Index i) { return has_times ? latent::concat(times[i]) : table.row_names[i]; };
     if (!has_times) std::cout << "Times are in days, from the dates. With --step, all rows count as evenly spaced.\n";
     if (rows.size() < times.size())
       std::cout << "There are gaps, so only the longest stretch is used: from " << label(rows.begin) << " to "
@@ -88,8 +89,8 @@ Recording take_signal(latent::Table<double> table, const Settings& settings) {
   require(table.values.cols() == (settings.complex ? 2 : 1), "it has ", table.values.cols(),
           " columns of values, but must have one, or with --complex two; name others with --time or --ignore");
   Recording recording{Signal::Zero(rows.size()), step};
-  recording.samples.real() = latent::detail::rows_in(table.values, rows).col(0);
-  if (settings.complex) recording.samples.imag() = latent::detail::rows_in(table.values, rows).col(1);
+  recording.samples.real() = table.values.middleRows(rows.begin, rows.size()).col(0);
+  if (settings.complex) recording.samples.imag() = table.values.middleRows(rows.begin, rows.size()).col(1);
   return recording;
 }
 
@@ -124,7 +125,7 @@ void save(const latent::Table<double>& tones, const latent::Sinusoids& model, co
 
 void find_tones(const Settings& settings) {
   const latent::Table<double> table = examples::read_dense_table(settings.input, settings.columns);
-  latent::detail::naming_file(settings.input, [&] {
+  latent::naming_file(settings.input, [&] {
     const auto [samples, step] = take_signal(table, settings);
     const examples::FitTimer timer;
     const Index k =

@@ -1,6 +1,7 @@
 // Finds the topics of a corpus and saves them, or applies saved topics to new text.
 #include <iomanip>
 #include <iostream>
+#include <latent/core/top_indices.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/synthetic/planted_topics.hpp>
 #include <latent/topics.hpp>
@@ -16,7 +17,7 @@ namespace {
 using examples::Corpus;
 using examples::SharedCounts;
 using latent::Index;
-using latent::detail::require;
+using latent::require;
 using Team = std::shared_ptr<const latent::Team>;
 using Model = latent::TopicModel<float>;
 
@@ -95,7 +96,7 @@ Corpus load_corpus(const Settings& settings, const latent::Team& team) {
 template <std::invocable Work>
 auto on_corpus(const Settings& settings, const latent::Team& team, const Work& work) {
   if (settings.inputs.size() != 1) return team.together(work);
-  return latent::detail::naming_file(settings.inputs[0], [&] { return team.together(work); });
+  return latent::naming_file(settings.inputs[0], [&] { return team.together(work); });
 }
 
 /// Applies the cut-offs to text, and returns the numbers of the anchors that were asked for.
@@ -186,7 +187,7 @@ void apply(const Settings& settings, const Team& team) {
   for (Index i = 0; i < std::min(documents_shown, table.values.rows()); ++i) {
     std::cout << table.row_names[i] << ':';
     const bool known = !in_memory || corpus.counts.row(i).nonZeros() > 0;
-    for (const Index j : latent::detail::top_indices(table.values.row(i).cast<double>(), known ? 3 : 0)) {
+    for (const Index j : latent::top_indices(table.values.row(i).cast<double>(), known ? 3 : 0)) {
       std::cout << "  " << std::lround(100 * table.values(i, j)) << "% " << table.column_names[j];
     }
     std::cout << (known ? "\n" : "  no known words\n");

@@ -20,7 +20,7 @@ struct Settings {
 
 void draw(const latent::LatentTree& tree, const std::vector<std::string>& names) {
   const latent::Vector<double> lengths = latent::branch_lengths(tree);
-  const auto children = latent::detail::children_of(tree);
+  const auto children = latent::children_of(tree);
   std::cout << "Edges, with their lengths and, inside the tree, their support in standard errors:\n"
             << std::setprecision(3);
   std::vector<std::pair<Index, std::string>> waiting{{tree.root(), ""}};
@@ -30,7 +30,7 @@ void draw(const latent::LatentTree& tree, const std::vector<std::string>& names)
     const bool is_last = node == tree.root() || node == children[tree.parents[node]].back();
     if (node < tree.root()) {
       std::cout << margin << (is_last ? "`- " : "|- ") << lengths[node] << ' ';
-      node < tree.leaves() ? std::cout << latent::detail::excerpt(names[node]) << '\n'
+      node < tree.leaves() ? std::cout << latent::excerpt(names[node]) << '\n'
                            : std::cout << '(' << tree.report.support[node] << ")\n";
     }
     for (auto child = children[node].rbegin(); child != children[node].rend(); ++child)
@@ -40,8 +40,8 @@ void draw(const latent::LatentTree& tree, const std::vector<std::string>& names)
 
 void save(const latent::LatentTree& tree, const std::vector<std::string>& names, const std::filesystem::path& folder) {
   const Index k = tree.states();
-  const latent::Tensor<double> transitions(
-      {tree.root(), k, k}, latent::Matrix<double>(latent::detail::stacked_rows(tree).topRows(tree.root() * k)));
+  latent::Tensor<double> transitions({tree.root(), k, k});
+  for (Index v = 0; v < tree.root(); ++v) std::copy_n(tree.transitions[v].data(), k * k, &transitions(v, 0, 0));
   std::filesystem::create_directories(folder);
   latent::StagedFiles files;
   files.add(folder / "tree.nwk", [&](std::ostream& out) { out << latent::to_newick(tree, names) << '\n'; });
@@ -57,7 +57,7 @@ void save(const latent::LatentTree& tree, const std::vector<std::string>& names,
 void find_tree(Settings settings) {
   const latent::NamedSequences sequences =
       examples::read_input(settings.input, [](std::istream& stream) { return latent::read_fasta(stream); });
-  const latent::LatentTree tree = latent::detail::naming_file(settings.input, [&] {
+  const latent::LatentTree tree = latent::naming_file(settings.input, [&] {
     const auto [symbols, alphabet] = latent::encode_alignment(sequences, settings.alphabet);
     std::cout << symbols.cols() << " sequences of " << symbols.rows() << " sites over " << alphabet << ", with "
               << (symbols.array() < 0).count() << " letters missing\n";

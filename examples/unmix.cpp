@@ -1,5 +1,6 @@
 // Factors a nonnegative matrix into pure components and their abundances, and draws both.
 #include <iostream>
+#include <latent/io/csv_records.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/nmf.hpp>
@@ -51,7 +52,7 @@ std::vector<Matrix<double>> abundance_maps(const Matrix<double>& shares, Index h
 std::vector<double> column_positions(const std::vector<std::string>& names) {
   std::vector<double> positions;
   for (const std::string& name : names) {
-    const std::optional<double> position = latent::detail::parse_cell(name);
+    const std::optional<double> position = latent::parse_cell(name);
     if (!position || !std::isfinite(*position)) return {};
     positions.push_back(*position);
   }
@@ -102,9 +103,9 @@ void unmix(Settings settings) {
   if (file.shape.size() == 3 && settings.height == 0) settings.height = file.shape[0];
   const Index rows = std::max(dense.rows(), file.sparse.rows());
 
-  const Model model = latent::detail::naming_file(settings.input, [&] {
-    latent::detail::require(settings.height == 0 || rows % settings.height == 0, "its ", rows,
-                            " rows do not make an image of height ", settings.height);
+  const Model model = latent::naming_file(settings.input, [&] {
+    latent::require(settings.height == 0 || rows % settings.height == 0, "its ", rows,
+                    " rows do not make an image of height ", settings.height);
     std::cout << rows << " rows, " << std::max(dense.cols(), file.sparse.cols()) << " columns\n";
     const examples::FitTimer timer;
     Model fitted = file.sparse.rows() > 0 ? latent::separable_nmf(file.sparse, settings.k, settings.fit)

@@ -1,5 +1,6 @@
+#include <latent/dictionary/detail/coded_batch.hpp>
+#include <latent/dictionary/detail/updates.hpp>
 #include <latent/dictionary/sparse_encode.hpp>
-#include <latent/dictionary/updates.hpp>
 #include <latent/synthetic/planted_dictionary.hpp>
 
 #include "support/counters.hpp"

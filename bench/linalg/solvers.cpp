@@ -1,4 +1,5 @@
 #include <latent/core/random.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/simplex_least_squares.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
 #include <vector>

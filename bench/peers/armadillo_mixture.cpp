@@ -6,7 +6,7 @@
 #include "measure.hpp"
 
 int main(int argc, char** argv) try {
-  latent::detail::require(argc >= 5, "usage: armadillo_mixture FOLDER K SEED EM_STEPS");
+  latent::require(argc >= 5, "usage: armadillo_mixture FOLDER K SEED EM_STEPS");
   const std::filesystem::path folder = argv[1];
   const latent::Matrix<double> rows = latent::read_npy<double>(folder / "data.npy");
   const arma::mat columns(rows.data(), rows.cols(), rows.rows());

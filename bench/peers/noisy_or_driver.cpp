@@ -1,7 +1,9 @@
 // Finds a posterior for bench/peers/compare_noisy_or.py, and prints the time and peak memory as JSON.
+#include <latent/core/detail/pick_rows.hpp>
 #include <latent/noisy_or/exact_posterior.hpp>
 #include <latent/noisy_or/gibbs_posterior.hpp>
 #include <latent/noisy_or/network_files.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 
 #include "measure.hpp"
 #include "support/program.hpp"

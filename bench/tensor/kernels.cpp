@@ -1,4 +1,5 @@
 #include <latent/core/random.hpp>
+#include <latent/tensor/detail/mttkrp.hpp>
 #include <latent/tensor/mode_product.hpp>
 #include <latent/tensor/mttkrp.hpp>
 

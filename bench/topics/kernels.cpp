@@ -1,4 +1,6 @@
+#include <latent/linalg/detail/kernels/lanes.hpp>
 #include <latent/synthetic/planted_topics.hpp>
+#include <latent/topics/detail/collapsed_pass.hpp>
 #include <latent/topics/fit_topics.hpp>
 #include <latent/topics/infer_proportions.hpp>
 
@@ -18,7 +20,7 @@ void polish_pass(benchmark::State& state) {
                              RowVector<float>::Zero(width)};
   counts.inverse_sizes.head(k).setConstant(k / x.sum());
   for ([[maybe_unused]] auto _ : state) {
-    benchmark::DoNotOptimize(detail::collapsed_pass(workers, rows_of(x), lengths, {}, counts));
+    benchmark::DoNotOptimize(detail::collapsed_pass(workers, detail::SparseSource<float>(x), lengths, {}, counts));
   }
   // For each nonzero and topic: 15 operations, a word's count read, and its sum read and written.
   report_rate(state, "nonzeros", x.nonZeros());

@@ -14,8 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using latent::Index;
-using latent::detail::LineReader;
-using latent::detail::require;
+using latent::LineReader;
+using latent::require;
 
 /// Turns text into counts, a document at a time.
 class WordCounter {
@@ -74,7 +74,7 @@ Corpus read_text_folder(const fs::path& folder) {
     });
     counter.end_document(file.lexically_relative(folder).generic_string());
   }
-  return latent::detail::naming_file(folder, [&] { return counter.finish(); });
+  return latent::naming_file(folder, [&] { return counter.finish(); });
 }
 
 /// By the extension or, for the formats that usually end in .txt, by the first lines.
@@ -85,7 +85,7 @@ std::string guess_format(const fs::path& path, std::string_view bytes) {
   std::istringstream head{std::string(bytes.substr(0, 4096))};
   LineReader reader(head, "#");
   if (!reader.next_line()) return "text";
-  if (latent::detail::ascii_lower(reader.rest()).starts_with("%%matrixmarket")) return "mtx";
+  if (latent::ascii_lower(reader.rest()).starts_with("%%matrixmarket")) return "mtx";
   std::string lines(reader.rest());
   for (int more = 0; more < 9 && reader.next_line(); ++more) lines += reader.rest();
   if (lines.find_first_not_of("0123456789:.- \t") != std::string::npos) return "text";

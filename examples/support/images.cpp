@@ -27,8 +27,8 @@ bool is_image(const std::filesystem::path& path) {
 
 Image read_image(const std::filesystem::path& path) {
   using latent::Index;
-  using latent::detail::require;
-  return latent::detail::naming_file(path, [&] {
+  using latent::require;
+  return latent::naming_file(path, [&] {
     const std::string file = read_bytes(path);
     const auto* const bytes = reinterpret_cast<const stbi_uc*>(file.data());
     const int size = static_cast<int>(std::min<std::size_t>(file.size(), 1U << 30U));
@@ -44,7 +44,7 @@ Image read_image(const std::filesystem::path& path) {
             "it is cut short, or has 16 bits a pixel; those are read only from PNG");
     const std::unique_ptr<stbi_us, void (*)(void*)> pixels(
         stbi_load_16_from_memory(bytes, size, &width, &height, &channels, 0), stbi_image_free);
-    if (pixels == nullptr) latent::detail::reject("it is damaged: ", stbi_failure_reason());
+    if (pixels == nullptr) latent::reject("it is damaged: ", stbi_failure_reason());
 
     Image image{{static_cast<std::size_t>(channels), latent::Matrix<double>(height, width)}};
     for (Index e = 0; e < area * channels; ++e)
@@ -83,9 +83,8 @@ Image tiles_of(const latent::Matrix<double>& rows, latent::Index width) {
   const Index height = rows.cols() / width;
   const Index zoom = std::max<Index>(1, 48 / std::max(width, height));
   const Index across = std::ceil(std::sqrt(static_cast<double>(rows.rows())));
-  latent::Matrix<double> grid =
-      latent::Matrix<double>::Constant(gap + latent::detail::divide_up(rows.rows(), across) * (zoom * height + gap),
-                                       gap + across * (zoom * width + gap), 255);
+  latent::Matrix<double> grid = latent::Matrix<double>::Constant(
+      gap + (rows.rows() + across - 1) / across * (zoom * height + gap), gap + across * (zoom * width + gap), 255);
   for (Index j = 0; j < rows.rows(); ++j) {
     const double gain = 127.5 / rows.row(j).cwiseAbs().maxCoeff();
     for (Index t = 0; t < rows.cols(); ++t) {

@@ -12,7 +12,7 @@ class GzipStream : private std::streambuf, public std::istream {
  public:
   explicit GzipStream(const std::filesystem::path& path)
       : std::istream(this), file_(gzopen(path.c_str(), "rb"), gzclose) {
-    if (!file_) latent::detail::reject("cannot be opened: ", std::generic_category().message(errno));
+    if (!file_) latent::reject("cannot be opened: ", std::generic_category().message(errno));
     exceptions(badbit);
   }
 
@@ -21,7 +21,7 @@ class GzipStream : private std::streambuf, public std::istream {
     const int count = gzread(file_.get(), piece_.data(), piece_.size());
     int status = Z_OK;
     gzerror(file_.get(), &status);
-    latent::detail::require(status == Z_OK, "is damaged or cut short after ", gztell(file_.get()), " bytes");
+    latent::require(status == Z_OK, "is damaged or cut short after ", gztell(file_.get()), " bytes");
     setg(piece_.data(), piece_.data(), piece_.data() + count);
     return count > 0 ? static_cast<unsigned char>(piece_[0]) : EOF;
   }
@@ -33,7 +33,7 @@ class GzipStream : private std::streambuf, public std::istream {
 }  // namespace
 
 std::unique_ptr<std::istream> open_input(const std::filesystem::path& path) {
-  latent::detail::require(!std::filesystem::is_directory(path), "is a folder, but must be a file");
+  latent::require(!std::filesystem::is_directory(path), "is a folder, but must be a file");
   return std::make_unique<GzipStream>(path);
 }
 
@@ -42,7 +42,7 @@ std::string read_bytes(const std::filesystem::path& path) {
 }
 
 std::string extension_of(const std::filesystem::path& path) {
-  const std::filesystem::path name = latent::detail::ascii_lower(path.filename().string());
+  const std::filesystem::path name = latent::ascii_lower(path.filename().string());
   return (name.extension() == ".gz" ? name.stem() : name).extension().string();
 }
 

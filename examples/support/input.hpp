@@ -20,7 +20,7 @@ std::string extension_of(const std::filesystem::path& path);
 /// Calls read(stream) on a file that may be gzipped, and names the file in any error.
 template <std::invocable<std::istringstream&> Read>
 auto read_input(const std::filesystem::path& path, const Read& read) {
-  return latent::detail::naming_file(path, [&] {
+  return latent::naming_file(path, [&] {
     std::istringstream stream(read_bytes(path));
     return read(stream);
   });
@@ -29,7 +29,7 @@ auto read_input(const std::filesystem::path& path, const Read& read) {
 /// The same for a file that may not fit in memory, with a stream that cannot seek.
 template <std::invocable<std::istream&> Read>
 auto stream_input(const std::filesystem::path& path, const Read& read) {
-  return latent::detail::naming_file(path, [&] { return read(*open_input(path)); });
+  return latent::naming_file(path, [&] { return read(*open_input(path)); });
 }
 
 }  // namespace examples

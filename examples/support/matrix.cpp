@@ -27,21 +27,20 @@ void add_column_options(CLI::App& app, ColumnOptions& options) {
 latent::Table<double> read_dense_table(const std::filesystem::path& path, const ColumnOptions& options) {
   MatrixFile file = read_matrix(
       path, {.header = options.header ? latent::Header::present : latent::Header::detect, .ignored = options.ignored});
-  latent::detail::require(file.sparse.rows() == 0 && file.shape.size() <= 2, path.string(),
-                          ": must be a dense table with two dimensions");
+  latent::require(file.sparse.rows() == 0 && file.shape.size() <= 2, path.string(),
+                  ": must be a dense table with two dimensions");
   if (!file.table.column_names.empty()) return std::move(file.table);
   for (latent::Index j = 0; j < file.table.values.cols(); ++j) file.table.column_names.push_back(std::to_string(j + 1));
-  latent::detail::naming_file(path, [&] {
+  latent::naming_file(path, [&] {
     for (const std::string& name : options.ignored) take_column(file.table, name);
   });
   return std::move(file.table);
 }
 
 latent::Vector<double> take_column(latent::Table<double>& table, const std::string& name) {
-  using latent::detail::ascii_lower;
+  using latent::ascii_lower;
   const auto found = std::ranges::find(table.column_names, ascii_lower(name), ascii_lower);
-  latent::detail::require(found != table.column_names.end(), "it has no column of numbers named ",
-                          latent::detail::excerpt(name));
+  latent::require(found != table.column_names.end(), "it has no column of numbers named ", latent::excerpt(name));
   const latent::Index j = found - table.column_names.begin();
   latent::Vector<double> column = table.values.col(j);
   const latent::Index later = table.values.cols() - j - 1;
@@ -57,7 +56,7 @@ void print_columns(const latent::Table<double>& table) {
   std::cout << table.values.rows() << " rows, " << count << " columns:";
   for (latent::Index j = 0; j < count; ++j) {
     const bool shown = j < most_shown || j + 1 == count;
-    if (shown || j == most_shown) std::cout << ' ' << (shown ? latent::detail::excerpt(table.column_names[j]) : "...");
+    if (shown || j == most_shown) std::cout << ' ' << (shown ? latent::excerpt(table.column_names[j]) : "...");
   }
   std::cout << '\n';
 }

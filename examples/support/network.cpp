@@ -1,10 +1,11 @@
 #include "support/network.hpp"
 
 #include <utf8proc.h>
+#include <latent/io/csv_records.hpp>
 
 #include <algorithm>
 #include <latent/core/top_indices.hpp>
-#include <latent/io/table_layout.hpp>
+#include <latent/io/cell_kinds.hpp>
 #include <latent/io/vocabulary.hpp>
 #include <latent/noisy_or/network_files.hpp>
 #include <memory>
@@ -14,10 +15,10 @@
 namespace examples {
 namespace {
 
+using latent::ascii_lower;
+using latent::excerpt;
 using latent::Index;
-using latent::detail::ascii_lower;
-using latent::detail::excerpt;
-using latent::detail::require;
+using latent::require;
 
 std::string folded(const std::string& name) {
   const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> text(
@@ -45,11 +46,11 @@ void read_names(const std::filesystem::path& path, Index count, Names& names) {
 class EdgeList {
  public:
   explicit EdgeList(std::istream& stream) {
-    const std::vector<latent::detail::Record> records = latent::detail::read_records(stream);
-    const char separator = records.empty() ? ',' : latent::detail::find_separator(records);
+    const std::vector<latent::Record> records = latent::read_records(stream);
+    const char separator = records.empty() ? ',' : latent::find_separator(records);
     for (const auto& [line, text] : records) {
       line_ = line;
-      cells_ = latent::detail::split_cells(text, separator);
+      cells_ = latent::split_cells(text, separator);
       if (!text.starts_with("# ") && !take_header() && !header_.empty()) take_row();
     }
     require(!header_.empty(), "it must have a header that names the columns cause, finding and weight");
@@ -101,7 +102,7 @@ class EdgeList {
   template <class Key>
   void note(const std::string& column, std::map<Key, double>& values, const Key& key) const {
     if (cell(column).empty()) return;
-    const double value = latent::detail::parse_cell(cell(column)).value_or(-1);
+    const double value = latent::parse_cell(cell(column)).value_or(-1);
     require(0 <= value && value <= 1, "line ", line_, ": the ", column, " is ", excerpt(cell(column)),
             ", but must be a number from 0 to 1");
     const double earlier = values.emplace(key, value).first->second;
@@ -139,7 +140,7 @@ Index Names::add(const std::string& name) {
 std::vector<Index> Names::find(const std::vector<std::string>& names) const {
   std::vector<Index> found;
   for (const std::string& name : names) {
-    const std::string key = folded(std::string(latent::detail::trim(name)));
+    const std::string key = folded(std::string(latent::trim(name)));
     if (indices_.contains(key)) {
       found.push_back(indices_.at(key));
       continue;
@@ -147,9 +148,8 @@ std::vector<Index> Names::find(const std::vector<std::string>& names) const {
     latent::Vector<double> scores(size());
     for (const auto& [other, i] : indices_) scores[i] = likeness(key, other);
     std::string nearest;
-    for (const Index i : latent::detail::top_indices(scores, 3))
-      nearest += (nearest.empty() ? "" : ", ") + excerpt(names_[i]);
-    latent::detail::reject("no ", kind_, " is named ", excerpt(name), "; the nearest are ", nearest);
+    for (const Index i : latent::top_indices(scores, 3)) nearest += (nearest.empty() ? "" : ", ") + excerpt(names_[i]);
+    latent::reject("no ", kind_, " is named ", excerpt(name), "; the nearest are ", nearest);
   }
   return found;
 }

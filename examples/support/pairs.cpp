@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 #include <iostream>
+#include <latent/io/cell_kinds.hpp>
 #include <latent/io/csv.hpp>
+#include <latent/io/csv_records.hpp>
 #include <ranges>
 
 #include "support/input.hpp"
@@ -17,37 +19,37 @@ using Cells = std::vector<std::string>;
 /// Finds the rows of data among a file's records, and which of their cells are the two names and the value.
 class PairLayout {
  public:
-  PairLayout(std::vector<latent::detail::Record> all, bool has_header) : records(std::move(all)) {
+  PairLayout(std::vector<latent::Record> all, bool has_header) : records(std::move(all)) {
     const auto is_comment = [](const auto& record) {
       return record.text.starts_with("# ") || record.text.starts_with('%') || record.text == "#";
     };
     if (const auto comments = std::erase_if(records, is_comment); comments > 0)
       std::cout << "Skipped " << comments << " lines of comments.\n";
-    latent::detail::require(!records.empty(), "it has no rows");
+    latent::require(!records.empty(), "it has no rows");
     if (records.back().text.find_first_of("\t,; ") == std::string::npos) use_tabs_for_double_colons();
-    separator_ = latent::detail::find_separator(records);
-    latent::detail::drop_row_numbers(records, separator_);
+    separator_ = latent::find_separator(records);
+    latent::drop_row_numbers(records, separator_);
     const Cells last = typical_row();
-    latent::detail::require(last.size() >= 2, "line ", records.back().line, ": must have two names");
+    latent::require(last.size() >= 2, "line ", records.back().line, ": must have two names");
     width = std::ssize(last);
     const latent::Index first = first_of_data(last, has_header);
     for (latent::Index r = 0; r < first; ++r) {
-      std::cout << "Line " << records[r].line
-                << " is taken as a title or header: " << latent::detail::excerpt(records[r].text) << '\n';
+      std::cout << "Line " << records[r].line << " is taken as a title or header: " << latent::excerpt(records[r].text)
+                << '\n';
     }
     if (first > 0 && std::ssize(cells(first - 1)) == width) assign_columns(cells(first - 1), last);
     records.erase(records.begin(), records.begin() + first);
     if (!headings[0].empty()) return;
     if (width == 2 || (is_remark(last[2]) && is_remark(cells(0).back()))) columns[2] = -1;
     if (width > 2 && columns[2] < 0) std::cout << "The third column is text, and is left out.\n";
-    latent::detail::require(width <= 3 || width != std::ssize(records),
-                            "it looks like a square matrix, but must list a pair on each line");
+    latent::require(width <= 3 || width != std::ssize(records),
+                    "it looks like a square matrix, but must list a pair on each line");
     if (width > 3) std::cout << "Only the first three columns are used.\n";
   }
 
-  [[nodiscard]] Cells cells(latent::Index r) const { return latent::detail::filled_cells(records[r].text, separator_); }
+  [[nodiscard]] Cells cells(latent::Index r) const { return latent::filled_cells(records[r].text, separator_); }
 
-  std::vector<latent::detail::Record> records;
+  std::vector<latent::Record> records;
   latent::Index width = 0;
   /// Of the two names and the value, which is -1 if there is none.
   std::array<latent::Index, 3> columns{0, 1, 2};
@@ -56,16 +58,16 @@ class PairLayout {
  private:
   static bool starts_with_any(const std::string& cell, std::initializer_list<std::string_view> words) {
     return std::ranges::any_of(
-        words, [lower = latent::detail::ascii_lower(cell)](std::string_view word) { return lower.starts_with(word); });
+        words, [lower = latent::ascii_lower(cell)](std::string_view word) { return lower.starts_with(word); });
   }
 
   static bool is_any(const std::string& cell, std::initializer_list<std::string_view> words) {
-    return std::ranges::count(words, latent::detail::ascii_lower(cell)) > 0;
+    return std::ranges::count(words, latent::ascii_lower(cell)) > 0;
   }
 
   /// Text that is no failed attempt at a number, as an edge's type or NetworkX's `{}`.
   static bool is_remark(const std::string& cell) {
-    return latent::detail::is_name(cell) && cell.find_first_of("0123456789:") == std::string::npos;
+    return latent::is_name(cell) && cell.find_first_of("0123456789:") == std::string::npos;
   }
 
   /// Which of the two names and the value a heading stands for, or -1.
@@ -109,10 +111,10 @@ class PairLayout {
   }
 
   [[nodiscard]] bool is_above_data(const Cells& row, const Cells& last) const {
-    const auto is_number = [](const std::string& cell) { return latent::detail::parse_cell(cell).has_value(); };
+    const auto is_number = [](const std::string& cell) { return latent::parse_cell(cell).has_value(); };
     if (std::ranges::any_of(row, is_number)) return false;
     if (row.size() != last.size() || row[0].starts_with('#')) return true;
-    if (width > 2) return std::ranges::any_of(last, is_number) && latent::detail::is_name(row[2]);
+    if (width > 2) return std::ranges::any_of(last, is_number) && latent::is_name(row[2]);
     return (is_number(last[0]) && is_number(last[1])) ||
            (is_any(row[0], {"user", "item", "source", "from", "src", "node1", "node_1", "id1", "id_1"}) &&
             is_any(row[1],
@@ -138,18 +140,16 @@ class PairLayout {
     while (std::ssize(unclaimed) > open_names &&
            (columns[2] >= 0 ? unclaimed.back() > columns[2] : is_remark(last[unclaimed.back()])))
       unclaimed.pop_back();
-    latent::detail::require(
+    latent::require(
         std::ssize(unclaimed) <= std::ranges::count(columns, -1) || open_names == 0,
         "its header does not say which columns to use; head them user and item, or source and target, and value");
     for (latent::Index next = 0; latent::Index & column : columns) {
       if (column < 0 && next < std::ssize(unclaimed)) column = unclaimed[next++];
     }
-    latent::detail::require(columns[1] >= 0 && columns[0] >= 0, "its header must have two columns of names");
+    latent::require(columns[1] >= 0 && columns[0] >= 0, "its header must have two columns of names");
     headings = {header[columns[0]], header[columns[1]]};
-    std::cout << "The names are " << latent::detail::excerpt(headings[0]) << " and "
-              << latent::detail::excerpt(headings[1])
-              << (columns[2] < 0 ? ", with no value"
-                                 : ", and the value is " + latent::detail::excerpt(header[columns[2]]))
+    std::cout << "The names are " << latent::excerpt(headings[0]) << " and " << latent::excerpt(headings[1])
+              << (columns[2] < 0 ? ", with no value" : ", and the value is " + latent::excerpt(header[columns[2]]))
               << ".\n";
   }
 
@@ -165,12 +165,12 @@ latent::Index Ids::add(const std::string& name) {
 }
 
 PairList read_pairs(const std::filesystem::path& path, bool has_header) {
-  using latent::detail::require;
+  using latent::require;
   return read_input(path, [&](std::istream& stream) {
-    const PairLayout layout(latent::detail::read_records(stream), has_header);
+    const PairLayout layout(latent::read_records(stream), has_header);
     const auto [first, second, value] = layout.columns;
     PairList list{{}, value >= 0, layout.headings};
-    latent::detail::DecimalMarks marks;
+    latent::DecimalMarks marks;
     for (latent::Index r = 0; r < std::ssize(layout.records); ++r) {
       const Cells row = layout.cells(r);
       const latent::Index line = layout.records[r].line;
@@ -178,10 +178,9 @@ PairList read_pairs(const std::filesystem::path& path, bool has_header) {
       require(count == layout.width || (layout.width > 3 && count > std::ranges::max(layout.columns)), "line ", line,
               ": has ", count, " cells, but other lines have ", layout.width);
       require(!row[first].empty() && !row[second].empty(), "line ", line, ": a name is empty");
-      const double number = list.has_values ? latent::detail::parse_cell(row[value]).value_or(HUGE_VAL) : 1;
+      const double number = list.has_values ? latent::parse_cell(row[value]).value_or(HUGE_VAL) : 1;
       if (!std::isfinite(number))
-        latent::detail::reject("line ", line, ": the value is ", latent::detail::excerpt(row[value]),
-                               ", but must be a number");
+        latent::reject("line ", line, ": the value is ", latent::excerpt(row[value]), ", but must be a number");
       if (list.has_values) marks.see(row[value], line);
       list.pairs.push_back({row[first], row[second], number, line});
     }

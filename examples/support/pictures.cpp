@@ -25,15 +25,15 @@ Colour line_colour(latent::Index j) {
 
 std::string stroke(latent::Index j, int width = 2) {
   const Colour c = line_colour(j);
-  return latent::detail::concat("fill='none' stroke-width='", width, "' stroke='rgb(", +c[0], ',', +c[1], ',', +c[2],
-                                ")' stroke-dasharray='", j < 7 ? "none" : std::to_string(2 * (j / 7)), "'");
+  return latent::concat("fill='none' stroke-width='", width, "' stroke='rgb(", +c[0], ',', +c[1], ',', +c[2],
+                        ")' stroke-dasharray='", j < 7 ? "none" : std::to_string(2 * (j / 7)), "'");
 }
 
 std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
     if (c == '&' || c == '<' || c == '>') {
-      escaped += latent::detail::concat("&#", static_cast<int>(c), ';');
+      escaped += latent::concat("&#", static_cast<int>(c), ';');
     } else {
       escaped += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
     }
@@ -181,7 +181,7 @@ void write_heat_maps(std::ostream& stream, const std::vector<latent::Matrix<doub
   const Index cell_width = zoom * maps[0].cols() + 2 * frame;
   const Index across = std::min<Index>(count, 4);
   const Index width = across * cell_width;
-  const Index height = latent::detail::divide_up(count, across) * cell_height;
+  const Index height = (count + across - 1) / across * cell_height;
 
   std::vector<Colour> pixels(width * height, Colour{255, 255, 255});
   for (Index j = 0; j < count; ++j) {

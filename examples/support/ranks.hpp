@@ -22,7 +22,7 @@ class Ranks {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     team_ = std::make_shared<const latent::MpiTeam>(MPI_COMM_WORLD);
 #else
-    latent::detail::require(!was_launched(), "was built without MPI, so it cannot run under mpirun");
+    latent::require(!was_launched(), "was built without MPI, so it cannot run under mpirun");
 #endif
     if (team_->rank() == 0) return;
     std::cout.setstate(std::ios::failbit);

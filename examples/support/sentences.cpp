@@ -15,7 +15,7 @@ NumberedText read_sentences(const std::filesystem::path& path, latent::Index min
   std::vector<std::string> words;
   std::vector<double> counts;
   stream_input(path, [&](std::istream& stream) {
-    for (latent::detail::LineReader reader(stream); reader.next_line();) {
+    for (latent::LineReader reader(stream); reader.next_line();) {
       std::vector<int>& sentence = text.sentences.emplace_back();
       for (std::string& word : words_in_line(reader)) {
         const auto [entry, is_new] = numbers.try_emplace(word, std::ssize(words));
@@ -28,12 +28,12 @@ NumberedText read_sentences(const std::filesystem::path& path, latent::Index min
 
   std::vector<int> ranks(words.size(), -1);
   for (const latent::Index word :
-       latent::detail::top_indices(latent::Vector<double>::Map(counts.data(), std::ssize(counts)), max_words)) {
+       latent::top_indices(latent::Vector<double>::Map(counts.data(), std::ssize(counts)), max_words)) {
     if (counts[word] < static_cast<double>(min_count)) break;
     ranks[word] = static_cast<int>(text.vocabulary.size());
     text.vocabulary.push_back(std::move(words[word]));
   }
-  latent::detail::require(!text.vocabulary.empty(), path.string(), ": has no word that is used ", min_count, " times");
+  latent::require(!text.vocabulary.empty(), path.string(), ": has no word that is used ", min_count, " times");
   for (std::vector<int>& sentence : text.sentences) {
     for (int& token : sentence) token = ranks[token];
   }

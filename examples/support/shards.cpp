@@ -13,8 +13,8 @@ bool convert_shard(const std::filesystem::path& file, const std::filesystem::pat
                    latent::Index words) {
   return stream_input(file, [&](std::istream& stream) {
     const std::string format = format_of(file, options);
-    latent::detail::require(format == "uci" || format == "ldac", "is ", format,
-                            ", but a shard must be UCI, LDA-C or a folder of CSR arrays");
+    latent::require(format == "uci" || format == "ldac", "is ", format,
+                    ", but a shard must be UCI, LDA-C or a folder of CSR arrays");
     format == "uci" ? latent::convert_uci<float>(stream, folder) : latent::convert_ldac<float>(stream, folder, words);
     return format == "ldac";
   });
@@ -25,14 +25,13 @@ std::vector<std::string> common_vocabulary(const std::vector<std::string>& input
   for (const std::string& input : inputs) {
     const std::vector<std::string> own = vocabulary_of(input, options);
     if (common.empty()) common = own;
-    latent::detail::require(own.empty() || own == common, input,
-                            ": has a vocabulary of its own, but shards must share one");
+    latent::require(own.empty() || own == common, input, ": has a vocabulary of its own, but shards must share one");
   }
   return common;
 }
 
 latent::Vector<latent::Index> shape_of(const std::filesystem::path& folder) {
-  const latent::detail::CsrShard<float> shard(folder);
+  const latent::CsrRows<float> shard(folder);
   return latent::Vector<latent::Index>{{shard.rows(), shard.cols()}};
 }
 
@@ -66,8 +65,8 @@ Corpus open_shards(const std::vector<std::string>& inputs, const std::filesystem
 
   for (Index i = 0; i < std::ssize(inputs); ++i) {
     const Index own = shape_of(corpus.shards[i])[1];
-    latent::detail::require(own == words, inputs[i], ": has ", own, " words, but ",
-                            corpus.vocabulary.empty() ? "another shard" : "the vocabulary", " has ", words);
+    latent::require(own == words, inputs[i], ": has ", own, " words, but ",
+                    corpus.vocabulary.empty() ? "another shard" : "the vocabulary", " has ", words);
   }
   corpus.counts.resize(0, words);
   return corpus;
@@ -79,7 +78,7 @@ SharedCounts share_out(const Corpus& corpus, latent::Index memory, const std::sh
   }
   const auto edge = [&](latent::Index rank) { return corpus.counts.rows() * rank / team->size(); };
   const latent::Range mine{edge(team->rank()), edge(team->rank() + 1)};
-  return {latent::MemoryRows(latent::detail::sparse_view(corpus.counts).middleRows(mine.begin, mine.size())), team};
+  return {latent::MemoryRows(latent::rows_of(corpus.counts).view().middleRows(mine.begin, mine.size())), team};
 }
 
 }  // namespace examples

@@ -20,15 +20,15 @@ constexpr std::ptrdiff_t most_titles = 3;
 
 std::vector<std::string> read_lines(std::istream& stream, bool keep_case) {
   std::vector<std::string> lines;
-  for (latent::detail::LineReader reader(stream); reader.next_line();)
-    lines.push_back(normalize_text(latent::detail::trim(reader.rest()), keep_case));
+  for (latent::LineReader reader(stream); reader.next_line();)
+    lines.push_back(normalize_text(latent::trim(reader.rest()), keep_case));
   return lines;
 }
 
 template <std::invocable<std::string_view> Visit>
 void for_each_symbol(std::string_view text, bool words, const Visit& visit) {
   const auto continues_character = [](unsigned char byte) { return (byte & 0xC0U) == 0x80U; };
-  while (!(text = words ? latent::detail::trim(text, symbol_separators) : text).empty()) {
+  while (!(text = words ? latent::trim(text, symbol_separators) : text).empty()) {
     const std::size_t size = words ? std::min(text.find_first_of(symbol_separators), text.size())
                                    : std::find_if_not(text.begin() + 1, text.end(), continues_character) - text.begin();
     visit(text.substr(0, size));
@@ -40,7 +40,7 @@ void for_each_symbol(std::string_view text, bool words, const Visit& visit) {
 std::optional<std::string> as_whole_numbers(std::string_view line) {
   std::optional<std::string> plain = "";
   for_each_symbol(line, true, [&](std::string_view word) {
-    const double number = latent::detail::parse<double>(word).value_or(0.5);
+    const double number = latent::parse<double>(word).value_or(0.5);
     // A long run of digits is a sequence of characters.
     const bool is_run = word.size() > 6 && word.find('.') == std::string_view::npos;
     if (is_run || !(std::abs(number) < 1e6) || number != std::floor(number)) plain.reset();
@@ -86,7 +86,7 @@ void drop_titles_above_words(std::vector<std::string>& lines) {
       recurs = recurs || last_line_of[word] >= std::min(most_titles, std::ssize(lines) - 1);
     });
     if (recurs || words > 10) break;
-    std::cout << "Taken as a title: " << latent::detail::excerpt(lines[titles]) << '\n';
+    std::cout << "Taken as a title: " << latent::excerpt(lines[titles]) << '\n';
   }
   lines.erase(lines.begin(), lines.begin() + titles);
 }
@@ -108,7 +108,7 @@ std::vector<std::string> read_sequence_texts(std::istream& stream, SymbolOptions
   const bool are_numbers = keep_whole_numbers(texts);
   options.words = options.words || are_numbers;
   if (options.words)
-    std::erase_if(texts, [](std::string_view line) { return latent::detail::trim(line, symbol_separators).empty(); });
+    std::erase_if(texts, [](std::string_view line) { return latent::trim(line, symbol_separators).empty(); });
   if (options.words && !are_numbers) drop_titles_above_words(texts);
   return options.join ? std::vector{join(' ')} : texts;
 }

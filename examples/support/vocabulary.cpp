@@ -34,10 +34,10 @@ std::vector<std::string> choose_vocabulary(const Corpus& corpus, const Cutoffs& 
     if (documents[word] > most || stop_words.contains(corpus.vocabulary[word])) documents[word] = 0;
   }
   std::set<std::string> chosen;
-  for (const Index word : latent::detail::top_indices(documents, cutoffs.max_words)) {
+  for (const Index word : latent::top_indices(documents, cutoffs.max_words)) {
     if (documents[word] >= static_cast<double>(fewest)) chosen.insert(corpus.vocabulary[word]);
   }
-  latent::detail::require(
+  latent::require(
       !chosen.empty(),
       "no word is left after the cut-offs; see --min-documents and --max-share, or --format if this is not prose");
   chosen.insert(cutoffs.keep.begin(), cutoffs.keep.end());

@@ -15,7 +15,7 @@ std::string normalize_text(std::string_view text, bool keep_case) {
   const auto size =
       utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped, options);
   const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
-  latent::detail::require(size >= 0, "this is not UTF-8 text; save it as UTF-8");
+  latent::require(size >= 0, "this is not UTF-8 text; save it as UTF-8");
   return {mapped, mapped + size};
 }
 
@@ -43,7 +43,7 @@ std::vector<std::string> split_words(std::string_view text) {
   return words;
 }
 
-std::vector<std::string> words_in_line(const latent::detail::LineReader& reader) {
+std::vector<std::string> words_in_line(const latent::LineReader& reader) {
   try {
     return split_words(reader.rest());
   } catch (const latent::InvalidInput& error) {

@@ -15,7 +15,7 @@ std::string normalize_text(std::string_view text, bool keep_case);
 std::vector<std::string> split_words(std::string_view text);
 
 /// The same for a reader's line, which an error names.
-std::vector<std::string> words_in_line(const latent::detail::LineReader& reader);
+std::vector<std::string> words_in_line(const latent::LineReader& reader);
 
 /// English words that carry grammar, not subject.
 std::vector<std::string> english_stop_words();

@@ -1,23 +1,13 @@
 #pragma once
 
-#include <latent/dictionary/alternate.hpp>
+#include <latent/core.hpp>
 #include <latent/dictionary/candidates.hpp>
-#include <latent/dictionary/codebook.hpp>
-#include <latent/dictionary/coded_batch.hpp>
 #include <latent/dictionary/correlation_graph_start.hpp>
-#include <latent/dictionary/diagnose.hpp>
+#include <latent/dictionary/encode_options.hpp>
 #include <latent/dictionary/er_spud.hpp>
 #include <latent/dictionary/fit_dictionary.hpp>
-#include <latent/dictionary/fold_atoms.hpp>
-#include <latent/dictionary/greedy.hpp>
 #include <latent/dictionary/image_patches.hpp>
-#include <latent/dictionary/lasso_path.hpp>
 #include <latent/dictionary/model.hpp>
 #include <latent/dictionary/pairwise_start.hpp>
-#include <latent/dictionary/replace_atoms.hpp>
 #include <latent/dictionary/restore_image.hpp>
-#include <latent/dictionary/search.hpp>
-#include <latent/dictionary/selection.hpp>
 #include <latent/dictionary/sparse_encode.hpp>
-#include <latent/dictionary/top_direction.hpp>
-#include <latent/dictionary/updates.hpp>

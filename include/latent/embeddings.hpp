@@ -1,8 +1,7 @@
 #pragma once
 
+#include <latent/core.hpp>
 #include <latent/embeddings/count_cooccurrences.hpp>
 #include <latent/embeddings/fit_word_vectors.hpp>
 #include <latent/embeddings/model.hpp>
 #include <latent/embeddings/nearest_words.hpp>
-#include <latent/embeddings/pmi_start.hpp>
-#include <latent/embeddings/squared_norm.hpp>

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <latent/core.hpp>
 #include <latent/io/cell_kinds.hpp>
 #include <latent/io/csr_rows.hpp>
 #include <latent/io/csv.hpp>
+#include <latent/io/csv_options.hpp>
 #include <latent/io/csv_records.hpp>
 #include <latent/io/dimacs.hpp>
 #include <latent/io/fasta.hpp>
@@ -12,12 +14,7 @@
 #include <latent/io/line_reader.hpp>
 #include <latent/io/matrix_market.hpp>
 #include <latent/io/npy.hpp>
-#include <latent/io/npy_file.hpp>
-#include <latent/io/npy_header.hpp>
 #include <latent/io/npy_rows.hpp>
-#include <latent/io/npy_types.hpp>
-#include <latent/io/sparse_builder.hpp>
-#include <latent/io/table_layout.hpp>
 #include <latent/io/tns.hpp>
 #include <latent/io/uci.hpp>
 #include <latent/io/vocabulary.hpp>

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <latent/layered/find_units.hpp>
+#include <latent/core.hpp>
 #include <latent/layered/fit_layered_net.hpp>
-#include <latent/layered/idle_units.hpp>
 #include <latent/layered/model.hpp>
-#include <latent/layered/refine.hpp>

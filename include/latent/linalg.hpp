@@ -1,26 +1,12 @@
 #pragma once
 
-#include <latent/linalg/accelerate.hpp>
-#include <latent/linalg/active_set.hpp>
-#include <latent/linalg/complex.hpp>
-#include <latent/linalg/detail/kernels/gemm_tiles.hpp>
-#include <latent/linalg/detail/kernels/rows.hpp>
-#include <latent/linalg/gemm.hpp>
-#include <latent/linalg/general_eigen.hpp>
-#include <latent/linalg/k_means.hpp>
+#include <latent/core.hpp>
 #include <latent/linalg/khatri_rao.hpp>
-#include <latent/linalg/least_on_log_scale.hpp>
-#include <latent/linalg/logistic.hpp>
 #include <latent/linalg/nnls.hpp>
 #include <latent/linalg/operators.hpp>
 #include <latent/linalg/orthonormalize.hpp>
 #include <latent/linalg/products.hpp>
-#include <latent/linalg/reductions.hpp>
-#include <latent/linalg/rows_and_columns.hpp>
 #include <latent/linalg/simplex_least_squares.hpp>
-#include <latent/linalg/solve.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
-#include <latent/linalg/top_singular_triplets.hpp>
-#include <latent/linalg/weighted_products.hpp>
 #include <latent/linalg/whiten.hpp>

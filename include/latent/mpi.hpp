@@ -1,4 +1,5 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 // Only MPI's C interface is used. Open MPI's C++ one does not compile without warnings.
 #ifndef OMPI_SKIP_MPICXX
@@ -21,8 +22,8 @@ class MpiTeam final : public Team {
   explicit MpiTeam(MPI_Comm communicator) : communicator_(communicator) {
     int started = 0;
     MPI_Initialized(&started);
-    detail::require(started != 0, "MPI has not been started; call MPI_Init_thread first");
-    detail::require(communicator != MPI_COMM_NULL, "the communicator is MPI_COMM_NULL, but must hold this process");
+    require(started != 0, "MPI has not been started; call MPI_Init_thread first");
+    require(communicator != MPI_COMM_NULL, "the communicator is MPI_COMM_NULL, but must hold this process");
     check(MPI_Comm_rank(communicator, &rank_));
     check(MPI_Comm_size(communicator, &size_));
   }
@@ -63,7 +64,7 @@ class MpiTeam final : public Team {
 
   /// MPI returns an error only if the communicator's handler lets it.
   static void check(int code) {
-    if (code != MPI_SUCCESS) throw std::runtime_error(detail::concat("MPI failed with error ", code));
+    if (code != MPI_SUCCESS) throw std::runtime_error(concat("MPI failed with error ", code));
   }
 
   MPI_Comm communicator_;
@@ -88,3 +89,5 @@ template <class Local>
 MpiRows(Local&&, MPI_Comm) -> MpiRows<detail::ChunkOf<std::remove_cvref_t<Local>>>;
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,3 +1,4 @@
 #pragma once
 
+#include <latent/core.hpp>
 #include <latent/probability/fit_probability_matrix.hpp>

@@ -1,5 +1,5 @@
 #pragma once
 
-#include <latent/sos/quartic_basis.hpp>
+#include <latent/core.hpp>
 #include <latent/sos/solve_quartic.hpp>
 #include <latent/sos/sos_bounds.hpp>

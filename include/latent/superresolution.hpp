@@ -1,7 +1,5 @@
 #pragma once
 
-#include <latent/superresolution/complex_cp.hpp>
-#include <latent/superresolution/complex_eigen.hpp>
+#include <latent/core.hpp>
 #include <latent/superresolution/fit_point_sources.hpp>
 #include <latent/superresolution/fit_sinusoids.hpp>
-#include <latent/superresolution/hankel.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/core.hpp>
 #include <latent/synthetic/planted_cp.hpp>
 #include <latent/synthetic/planted_dictionary.hpp>
 #include <latent/synthetic/planted_formula.hpp>

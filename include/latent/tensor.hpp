@@ -1,14 +1,7 @@
 #pragma once
 
-#include <latent/tensor/als.hpp>
-#include <latent/tensor/capacity.hpp>
-#include <latent/tensor/checks.hpp>
+#include <latent/core.hpp>
 #include <latent/tensor/compare_ranks.hpp>
-#include <latent/tensor/compress.hpp>
-#include <latent/tensor/cp_start.hpp>
-#include <latent/tensor/decompose_moments.hpp>
-#include <latent/tensor/decompose_views.hpp>
-#include <latent/tensor/diagnose.hpp>
 #include <latent/tensor/fit_cp.hpp>
 #include <latent/tensor/fit_symmetric_cp.hpp>
 #include <latent/tensor/infer_scores.hpp>
@@ -17,11 +10,6 @@
 #include <latent/tensor/mode_product.hpp>
 #include <latent/tensor/model.hpp>
 #include <latent/tensor/mttkrp.hpp>
-#include <latent/tensor/pencil.hpp>
-#include <latent/tensor/search.hpp>
-#include <latent/tensor/split_columns.hpp>
-#include <latent/tensor/subspace_power.hpp>
-#include <latent/tensor/symmetric_als.hpp>
-#include <latent/tensor/target.hpp>
+#include <latent/tensor/reconstruct.hpp>
 #include <latent/tensor/tensor_power.hpp>
 #include <latent/tensor/unwhiten.hpp>

@@ -1,14 +1,12 @@
 #pragma once
 
+#include <latent/core.hpp>
 #include <latent/topics/coherence.hpp>
-#include <latent/topics/collapsed_pass.hpp>
 #include <latent/topics/compare_topic_counts.hpp>
-#include <latent/topics/corpus.hpp>
 #include <latent/topics/embed_words.hpp>
 #include <latent/topics/find_anchors.hpp>
 #include <latent/topics/fit_moment_topics.hpp>
 #include <latent/topics/fit_topics.hpp>
-#include <latent/topics/fold_in.hpp>
 #include <latent/topics/held_out_perplexity.hpp>
 #include <latent/topics/hold_out.hpp>
 #include <latent/topics/infer_proportions.hpp>
@@ -19,3 +17,4 @@
 #include <latent/topics/top_words.hpp>
 #include <latent/topics/topic_correlations.hpp>
 #include <latent/topics/topic_files.hpp>
+#include <latent/topics/word_embedding.hpp>

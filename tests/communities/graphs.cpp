@@ -1,3 +1,8 @@
+#include <latent/communities/detail/certificate.hpp>
+#include <latent/communities/detail/graph.hpp>
+#include <latent/communities/detail/relaxation.hpp>
+#include <latent/communities/detail/spectral.hpp>
+
 #include "communities/problems.hpp"
 #include "support/testing.hpp"
 
@@ -52,8 +57,8 @@ TEST_CASE("A certificate is given only to the best division", "[.large]") {
   int certified = 0;
   for (int seed = 0; seed < 40; ++seed) {
     const Index k = 2 + seed % 2;
-    const detail::Graph graph(
-        workers, planted_graph({.nodes = 9, .communities = k, .within = 0.9, .between = 0.15, .seed = seed}).adjacency);
+    const auto planted = planted_graph({.nodes = 9, .communities = k, .within = 0.9, .between = 0.15, .seed = seed});
+    const detail::Graph graph(workers, rows_of(planted.adjacency).view());
     const detail::PairCost cost{Vector<double>::Ones(9), graph.density()};
     double best = -HUGE_VAL;
     double least_certified = HUGE_VAL;

@@ -75,7 +75,7 @@ TEST_CASE("Stored zeros are observations, empty rows are harmless, and new rows 
   Matrix<double> fresh = Matrix<double>::Constant(2, 11, not_a_number);
   fresh.leftCols(2) = truth.bottomLeftCorner(2, 2);
   CHECK(completion_error(complete_rows(model, fresh), truth.bottomRows(2)) < 1e-4);
-  const std::vector<Index> order = detail::top_indices(truth.row(0), 3);
+  const std::vector<Index> order = top_indices(truth.row(0), 3);
   CHECK(top_columns(model, 0, 2, {order[0], 10}) == std::vector{order[1], order[2]});
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <latent/completion.hpp>
+#include <latent/core/detail/descending.hpp>
+#include <latent/core/detail/quantile.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 #include <limits>
 #include <set>
 

@@ -1,4 +1,5 @@
-#include <latent/core/quantile.hpp>
+#include <latent/core/detail/descending.hpp>
+#include <latent/core/detail/quantile.hpp>
 #include <latent/core/random.hpp>
 
 #include "support/testing.hpp"

@@ -1,5 +1,5 @@
 #include <array>
-#include <latent/core/checks.hpp>
+#include <latent/core/detail/checks.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/row_source.hpp>
 

@@ -23,9 +23,9 @@ TEST_CASE("A sum over blocks has the same bits at any thread count") {
 
 TEST_CASE("The first failing task's exception reaches the caller") {
   const Workers workers({.threads = 3});
-  CHECK_REJECTS("task 17", workers.for_each(100, [](Index i) { detail::require(i < 17, "task ", i); }));
+  CHECK_REJECTS("task 17", workers.for_each(100, [](Index i) { require(i < 17, "task ", i); }));
   CHECK_REJECTS("cell 5", detail::wavefront(workers, 20, 4, [](Index row, Index column) {
-                  detail::require(row != 5 || column != 1, "cell ", row);
+                  require(row != 5 || column != 1, "cell ", row);
                 }));
   CHECK_REJECTS("run.threads is -1", Workers({.threads = -1}));
 }

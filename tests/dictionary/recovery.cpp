@@ -1,3 +1,5 @@
+#include <latent/linalg/detail/gemm.hpp>
+
 #include "dictionary/support.hpp"
 
 namespace latent {

@@ -1,3 +1,7 @@
+#include <latent/core/detail/pick_rows.hpp>
+#include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/detail/solve.hpp>
+
 #include "dictionary/support.hpp"
 
 namespace latent {
@@ -20,7 +24,7 @@ RowVector<double> plain_pursuit(const RowVector<double>& x, const Matrix<double>
       support.back() = j;
       merits[j] = coder == Coder::omp ? std::abs(residual.dot(atoms.row(j))) : -residual_on(support).norm();
     }
-    support.back() = detail::top_indices(merits, 1).front();
+    support.back() = top_indices(merits, 1).front();
     residual = residual_on(support);
   }
   RowVector<double> code = RowVector<double>::Zero(atoms.rows());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latent/dictionary.hpp>
+#include <latent/linalg/products.hpp>
 #include <latent/metrics/match_rows.hpp>
 #include <latent/synthetic/planted_dictionary.hpp>
 #include <numbers>

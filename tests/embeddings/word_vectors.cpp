@@ -1,5 +1,7 @@
 #include <latent/embeddings.hpp>
 #include <latent/io/word2vec.hpp>
+#include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/detail/rows_and_columns.hpp>
 
 #include "support/testing.hpp"
 

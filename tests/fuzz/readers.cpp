@@ -4,6 +4,7 @@
 #include <functional>
 #include <latent/io.hpp>
 #include <latent/local_lemma/check_local_lemma.hpp>
+#include <latent/topics/detail/topic_files.hpp>
 #include <latent/topics/topic_files.hpp>
 #include <latent/trees/encode_alignment.hpp>
 #include <map>

@@ -50,9 +50,8 @@ TEST_CASE("Shards give the rows and the chunks of the whole, at any budget and i
   std::vector<fs::path> dense;
   std::vector<fs::path> sparse;
   for (const Range part : {Range{0, 700}, {700, 700}, {700, 701}, {701, x.rows()}}) {
-    write_npy(dense.emplace_back(folder / detail::concat(part.size(), ".npy")),
-              detail::rows_in(x, part).cast<std::int16_t>());
-    write_csr(sparse.emplace_back(folder / detail::concat(part.size())), detail::rows_in(x, part));
+    write_npy(dense.emplace_back(folder / concat(part.size(), ".npy")), detail::rows_in(x, part).cast<std::int16_t>());
+    write_csr(sparse.emplace_back(folder / concat(part.size())), detail::rows_in(x, part));
   }
   const auto check = [&](const auto& source, const Matrix<double>& expected) {
     CHECK(chunk_starts(source) == chunk_starts(rows_of(expected)));

@@ -5,6 +5,7 @@
 #include <latent/dictionary.hpp>
 #include <latent/embeddings.hpp>
 #include <latent/layered.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/moments.hpp>
 #include <latent/nmf.hpp>
 #include <latent/noisy_or.hpp>

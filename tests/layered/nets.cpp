@@ -1,6 +1,8 @@
-#include <latent/core/pick_rows.hpp>
+#include <latent/core/detail/pick_rows.hpp>
 #include <latent/layered.hpp>
-#include <latent/linalg/gemm.hpp>
+#include <latent/layered/detail/model.hpp>
+#include <latent/linalg/detail/gemm.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 
 #include "support/testing.hpp"
 

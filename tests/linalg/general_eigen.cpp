@@ -1,6 +1,9 @@
+#include <latent/core/detail/entrywise.hpp>
 #include <latent/core/random.hpp>
-#include <latent/linalg/general_eigen.hpp>
-#include <latent/linalg/solve.hpp>
+#include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/detail/general_eigen.hpp>
+#include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/linalg/detail/solve.hpp>
 
 #include "support/testing.hpp"
 

@@ -1,8 +1,11 @@
+#include <latent/core/detail/strided.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/row_source.hpp>
+#include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/linalg/detail/weighted_products.hpp>
 #include <latent/linalg/orthonormalize.hpp>
 #include <latent/linalg/products.hpp>
-#include <latent/linalg/weighted_products.hpp>
 
 #include "support/testing.hpp"
 

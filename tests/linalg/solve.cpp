@@ -1,6 +1,7 @@
 #include <latent/core/random.hpp>
-#include <latent/linalg/accelerate.hpp>
-#include <latent/linalg/solve.hpp>
+#include <latent/linalg/detail/accelerate.hpp>
+#include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/detail/solve.hpp>
 
 #include "support/testing.hpp"
 

@@ -1,5 +1,5 @@
 #include <latent/core/random.hpp>
-#include <latent/linalg/gemm.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 
 #include "support/testing.hpp"

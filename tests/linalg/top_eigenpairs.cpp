@@ -1,3 +1,5 @@
+#include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/detail/rows_and_columns.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
 
 #include "support/testing.hpp"

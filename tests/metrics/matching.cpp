@@ -1,3 +1,4 @@
+#include <latent/core/detail/checks.hpp>
 #include <latent/core/random.hpp>
 #include <latent/metrics.hpp>
 #include <numeric>

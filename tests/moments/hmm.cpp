@@ -1,4 +1,6 @@
+#include <latent/core/detail/pick_rows.hpp>
 #include <latent/moments.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 #include <list>
 
 #include "moments/problems.hpp"

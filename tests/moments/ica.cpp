@@ -1,3 +1,4 @@
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/moments.hpp>
 #include <latent/synthetic/planted_sources.hpp>
 

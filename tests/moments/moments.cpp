@@ -1,4 +1,10 @@
+#include <latent/core/detail/pick_rows.hpp>
+#include <latent/linalg.hpp>
+#include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/detail/khatri_rao.hpp>
 #include <latent/moments.hpp>
+#include <latent/tensor.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 #include <latent/tensor/tensor_power.hpp>
 
 #include "moments/problems.hpp"

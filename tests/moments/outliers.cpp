@@ -1,3 +1,4 @@
+#include <latent/core/detail/pick_rows.hpp>
 #include <latent/moments.hpp>
 #include <latent/robust/robust_moments.hpp>
 #include <latent/synthetic/planted_sources.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latent/core/random.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/orthonormalize.hpp>
 #include <latent/metrics.hpp>
 #include <latent/moments/gaussian_mixture.hpp>

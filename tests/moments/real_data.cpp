@@ -1,5 +1,6 @@
 #include <latent/io/csv.hpp>
 #include <latent/io/npy.hpp>
+#include <latent/linalg/detail/rows_and_columns.hpp>
 #include <latent/moments.hpp>
 
 #include "moments/problems.hpp"

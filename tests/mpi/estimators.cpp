@@ -5,6 +5,8 @@
 #include <latent/moments/use_mixture.hpp>
 #include <latent/robust/robust_mean.hpp>
 #include <latent/synthetic.hpp>
+#include <latent/topics/detail/corpus.hpp>
+#include <latent/topics/detail/embed_words.hpp>
 #include <latent/topics/fit_moment_topics.hpp>
 #include <latent/topics/fit_topics.hpp>
 
@@ -34,7 +36,8 @@ TEST_CASE("One pass on ranks agrees with one in memory") {
 
   const SparseMatrix<float> counts = planted_topics<float>().counts;
   const Matrix<float> block = Random(2).normal_matrix(counts.cols(), 8).cast<float>();
-  const auto pass = [&](const auto& source) {
+  const auto pass = [&](const auto& rows) {
+    const detail::SparseSource<float> source(rows);
     const Workers workers(one_thread);
     const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
     const Vector<double> scales = detail::word_scales(corpus);

@@ -1,4 +1,4 @@
-#include <latent/core/descending.hpp>
+#include <latent/core/detail/descending.hpp>
 #include <latent/dictionary/fit_dictionary.hpp>
 #include <latent/io.hpp>
 #include <latent/moments/fit_gaussian_mixture.hpp>
@@ -14,7 +14,7 @@ namespace {
 
 /// What an error of the last rank alone starts with.
 std::string from_last_rank(const std::string& message) {
-  return world().size() == 1 ? message : detail::concat("rank ", world().size() - 1, ": ", message);
+  return world().size() == 1 ? message : concat("rank ", world().size() - 1, ": ", message);
 }
 
 TEST_CASE("A bad entry on one rank is the same error on all") {

@@ -1,4 +1,5 @@
 #include <latent/io/npy.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/metrics.hpp>
 #include <latent/nmf.hpp>
 #include <latent/synthetic/planted_separable.hpp>

@@ -1,3 +1,4 @@
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/metrics.hpp>
 #include <latent/nmf.hpp>
 #include <latent/synthetic/planted_separable.hpp>

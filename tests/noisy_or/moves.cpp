@@ -1,4 +1,8 @@
 #include <functional>
+#include <latent/noisy_or/detail/explanation.hpp>
+#include <latent/noisy_or/detail/favourites.hpp>
+#include <latent/noisy_or/detail/moves.hpp>
+#include <latent/noisy_or/detail/reduce.hpp>
 
 #include "noisy_or/support.hpp"
 

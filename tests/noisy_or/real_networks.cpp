@@ -1,3 +1,4 @@
+#include <latent/io/npy.hpp>
 #include <set>
 
 #include "noisy_or/support.hpp"

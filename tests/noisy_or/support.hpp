@@ -1,7 +1,9 @@
 #pragma once
 
+#include <latent/core/detail/pick_rows.hpp>
 #include <latent/noisy_or.hpp>
 #include <latent/synthetic/planted_network.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 
 #include "support/testing.hpp"
 

@@ -1,6 +1,10 @@
+#include <latent/core/detail/pick_rows.hpp>
 #include <latent/io/csv.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/robust.hpp>
+#include <latent/robust/detail/ellipsoid.hpp>
 #include <latent/synthetic/planted_outliers.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 
 #include "support/testing.hpp"
 
@@ -34,7 +38,7 @@ TEST_CASE("The classic small sets' outliers score highest", "[.data]") {
     const Matrix<double> table = read_csv<double>(data_file(name));
     const Vector<double> labels = table.col(table.cols() - 1);
     const Vector<double> scores = robust_covariance(Matrix<double>(table.leftCols(table.cols() - 1)), 0.25).scores;
-    for (const Index i : detail::top_indices(scores, std::lround(labels.sum()))) CHECK(labels[i] == 1);
+    for (const Index i : top_indices(scores, std::lround(labels.sum()))) CHECK(labels[i] == 1);
   }
 }
 

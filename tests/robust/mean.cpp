@@ -1,4 +1,6 @@
+#include <latent/core/detail/pick_rows.hpp>
 #include <latent/io/csv.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/robust.hpp>
 #include <latent/synthetic/planted_outliers.hpp>
 

@@ -1,5 +1,7 @@
 #include <latent/core/random.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/khatri_rao.hpp>
+#include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/sos.hpp>
 
 #include "support/testing.hpp"

@@ -1,5 +1,6 @@
 #include <latent/core/random.hpp>
-#include <latent/superresolution/complex_eigen.hpp>
+#include <latent/linalg/detail/complex.hpp>
+#include <latent/superresolution/detail/complex_eigen.hpp>
 
 #include "support/testing.hpp"
 

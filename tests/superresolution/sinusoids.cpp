@@ -1,5 +1,6 @@
 #include <latent/io.hpp>
 #include <latent/superresolution.hpp>
+#include <latent/superresolution/detail/fit_point_sources.hpp>
 
 #include "support/testing.hpp"
 

@@ -71,8 +71,7 @@ class ScratchFolder {
   [[nodiscard]] Index file_count() const { return std::distance(std::filesystem::directory_iterator(path_), {}); }
 
  private:
-  std::filesystem::path path_ =
-      std::filesystem::temp_directory_path() / detail::concat("latent-", std::random_device{}());
+  std::filesystem::path path_ = std::filesystem::temp_directory_path() / concat("latent-", std::random_device{}());
 };
 
 inline std::string file_text(const std::filesystem::path& path) {

@@ -1,3 +1,5 @@
+#include <latent/linalg/detail/khatri_rao.hpp>
+
 #include "tensor/fixtures.hpp"
 
 namespace latent {

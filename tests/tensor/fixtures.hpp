@@ -1,8 +1,10 @@
 #pragma once
 
+#include <latent/linalg/detail/khatri_rao.hpp>
 #include <latent/metrics/match_components.hpp>
 #include <latent/synthetic/planted_cp.hpp>
 #include <latent/tensor.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 
 #include "support/testing.hpp"
 

@@ -1,5 +1,7 @@
+#include <latent/linalg/detail/khatri_rao.hpp>
 #include <latent/synthetic/planted_cp.hpp>
 #include <latent/tensor.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 #include <unsupported/Eigen/CXX11/Tensor>
 
 #include "tensor/fixtures.hpp"

@@ -1,4 +1,6 @@
 #include <latent/io/npy.hpp>
+#include <latent/linalg/detail/khatri_rao.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 
 #include "tensor/fixtures.hpp"
 

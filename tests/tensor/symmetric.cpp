@@ -1,3 +1,5 @@
+#include <latent/linalg/detail/gemm.hpp>
+
 #include "tensor/fixtures.hpp"
 
 namespace latent {

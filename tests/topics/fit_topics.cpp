@@ -1,3 +1,6 @@
+#include <latent/topics/detail/collapsed_pass.hpp>
+#include <latent/topics/detail/corpus.hpp>
+#include <latent/topics/detail/embed_words.hpp>
 #include <thread>
 
 #include "support/testing.hpp"
@@ -31,7 +34,7 @@ TEST_CASE("The implicit co-occurrence operator is the matrix of its definition")
     if (h.sum() > 1) expected += (h.transpose().lazyProduct(h) - Matrix<double>(h.asDiagonal())) / (h.sum() - 1);
   }
   const Workers workers;
-  const auto source = sparse_rows_of(counts);
+  const detail::SparseSource<double> source(counts);
   const detail::CorpusSummary corpus = detail::summarize_corpus(workers, source);
   const Vector<double> ones = Vector<double>::Ones(120);
   CHECK(max_difference(detail::cooccurrence(workers, source, corpus, ones).apply(Matrix<float>::Identity(120, 120)),
@@ -66,8 +69,8 @@ TEST_CASE("A collapsed pass follows its formula") {
   state.by_word.leftCols(k) = (nw.array() + priors.beta).cast<float>();
   state.by_document.leftCols(k) = nd.cast<float>();
   state.inverse_sizes.head(k) = sizes.inverse().cast<float>();
-  const Matrix<float> sums =
-      detail::collapsed_pass(Workers(), sparse_rows_of(counts), Vector<float>::Constant(30, 60), priors, state);
+  const Matrix<float> sums = detail::collapsed_pass(Workers(), detail::SparseSource<double>(counts),
+                                                    Vector<float>::Constant(30, 60), priors, state);
   CHECK(max_difference(sums.leftCols(k), expected) < 1e-4);
   CHECK(sums.rightCols(32 - k).isZero(0));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/core/detail/checks.hpp>
 #include <latent/metrics.hpp>
 #include <latent/synthetic/planted_topics.hpp>
 #include <latent/topics.hpp>

@@ -1,3 +1,4 @@
+#include <latent/linalg/detail/gemm.hpp>
 #include <latent/topics.hpp>
 
 #include "support/testing.hpp"

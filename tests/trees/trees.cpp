@@ -1,4 +1,7 @@
+#include <latent/core/detail/pick_rows.hpp>
 #include <latent/io/fasta.hpp>
+#include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/tensor/detail/split_columns.hpp>
 #include <latent/trees.hpp>
 #include <map>
 #include <regex>

@@ -1,46 +1,31 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <algorithm>
-#include <cmath>
-#include <latent/communities/graph.hpp>
+#include <latent/core/detail/sparse_source.hpp>
+#include <latent/core/run.hpp>
 
 namespace latent {
-namespace detail {
 
-inline Index count_communities(const Workers& workers, const Graph& graph, Index max_k) {
-  if (graph.ends() == 0) return 1;
-  Vector<double> degrees(graph.nodes());
-  for (Index i = 0; i < graph.nodes(); ++i) degrees[i] = static_cast<double>(graph.edges(i).size);
-  const double r = std::sqrt(std::max(degrees.squaredNorm() / degrees.sum() - 1, 1.21));
-  // The Hessian is (r^2 - 1) I + D - r A. Scaled by its diagonal, it has as many negative eigenvalues as this has
-  // above 1.
-  const Vector<double> scales = (r / (degrees.array() + r * r - 1)).sqrt();
-  const auto apply = [&](const Matrix<double>& block) {
-    Matrix<double> image = Matrix<double>::Zero(block.rows(), block.cols());
-    workers.for_blocks(graph.nodes(), 256, [&](Range some) {
-      for (Index i = some.begin; i < some.end; ++i) {
-        const auto [neighbours, weights, size] = graph.edges(i);
-        for (Index e = 0; e < size; ++e)
-          add_scaled(scales[i] * scales[neighbours[e]], &block(neighbours[e], 0), &image(i, 0), block.cols());
-      }
-    });
-    return image;
-  };
-  const Eigenpairs<double> top =
-      top_eigenpairs<double>(workers, {graph.nodes(), apply}, std::min(max_k, graph.nodes()), {1e-2, 40});
-  return std::max<Index>(1, (top.values.array() > 1).count());
-}
+namespace detail::erased {
 
-}  // namespace detail
+template <Real S>
+Index suggest_communities(const SparseView<S>& adjacency, Index max_k, const Run& run);
+
+}  // namespace detail::erased
 
 /// How many communities stand out from chance, from 1 to `max_k`: the number of negative eigenvalues of the Bethe
 /// Hessian (Saade, Krzakala, Zdeborova 2014). That is consistent under the block model (Le, Levina 2022). Real graphs
 /// have many small communities, so it is often above the number of large ones. Weights count only as edges.
 template <MatrixInput M>
 Index suggest_communities(const M& adjacency, Index max_k = 50, const Run& run = {}) {
-  const Workers workers(run);
-  detail::check_between("max_k", max_k, 1, 1000, "the limit");
-  return detail::count_communities(workers, detail::Graph(workers, adjacency), max_k);
+  return detail::with_sparse_view(
+      adjacency, [&](const auto& rows) { return detail::erased::suggest_communities(rows, max_k, run); });
 }
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/communities/detail/suggest_communities-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,7 +1,8 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <algorithm>
-#include <latent/completion/matrix_als.hpp>
+#include <latent/completion/detail/observed_entries.hpp>
+#include <latent/completion/model.hpp>
 
 namespace latent {
 
@@ -13,50 +14,12 @@ struct NuclearOptions {
   Run run = {};
 };
 
-namespace detail {
+namespace detail::erased {
 
-inline LowRank complete_nuclear(const Workers& workers, const Observations& data, double penalty,
-                                const NuclearOptions& options) {
-  require(data.count() > 0, "no entry is observed, but some must be");
-  require(penalty > 0 && std::isfinite(penalty), "penalty is ", penalty * data.unit,
-          ", but must be positive and finite");
-  check_between("max_rank", options.max_rank, 1, 1000, "the limit");
-  check_at_least("max_iterations", options.max_iterations, Index{1});
-  check_at_least("tolerance", options.tolerance, 0.0);
-  LowRank model = baseline_of(workers, data, Loss::squared, false);
-  model.ridge = HUGE_VAL;
-  for (Index round = 0;; ++round) {
-    const Vector<double> residuals = residuals_of(workers, data, model);
-    const double norm = top_singular_triplets(workers, {data, residuals}, 1, options.tolerance / 4, 100).values[0];
-    // The residuals, shrunk until their norm is the penalty, are feasible for the dual problem.
-    const double shrink = penalty / std::max(norm, penalty);
-    const double primal =
-        (residuals.squaredNorm() + penalty * (model.row_factors.squaredNorm() + model.column_factors.squaredNorm())) /
-        2;
-    const double dual = shrink * residuals.dot(data.modes[0].values) - shrink * shrink * residuals.squaredNorm() / 2;
-    model.report.residual = residuals.norm() / std::sqrt(static_cast<double>(data.count()));
-    if (primal - dual <= options.tolerance * primal || model.report.status != Status::converged) break;
-    if (round >= options.max_iterations || (model.row_factors.cols() == options.max_rank && round > 20)) {
-      model.report.flag(Status::iteration_limit, concat("the duality gap is still ", 1 - dual / primal,
-                                                        " of the loss; raise the penalty, max_rank or max_iterations"));
-      break;
-    }
-    // The penalty comes down by steps, which keeps the rank low on the way.
-    model.ridge = std::max(penalty, std::min(model.ridge, norm) / 2);
-    const Index most = std::min(options.max_rank, model.row_factors.cols() + 8);
-    const SingularTriplets top =
-        top_singular_triplets(workers, {data, residuals, model.row_factors, model.column_factors}, most, 1e-4, 30);
-    const Index rank = (top.values.array() > model.ridge).count();
-    const Vector<double> roots = (top.values.head(rank).array() - model.ridge).sqrt();
-    model.row_factors = top.left.leftCols(rank) * roots.asDiagonal();
-    model.column_factors = top.right.leftCols(rank) * roots.asDiagonal();
-    if (rank > 0) matrix_als(workers, data, Loss::squared, 1e-9, 15, model);
-  }
-  model.ridge = penalty;
-  return model;
-}
+template <Real S>
+CompletedMatrix<S> complete_nuclear(ObservedEntries observed, double penalty, const NuclearOptions& options);
 
-}  // namespace detail
+}  // namespace detail::erased
 
 /// The matrix M that minimises half its squared error on the observed entries, plus `penalty` times its nuclear norm.
 ///
@@ -66,10 +29,13 @@ inline LowRank complete_nuclear(const Workers& workers, const Observations& data
 /// that the duality gap is closed.
 template <MatrixInput M>
 CompletedMatrix<ScalarOf<M>> complete_nuclear(const M& observed, double penalty, const NuclearOptions& options = {}) {
-  const Workers workers(options.run);
-  const detail::Observations data = detail::observations_of(workers, observed);
-  return detail::rescaled<ScalarOf<M>>(detail::complete_nuclear(workers, data, penalty / data.unit, options),
-                                       data.unit);
+  return detail::erased::complete_nuclear<ScalarOf<M>>(detail::ObservedEntries(observed), penalty, options);
 }
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/completion/detail/complete_nuclear-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

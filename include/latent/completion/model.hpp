@@ -1,9 +1,8 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <cmath>
-#include <latent/core/checks.hpp>
+#include <latent/core/errors.hpp>
 #include <latent/core/report.hpp>
-#include <latent/core/types.hpp>
 
 namespace latent {
 
@@ -30,37 +29,13 @@ struct CompletedMatrix {
   CompletionReport report = {};
 
   [[nodiscard]] S predict(Index row, Index column) const {
-    detail::require(0 <= row && row < row_factors.rows() && 0 <= column && column < column_factors.rows(),
-                    "the entry (", row, ", ", column, ") is outside the ", row_factors.rows(), " x ",
-                    column_factors.rows(), " matrix");
+    require(0 <= row && row < row_factors.rows() && 0 <= column && column < column_factors.rows(), "the entry (", row,
+            ", ", column, ") is outside the ", row_factors.rows(), " x ", column_factors.rows(), " matrix");
     return static_cast<S>(mean) + row_biases[row] + column_biases[column] +
            row_factors.row(row).dot(column_factors.row(column));
   }
 };
 
-namespace detail {
-
-/// A model while it is fitted: in double, and in the observations' unit.
-using LowRank = CompletedMatrix<double>;
-
-/// The model of data that is `unit` times as large.
-template <Real To, Real From>
-CompletedMatrix<To> rescaled(const CompletedMatrix<From>& model, double unit) {
-  const auto times = [](const auto& a, double factor) {
-    return (factor * a.template cast<double>()).template cast<To>().eval();
-  };
-  CompletionReport report = model.report;
-  report.residual *= unit;
-  report.validation_error *= unit;
-  return {times(model.row_factors, std::sqrt(unit)),
-          times(model.column_factors, std::sqrt(unit)),
-          times(model.row_biases, unit),
-          times(model.column_biases, unit),
-          unit * model.mean,
-          unit * model.ridge,
-          model.bias_ridge,
-          report};
-}
-
-}  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/types.hpp>
 #include <vector>
@@ -13,3 +14,5 @@ struct Cnf {
 };
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

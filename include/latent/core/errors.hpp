@@ -1,6 +1,7 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/hints.hpp>
+#include <latent/core/detail/hints.hpp>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -23,9 +24,11 @@ struct Message {
   std::ostringstream text;
 };
 
+}  // namespace detail
+
 template <class... Parts>
 LATENT_COLD std::string concat(const Parts&... parts) {
-  Message message;
+  detail::Message message;
   (message.text << ... << parts);
   return message.text.str();
 }
@@ -40,5 +43,6 @@ void require(bool holds, const Parts&... message) {
   if (!holds) reject(message...);
 }
 
-}  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

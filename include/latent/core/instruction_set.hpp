@@ -1,4 +1,5 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -61,3 +62,5 @@ inline void limit_instruction_set(InstructionSet widest) {
 }
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

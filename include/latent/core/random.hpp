@@ -1,11 +1,12 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <latent/core/entrywise.hpp>
-#include <latent/core/types.hpp>
+#include <latent/core/detail/entrywise.hpp>
 #include <numbers>
+#include <utility>
 #include <vector>
 
 namespace latent {
@@ -101,3 +102,5 @@ class Random {
 };
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
 #include <latent/core/types.hpp>
@@ -46,3 +47,5 @@ struct Report {
 };
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

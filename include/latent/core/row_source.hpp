@@ -1,8 +1,8 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <latent/core/team.hpp>
-#include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
 #include <memory>
 #include <utility>
@@ -35,6 +35,9 @@ concept RowSource = Real<typename T::Scalar> && Rows<typename T::Chunk> &&
 
 template <class T>
 concept SparseRowSource = RowSource<T> && SparseRows<typename T::Chunk>;
+
+template <class T>
+concept DenseRowSource = RowSource<T> && !SparseRows<typename T::Chunk>;
 
 /// A matrix in memory as a row source. `rows_of` makes one.
 template <Rows View>
@@ -113,7 +116,18 @@ auto source_of(const Data& x) {
   }
 }
 
+template <class Data>
+using ChunkOf = typename decltype(source_of(std::declval<const Data&>()))::element_type::Chunk;
+
 }  // namespace detail
+
+/// What a method for dense rows accepts.
+template <class T>
+concept DenseData = DenseInput<T> || DenseRowSource<T>;
+
+/// What a method that holds all rows in memory accepts.
+template <class T>
+concept LocalDenseData = DenseData<T> && !Shared<T>;
 
 /// What a method for sparse data accepts.
 template <class T>
@@ -135,3 +149,5 @@ decltype(auto) sparse_rows_of(const Data& x) {
 }
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

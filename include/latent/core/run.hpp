@@ -1,4 +1,5 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -25,3 +26,5 @@ struct Run {
 };
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,20 +1,15 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <latent/core/instruction_set.hpp>
 #include <latent/core/row_source.hpp>
-#include <latent/core/team.hpp>
 #include <memory>
 #include <type_traits>
 #include <utility>
 
 namespace latent {
-namespace detail {
-
-template <class Data>
-using ChunkOf = typename decltype(source_of(std::declval<const Data&>()))::element_type::Chunk;
-
-}  // namespace detail
 
 /// This process's part of rows that a team holds, in the order of the members' ranks. `MpiRows` is the usual one.
 template <Rows View>
@@ -52,8 +47,8 @@ class SharedRows {
     rows_ = source->rows();
     const Index mine = source->cols();
     cols_ = std::ranges::max(team_->each(mine));
-    detail::require(mine == cols_ || (mine == 0 && rows_ == 0), "the rows have ", mine, " columns, but must have ",
-                    cols_, ", like another rank's");
+    require(mine == cols_ || (mine == 0 && rows_ == 0), "the rows have ", mine, " columns, but must have ", cols_,
+            ", like another rank's");
     for_each_chunk_ = [source, owner](const auto& visit) { source->for_each_chunk(visit); };
   }
 
@@ -67,3 +62,5 @@ template <class Local>
 SharedRows(Local&&, std::shared_ptr<const Team>) -> SharedRows<detail::ChunkOf<std::remove_cvref_t<Local>>>;
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,10 +1,9 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <latent/core/errors.hpp>
 #include <latent/core/tensor.hpp>
-#include <latent/core/types.hpp>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -12,6 +11,7 @@
 #include <vector>
 
 namespace latent {
+
 namespace detail {
 
 inline std::span<const Index> index_in_row(const Matrix<Index>& indices, Index row) {
@@ -56,11 +56,11 @@ class SparseTensor {
   /// Row e of `indices` (entries x order, from 0) is the place of values[e]. Values at one place are added up.
   SparseTensor(Shape shape, const Matrix<Index>& indices, const Vector<S>& values) : shape_(std::move(shape)) {
     constexpr Index most = std::numeric_limits<int>::max() - 1;
-    detail::require(std::ranges::all_of(shape_, [](Index size) { return 0 <= size && size <= most; }), "the shape is ",
-                    detail::shape_text(shape_), ", but sizes must be between 0 and ", most);
-    detail::require(indices.rows() == values.size() && indices.cols() == order(), "indices is ", indices.rows(), " x ",
-                    indices.cols(), ", but must be ", values.size(), " x ", order(), " (values x modes)");
-    detail::require(values.size() <= most, "there are ", values.size(), " values, but must be at most ", most);
+    require(std::ranges::all_of(shape_, [](Index size) { return 0 <= size && size <= most; }), "the shape is ",
+            shape_text(shape_), ", but sizes must be between 0 and ", most);
+    require(indices.rows() == values.size() && indices.cols() == order(), "indices is ", indices.rows(), " x ",
+            indices.cols(), ", but must be ", values.size(), " x ", order(), " (values x modes)");
+    require(values.size() <= most, "there are ", values.size(), " values, but must be at most ", most);
     detail::DistinctRows distinct = detail::distinct_rows(indices);
     indices_ = std::move(distinct.rows);
     values_.setZero(indices_.rows());
@@ -77,10 +77,9 @@ class SparseTensor {
  private:
   void check_entry(std::span<const Index> index, S value) const {
     if (!std::ranges::equal(index, shape_, [](Index i, Index size) { return 0 <= i && i < size; })) {
-      detail::reject("an index is (", detail::join(index, ", "), "), but the shape is ", detail::shape_text(shape_));
+      reject("an index is (", detail::join(index, ", "), "), but the shape is ", shape_text(shape_));
     }
-    if (!std::isfinite(value))
-      detail::reject("T(", detail::join(index, ", "), ") is ", value, ", but entries must be finite");
+    if (!std::isfinite(value)) reject("T(", detail::join(index, ", "), ") is ", value, ", but entries must be finite");
   }
 
   Shape shape_;
@@ -95,3 +94,5 @@ template <class T>
 concept TensorInput = DenseTensorInput<T> || SparseTensorInput<T>;
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <array>
 #include <concepts>
@@ -6,7 +7,6 @@
 #include <cstdint>
 #include <exception>
 #include <latent/core/errors.hpp>
-#include <latent/core/types.hpp>
 #include <numeric>
 #include <span>
 #include <stdexcept>
@@ -138,7 +138,7 @@ class Team {
     broadcast(bytes_of(about), failed);
     error.resize(about[0]);
     broadcast(bytes_of(error), failed);
-    if (const bool some_are_well = roll[0] > 0; some_are_well) error = detail::concat("rank ", failed, ": ", error);
+    if (const bool some_are_well = roll[0] > 0; some_are_well) error = concat("rank ", failed, ": ", error);
     if (about[1] != 0) throw KnownError<InvalidInput>(error, size());
     throw KnownError<std::runtime_error>(error, size());
   }
@@ -198,5 +198,6 @@ struct Place {
 };
 
 }  // namespace detail
-
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

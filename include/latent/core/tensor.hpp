@@ -1,14 +1,15 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <functional>
 #include <latent/core/errors.hpp>
-#include <latent/core/types.hpp>
 #include <numeric>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -31,7 +32,11 @@ inline std::string join(std::span<const Index> numbers, std::string_view separat
   return text;
 }
 
-inline std::string shape_text(const Shape& shape) { return join(shape, " x "); }
+}  // namespace detail
+
+inline std::string shape_text(const Shape& shape) { return detail::join(shape, " x "); }
+
+namespace detail {
 
 /// In double, since a sparse tensor's may be too large for an integer.
 inline double volume(std::span<const Index> shape) {
@@ -114,7 +119,7 @@ class Tensor {
   /// Takes over the entries of a matrix or vector, row after row.
   Tensor(Shape shape, Matrix<T> values) : shape_(std::move(shape)), values_(std::move(values)) {
     if (size() != detail::dense_size(shape_)) {
-      detail::reject("there are ", size(), " values, but the shape is ", detail::shape_text(shape_));
+      reject("there are ", size(), " values, but the shape is ", shape_text(shape_));
     }
   }
 
@@ -211,3 +216,5 @@ auto real_tensor(const T& x) {
 
 }  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,10 +1,10 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cmath>
-#include <latent/core/types.hpp>
 #include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
 #include <thread>
@@ -110,3 +110,5 @@ void for_each_tile(const Workers& workers, const View& x, const Task& task) {
 }
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

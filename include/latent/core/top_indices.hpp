@@ -1,11 +1,12 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <latent/core/types.hpp>
 #include <numeric>
 #include <vector>
 
-namespace latent::detail {
+namespace latent {
 
 /// Where the `count` largest scores are, largest first. Ties go to the lower index.
 inline std::vector<Index> top_indices(const Vector<double>& scores, Index count) {
@@ -17,4 +18,6 @@ inline std::vector<Index> top_indices(const Vector<double>& scores, Index count)
   return {order.begin(), end};
 }
 
-}  // namespace latent::detail
+}  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

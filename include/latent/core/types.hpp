@@ -1,11 +1,11 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
 #include <concepts>
+#include <latent/core/detail/build_checks.hpp>
 #include <type_traits>
-
-static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "latent needs Eigen 3.4 or later");
 
 namespace latent {
 
@@ -70,3 +70,5 @@ auto rows_in(M& matrix, Range range) {
 
 }  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/types.hpp>
 #include <numeric>
@@ -57,7 +58,7 @@ class SparseView {
   /// The entries of several rows, one row after another.
   [[nodiscard]] Entries<S, I> stored(Range rows) const {
     const Index first = starts_[rows.begin];
-    return {columns_ + first, values_ + first, starts_[rows.end] - first};
+    return {columns_ + first, values_ + first, static_cast<Index>(starts_[rows.end] - first)};
   }
 
   /// Named as in Eigen, so that dense and sparse views are sliced alike.
@@ -139,3 +140,5 @@ auto view_of(const View& x) {
 
 }  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -16,6 +17,17 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+#if !defined(__clang__) && __has_include(<sys/wait.h>)
+#include <pthread.h>
+
+namespace latent::detail {
+
+/// The child of a fork has none of its parent's threads, but GNU's OpenMP would wait for them. So they are dismissed
+/// first, and both processes start new ones when they need them. LLVM's runtime sees to this itself.
+inline const int survives_fork = pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+}  // namespace latent::detail
+#endif
 #endif
 
 namespace latent {
@@ -29,8 +41,8 @@ class Workers {
  public:
   /// In a team, all take the first member's seed, and a cancel on any member is a cancel on all.
   explicit Workers(Run run = {}, const Team& team = solo) : run_(std::move(run)), team_(team) {
-    detail::require(run_.threads >= 0, "run.threads is ", run_.threads, ", but must be at least 0");
-    detail::require(detail::environments_limit.has_value(), "LATENT_INSTRUCTION_SET must be baseline, avx2 or avx512");
+    require(run_.threads >= 0, "run.threads is ", run_.threads, ", but must be at least 0");
+    require(detail::environments_limit.has_value(), "LATENT_INSTRUCTION_SET must be baseline, avx2 or avx512");
     run_.seed = team.agreed(run_.seed);
     if (team.size() > 1) {
       run_.progress = [&team, mine = std::move(run_.progress)](const Progress& progress) {
@@ -70,7 +82,7 @@ class Workers {
   /// The same, with a cancel recorded in the report. Once there is one, the caller is not asked again.
   bool proceed(const Progress& progress, Report& report) const {
     if (report.status != Status::cancelled && !proceed(progress)) {
-      report.flag(Status::cancelled, detail::concat("cancelled at the stage \"", progress.stage, '"'));
+      report.flag(Status::cancelled, concat("cancelled at the stage \"", progress.stage, '"'));
     }
     return report.status != Status::cancelled;
   }
@@ -168,3 +180,5 @@ auto with_workers(const Team& team, const Run& run, const Work& work) {
 }  // namespace detail
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

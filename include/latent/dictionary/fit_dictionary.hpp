@@ -1,66 +1,21 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <algorithm>
-#include <latent/dictionary/alternate.hpp>
-#include <latent/dictionary/diagnose.hpp>
+#include <latent/core/detail/dense_source.hpp>
+#include <latent/dictionary/correlation_graph_start.hpp>
 #include <latent/dictionary/er_spud.hpp>
 #include <latent/dictionary/model.hpp>
-#include <latent/dictionary/search.hpp>
+#include <latent/dictionary/pairwise_start.hpp>
+#include <latent/dictionary/sparse_encode.hpp>
 
 namespace latent {
-namespace detail {
 
-inline void check_dictionary_options(const RowPasses& signals, Index atom_count, Index sparsity,
-                                     const DictionaryOptions& options) {
-  check_atom_count(signals, atom_count);
-  check_between("sparsity", sparsity, 1, signals.cols(), "the dimension");
-  check_between("sparsity", sparsity, 1, atom_count, "atom_count");
-  check_at_least("max_error", options.max_error, 0.0);
-  require(options.update != AtomUpdate::neural || options.max_error == 0, "max_error is ", options.max_error,
-          ", but must be 0 for the neural update, which codes by thresholding");
-  if (options.batch_size != 0) check_at_least("batch_size", options.batch_size, atom_count);
-  check_at_least("passes", options.passes, Index{0});
-  check_at_least("max_iterations", options.max_iterations, Index{1});
-  check_at_least("tolerance", options.tolerance, 0.0);
-  if (options.atoms.size() > 0) {
-    check_atoms("options.atoms", options.atoms);
-    check_columns("options.atoms", options.atoms.cols(), "X", signals.cols());
-    check_between("the number of options.atoms", options.atoms.rows(), 1, atom_count, "atom_count");
-  } else if (options.start == DictionaryStart::er_spud) {
-    check_er_spud_size(signals.cols());
-    require(atom_count == signals.cols(), "atom_count is ", atom_count, ", but must equal the dimension, ",
-            signals.cols(), ", for ER-SpUD");
-  }
-}
+namespace detail::erased {
 
-inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_count, Index sparsity,
-                                         const DictionaryOptions& options) {
-  check_dictionary_options(signals, atom_count, sparsity, options);
-  const Workers& workers = signals.workers();
-  const Index batch_size = options.batch_size > 0 ? options.batch_size : sample_for(atom_count);
-  Matrix<double> x = uniform_sample(signals, batch_size);
-  const SignalScale scale(x, options.max_error);
-  const Vector<double> lengths = scale.apply(x);
+template <Real S>
+Dictionary<S> fit_dictionary(const DenseSource& x, Index atom_count, Index sparsity, const DictionaryOptions& options);
 
-  Alternation alternation(workers, sparsity, scale, options);
-  Dictionary<double> model = AtomSearch(workers, alternation, x, atom_count, sparsity).run(options);
-  auto& [atoms, report] = model;
-  workers.team().follow(atoms);
-  const Index passes = signals.used_rows() > batch_size && options.polish ? options.passes : 0;
-  for (Index pass = 0; pass < passes && workers.proceed({"passes", pass, passes}, report); ++pass) {
-    alternation.pass_over(signals, x, atoms);
-  }
-  const Report undiagnosed = report;
-  diagnose(workers, alternation, x, lengths, atoms, report);
-  if (!options.polish) {  // a start would fail the checks that a fit must pass
-    report.status = undiagnosed.status;
-    report.message = undiagnosed.message;
-  }
-  report.passes = signals.passes();
-  return model;
-}
-
-}  // namespace detail
+}  // namespace detail::erased
 
 /// `atom_count` unit atoms A, such that each row of X (n x d) is near a sum of `sparsity` of them: X is about C A.
 ///
@@ -73,10 +28,13 @@ inline Dictionary<double> fit_dictionary(const RowPasses& signals, Index atom_co
 template <DenseData Data>
 Dictionary<ScalarOf<Data>> fit_dictionary(const Data& x, Index atom_count, Index sparsity,
                                           const DictionaryOptions& options = {}) {
-  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) -> Dictionary<ScalarOf<Data>> {
-    Dictionary<double> model = detail::fit_dictionary(detail::RowPasses(workers, x), atom_count, sparsity, options);
-    return {model.atoms.cast<ScalarOf<Data>>(), std::move(model.report)};
-  });
+  return detail::erased::fit_dictionary<ScalarOf<Data>>(detail::DenseSource(x), atom_count, sparsity, options);
 }
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/dictionary/detail/fit_dictionary-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,11 +1,12 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <latent/core/checks.hpp>
+#include <latent/core/detail/checks.hpp>
+#include <latent/core/detail/linkage.hpp>
 #include <latent/core/row_source.hpp>
-#include <latent/linalg/rows_and_columns.hpp>
-#include <numbers>
+#include <span>
 
 namespace latent {
 
@@ -73,22 +74,12 @@ class ImagePatches {
 };
 
 /// The overcomplete cosine dictionary of side x side patches: frequencies^2 unit atoms. All but the first have mean 0.
-inline Matrix<double> cosine_atoms(Index side, Index frequencies) {
-  detail::check_at_least("side", side, Index{2});
-  detail::check_at_least("frequencies", frequencies, Index{1});
-  Matrix<double> waves(frequencies, side);
-  for (Index f = 0; f < frequencies; ++f) {
-    const double angle = std::numbers::pi * static_cast<double>(f) / static_cast<double>(frequencies);
-    for (Index t = 0; t < side; ++t) waves(f, t) = std::cos(angle * static_cast<double>(t));
-    if (f > 0) waves.row(f).array() -= waves.row(f).mean();
-  }
-  Matrix<double> atoms(frequencies * frequencies, side * side);
-  for (Index j = 0; j < atoms.rows(); ++j) {
-    for (Index t = 0; t < atoms.cols(); ++t)
-      atoms(j, t) = waves(j / frequencies, t / side) * waves(j % frequencies, t % side);
-  }
-  detail::normalize_rows(atoms);
-  return atoms;
-}
+LATENT_LINKED Matrix<double> cosine_atoms(Index side, Index frequencies);
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/dictionary/detail/image_patches-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

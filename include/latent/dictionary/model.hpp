@@ -1,9 +1,9 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
-#include <latent/core/types.hpp>
 #include <vector>
 
 namespace latent {
@@ -73,3 +73,5 @@ struct Dictionary {
 };
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

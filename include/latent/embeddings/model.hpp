@@ -1,8 +1,7 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <algorithm>
 #include <latent/core/report.hpp>
-#include <latent/core/types.hpp>
 
 namespace latent {
 
@@ -21,14 +20,6 @@ struct WordVectors {
   WordVectorReport report = {};
 };
 
-namespace detail {
-
-inline constexpr float heaviest_pair = 100;
-
-/// How far the logarithm of a count is trusted. One below 1 is mostly chance, and so is a word's with itself.
-inline float pair_weight(Index word, Index other, float count) {
-  return word == other || count < 1 ? 0 : std::min(count, heaviest_pair);
-}
-
-}  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

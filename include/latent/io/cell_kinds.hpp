@@ -1,17 +1,23 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <latent/io/csv_records.hpp>
+#include <latent/io/line_reader.hpp>
 #include <string>
 #include <string_view>
 
 /// What a table's cell holds, where it is not a number.
-namespace latent::detail {
+namespace latent {
+
+namespace detail {
 
 /// As 12:00 or 02:15:33. It may as well be a duration.
 inline bool is_time(const std::string& cell) {
   return cell.size() >= 5 && cell.find_first_not_of("0123456789") == 2 && cell[2] == ':';
 }
+
+}  // namespace detail
 
 /// As 2024-01-31, 31/1/24 or 31.01.2024.
 inline bool is_date(const std::string& cell) {
@@ -23,16 +29,20 @@ inline bool is_date(const std::string& cell) {
          (has_month && std::string_view("-/.").find(cell[mark]) != std::string_view::npos);
 }
 
+namespace detail {
+
 /// What R, SQL and spreadsheets write in place of a number.
 inline bool is_missing(const std::string& lower) {
   return lower.empty() || lower == "na" || lower == "n/a" || lower == "null" || lower == "#n/a" || lower == "#name?" ||
          (lower.starts_with('#') && lower.ends_with('!'));
 }
 
+}  // namespace detail
+
 /// Text that is neither a number, nor a number with a unit, nor the mark of a missing one.
 inline bool is_name(const std::string& cell) {
   const std::string lower = ascii_lower(cell);
-  if (is_missing(lower) || parse_cell(cell)) return false;
+  if (detail::is_missing(lower) || parse_cell(cell)) return false;
   const auto digit = std::find_if(lower.begin(), lower.end(), [](char c) { return '0' <= c && c <= '9'; });
   // In UTF-8, the signs of currencies and arithmetic start with C2, E2 or EF.
   const auto starts_letter = [](unsigned char c) {
@@ -41,7 +51,9 @@ inline bool is_name(const std::string& cell) {
   const bool has_wide_digit =
       lower.starts_with("\xEF\xBC") && lower.substr(2, 1) >= "\x90" && lower.substr(2, 1) <= "\x99";
   return (digit == lower.end() && !has_wide_digit) || std::any_of(lower.begin(), digit, starts_letter) ||
-         is_date(cell) || is_time(cell);
+         is_date(cell) || detail::is_time(cell);
 }
 
-}  // namespace latent::detail
+}  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

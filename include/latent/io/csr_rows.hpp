@@ -1,16 +1,22 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <istream>
+#include <latent/io/detail/npy_file.hpp>
+#include <latent/io/detail/npy_header.hpp>
+#include <latent/io/detail/sparse_builder.hpp>
 #include <latent/io/file_rows.hpp>
-#include <latent/io/npy_file.hpp>
-#include <latent/io/sparse_builder.hpp>
+#include <latent/io/files.hpp>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace latent {
+
 namespace detail {
 
 /// Compressed sparse rows in a folder of npy files, named as by SciPy's `save_npz`.
@@ -109,7 +115,7 @@ class CsrShard {
     NpyFile<Index> file(folder / "shape.npy");
     std::array<Index, 2> shape{-1, -1};
     if (length_of(file) == 2) file.read(0, shape);
-    require(0 <= shape[0] && shape[0] < Index{1} << 50 && 0 <= shape[1] && shape[1] <= max_sparse_index,
+    require(0 <= shape[0] && shape[0] < std::int64_t{1} << 50 && 0 <= shape[1] && shape[1] <= max_sparse_index,
             file.path().string(), ": must hold the numbers of rows and columns, the second below 2^31");
     return shape;
   }
@@ -150,3 +156,5 @@ template <Real S>
 using CsrRows = FileRows<detail::CsrShard<S>>;
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

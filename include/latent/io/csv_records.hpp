@@ -1,14 +1,16 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <istream>
 #include <latent/io/line_reader.hpp>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 /// The syntax of delimited text: lines, separators and quotes. What the cells mean is for `table_layout.hpp`.
-namespace latent::detail {
+namespace latent {
 
 struct Record {
   Index line = 0;
@@ -43,6 +45,8 @@ inline std::vector<std::string> filled_cells(std::string_view text, char separat
   return cells;
 }
 
+namespace detail {
+
 /// Whether the text ends inside a cell that starts with a quote.
 inline bool ends_inside_quotes(std::string_view text, bool inside) {
   char before = ',';
@@ -52,6 +56,8 @@ inline bool ends_inside_quotes(std::string_view text, bool inside) {
   }
   return inside;
 }
+
+}  // namespace detail
 
 /// The records that hold something. A quoted cell may run over several lines.
 inline std::vector<Record> read_records(std::istream& stream) {
@@ -66,11 +72,11 @@ inline std::vector<Record> read_records(std::istream& stream) {
     const std::string_view text = reader.rest();
     if (inside) {
       records.back().text += concat('\n', text);
-    } else if (!trim(text, " \t,;\"").empty() || text == lone_gap || ends_inside_quotes(text, false)) {
+    } else if (!trim(text, " \t,;\"").empty() || text == lone_gap || detail::ends_inside_quotes(text, false)) {
       if (text != lone_gap && !parse<double>(trim(text))) drop_gaps();
       records.push_back({reader.line_number(), std::string(text)});
     }
-    inside = ends_inside_quotes(text, inside);
+    inside = detail::ends_inside_quotes(text, inside);
   }
   if (inside) reject("line ", records.back().line, ": a quote is opened and never closed");
   drop_gaps();
@@ -82,6 +88,8 @@ inline std::optional<double> parse_cell(std::string cell) {
   std::replace(cell.begin(), cell.end(), ',', '.');
   return parse<double>(cell);
 }
+
+namespace detail {
 
 /// Whether blanks part the cells, and all commas are decimal, as in `a b 1,5`.
 inline bool has_only_decimal_commas(std::string_view text) {
@@ -107,18 +115,21 @@ inline bool has_separating_comma(const Record& record) {
   return at != std::string::npos && record.text[at + 1] != ' ' && !has_only_decimal_commas(record.text);
 }
 
+}  // namespace detail
+
 /// The first of tab, semicolon, bar, comma and blank that splits most of the last records, which are data, not titles.
 inline char find_separator(const std::vector<Record>& records) {
   const Index sample = std::min<Index>(std::ssize(records), 9);
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
-    if (separator == ' ' && has_doubtful_comma(records.back()) && std::ranges::any_of(records, has_separating_comma))
+    if (separator == ' ' && detail::has_doubtful_comma(records.back()) &&
+        std::ranges::any_of(records, detail::has_separating_comma))
       break;
     const auto splits = [&](const Record& record) {
       const std::string_view text = trim(record.text);
       // A mark inside a quoted cell does not count, whichever separator comes before the quote.
       const std::size_t at = text.find(separator);
-      return split_cells(text, separator).size() > 1 && (separator != ',' || !has_only_decimal_commas(text)) &&
-             (text.front() == '"' || !ends_inside_quotes(text.substr(0, at), false));
+      return split_cells(text, separator).size() > 1 && (separator != ',' || !detail::has_only_decimal_commas(text)) &&
+             (text.front() == '"' || !detail::ends_inside_quotes(text.substr(0, at), false));
     };
     const Index split = std::count_if(records.end() - sample, records.end(), splits);
     if (2 * split > sample || (2 * split == sample && splits(records.back()))) return separator;
@@ -140,4 +151,37 @@ inline void drop_row_numbers(std::vector<Record>& records, char separator) {
   for (auto record = first; record != records.end(); ++record) record->text.erase(0, record->text.find(separator) + 1);
 }
 
-}  // namespace latent::detail
+/// Watches a file's numbers for marks that could separate thousands, which would misread them a thousandfold.
+class DecimalMarks {
+ public:
+  void see(const std::string& cell, Index line) {
+    const std::size_t mark = cell.find_first_of(".,");
+    if (mark == std::string::npos) return;
+    const bool comma = cell[mark] == ',';
+    if (first_.empty()) {
+      first_ = cell;
+      line_ = line;
+      comma_ = comma;
+    } else if (comma != comma_) {
+      reject("line ", line, ": ", excerpt(cell), " and ", excerpt(first_), " on line ", line_,
+             " use different decimal marks; save the numbers without thousands separators");
+    }
+    const std::string_view whole = trim(std::string_view(cell).substr(0, mark), "+-");
+    if (cell.size() != mark + 4 || whole.empty() || whole.size() > 3 || whole.front() == '0') decimal_ = true;
+  }
+
+  void check() const {
+    require(!comma_ || decimal_, "line ", line_, ": the comma in ", excerpt(first_),
+            " could mark decimals or thousands; save the numbers with decimal points and no thousands separators");
+  }
+
+ private:
+  std::string first_;
+  Index line_ = 0;
+  bool comma_ = false;
+  bool decimal_ = false;
+};
+
+}  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,14 +1,16 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <exception>
 #include <filesystem>
 #include <initializer_list>
-#include <latent/core/checks.hpp>
+#include <latent/core/detail/checks.hpp>
 #include <latent/core/row_source.hpp>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -90,9 +92,9 @@ class FileRows {
       Shard shard(path);
       if (cols == 0) cols = shard.cols();
       if (shard.rows() == 0) return;
-      detail::require(shard.cols() > 0, path.string(), ": has no columns, but must have some");
-      detail::require(shard.cols() == cols || (may_be_narrow && shard.cols() < cols), path.string(), ": has ",
-                      shard.cols(), " columns, but must have ", cols, ", like the other shards");
+      require(shard.cols() > 0, path.string(), ": has no columns, but must have some");
+      require(shard.cols() == cols || (may_be_narrow && shard.cols() < cols), path.string(), ": has ", shard.cols(),
+              " columns, but must have ", cols, ", like the other shards");
       const Range all{0, shard.rows()};
       pieces.push_back({std::move(shard), all, -rows});
       rows += all.end;
@@ -182,3 +184,5 @@ class Filling {
 
 }  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,10 +1,13 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <cerrno>
 #include <concepts>
 #include <filesystem>
 #include <fstream>
+#include <istream>
 #include <latent/core/errors.hpp>
+#include <ostream>
 #include <random>
 #include <stdexcept>
 #include <system_error>
@@ -12,7 +15,6 @@
 #include <vector>
 
 namespace latent {
-namespace detail {
 
 /// Runs `work`, and puts the file's name before the message of any `InvalidInput`.
 template <std::invocable Work>
@@ -23,6 +25,8 @@ auto naming_file(const std::filesystem::path& path, const Work& work) {
     reject(path.string(), ": ", error.what());
   }
 }
+
+namespace detail {
 
 template <std::invocable<std::istream&> Read>
 auto read_file(const std::filesystem::path& path, const Read& read) {
@@ -56,7 +60,7 @@ class StagedFiles {
   void add(const std::filesystem::path& target, const Write& write) {
     if (std::filesystem::is_directory(target)) throw std::runtime_error(target.string() + ": is a folder, not a file");
     std::filesystem::path staged = target;
-    staged += detail::concat(".", std::random_device{}(), ".part");
+    staged += concat(".", std::random_device{}(), ".part");
     files_.emplace_back(staged, target);
     std::ofstream stream(staged, std::ios::binary);
     stream.imbue(std::locale::classic());
@@ -85,3 +89,5 @@ void write_file(const std::filesystem::path& path, const Write& write) {
 
 }  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

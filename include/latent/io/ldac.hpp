@@ -1,51 +1,17 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/checks.hpp>
+#include <filesystem>
+#include <istream>
 #include <latent/io/files.hpp>
-#include <latent/io/line_reader.hpp>
-#include <latent/io/sparse_builder.hpp>
 
 namespace latent {
-namespace detail {
-
-template <Real S>
-SparseShape parse_ldac(LineReader& reader, const AddEntry<S>& add, Index words) {
-  check_between("words", words, 0, max_sparse_index, "2^31");
-  const Index last_word = (words > 0 ? words : max_sparse_index) - 1;
-  Index documents = 0;
-  Index widest_line = 1;
-  for (; reader.next_line(); ++documents) {
-    const Index promised = reader.integer("the number of words", 0, max_sparse_index);
-    Index found = 0;
-    for (; !reader.at_line_end(); ++found) {
-      const std::string_view pair = reader.field("word:count");
-      const std::size_t colon = pair.find(':');
-      if (colon == std::string_view::npos) reader.fail(excerpt(pair), " is not of the form word:count");
-      const Index word = reader.to_integer(pair.substr(0, colon), "the word", 0, last_word);
-      add(documents, word, to_count<S>(reader, pair.substr(colon + 1)));
-      if (word >= words) {
-        words = word + 1;
-        widest_line = reader.line_number();
-      }
-    }
-    if (found != promised) reader.fail("the line promises ", promised, " words, but holds ", found);
-  }
-  return {documents, words, widest_line};
-}
-
-}  // namespace detail
 
 /// Reads LDA-C as documents x words counts: for each document a line "n word:count ...", with words numbered from 0.
 ///
 /// The format does not state the vocabulary's size. Give it as `words`, or the columns end at the last word used.
 template <Real S>
-SparseMatrix<S> read_ldac(std::istream& stream, Index words = 0) {
-  detail::LineReader reader(stream, "#%");
-  detail::SparseBuilder<S> builder(reader);
-  const detail::SparseShape shape = detail::parse_ldac<S>(reader, builder.adder(), words);
-  if (shape.rows == 0) reader.fail("the file holds no documents");
-  return builder.build(shape);
-}
+SparseMatrix<S> read_ldac(std::istream& stream, Index words = 0);
 
 template <Real S>
 SparseMatrix<S> read_ldac(const std::filesystem::path& path, Index words = 0) {
@@ -53,3 +19,9 @@ SparseMatrix<S> read_ldac(const std::filesystem::path& path, Index words = 0) {
 }
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/io/detail/ldac-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

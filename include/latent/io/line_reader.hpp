@@ -1,17 +1,17 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <istream>
 #include <latent/core/errors.hpp>
-#include <latent/core/types.hpp>
+#include <latent/io/detail/from_chars.hpp>
 #include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 
-namespace latent::detail {
+namespace latent {
 
 inline constexpr std::string_view blanks = " \t";
 
@@ -41,14 +41,18 @@ std::optional<T> parse(std::string_view text) {
   T value{};
   const char* const first = text.data();
   const char* const last = first + text.size();
-  const auto [end, error] = std::from_chars(first, last, value);
+  const auto [end, error] = detail::from_chars(first, last, value);
   return error == std::errc{} && end == last ? std::optional(value) : std::nullopt;
 }
+
+namespace detail {
 
 template <Real S>
 bool fits(double value) {
   return std::abs(value) <= std::numeric_limits<S>::max();
 }
+
+}  // namespace detail
 
 /// The lines of a text that are not blank, and the fields in them, with errors that name the line.
 class LineReader {
@@ -94,7 +98,7 @@ class LineReader {
   template <Real S>
   [[nodiscard]] S to_real(std::string_view text, std::string_view what) const {
     const std::optional<double> value = parse<double>(text);
-    if (!value || !fits<S>(*value)) fail(what, " is ", excerpt(text), ", but must be a finite number");
+    if (!value || !detail::fits<S>(*value)) fail(what, " is ", excerpt(text), ", but must be a finite number");
     return static_cast<S>(*value);
   }
 
@@ -140,4 +144,6 @@ class LineReader {
   Index number_ = 0;
 };
 
-}  // namespace latent::detail
+}  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,12 +1,14 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <filesystem>
+#include <latent/io/detail/npy_file.hpp>
 #include <latent/io/file_rows.hpp>
-#include <latent/io/npy_file.hpp>
 #include <span>
 #include <vector>
 
 namespace latent {
+
 namespace detail {
 
 /// A matrix in an npy file. A vector is one column.
@@ -65,3 +67,5 @@ template <Real S>
 using NpyRows = FileRows<detail::NpyShard<S>>;
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,42 +1,16 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
+#include <filesystem>
+#include <istream>
 #include <latent/io/files.hpp>
-#include <latent/io/line_reader.hpp>
-#include <latent/io/sparse_builder.hpp>
 
 namespace latent {
-namespace detail {
-
-template <Real S>
-SparseShape parse_uci(LineReader& reader, const AddEntry<S>& add) {
-  const auto header = [&](std::string_view what, Index most = max_sparse_index) {
-    if (reader.at_line_end() && !reader.next_line()) reader.fail("the file ends where ", what, " should be");
-    return reader.integer(what, 0, most);
-  };
-  const Index documents = header("the number of documents");
-  const Index shape_line = reader.line_number();
-  const Index words = header("the number of words");
-  const Index entries = header("the number of entries", std::numeric_limits<Index>::max());
-  reader.expect_line_end();
-
-  read_promised_lines(reader, entries, [&] {
-    const Index document = reader.integer("the document", 1, documents);
-    const Index word = reader.integer("the word", 1, words);
-    add(document - 1, word - 1, to_count<S>(reader, reader.field("the count")));
-  });
-  return {documents, words, shape_line};
-}
-
-}  // namespace detail
 
 /// Reads a UCI bag of words as documents x words counts: the numbers of documents, words and entries, then a line
 /// "document word count" for each entry, numbered from 1.
 template <Real S>
-SparseMatrix<S> read_uci(std::istream& stream) {
-  detail::LineReader reader(stream, "#%");
-  detail::SparseBuilder<S> builder(reader);
-  return builder.build(detail::parse_uci<S>(reader, builder.adder()));
-}
+SparseMatrix<S> read_uci(std::istream& stream);
 
 template <Real S>
 SparseMatrix<S> read_uci(const std::filesystem::path& path) {
@@ -44,3 +18,9 @@ SparseMatrix<S> read_uci(const std::filesystem::path& path) {
 }
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/io/detail/uci-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

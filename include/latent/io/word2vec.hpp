@@ -1,9 +1,13 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
+#include <filesystem>
+#include <istream>
+#include <latent/io/csv.hpp>
 #include <latent/io/files.hpp>
 #include <latent/io/line_reader.hpp>
-#include <latent/io/sparse_builder.hpp>
 #include <latent/io/write_csv.hpp>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -12,14 +16,13 @@ namespace latent {
 /// Writes word2vec's text format: the numbers of words and dimensions, then each word and its vector on a line.
 template <Real S>
 void write_word2vec(std::ostream& stream, const std::vector<std::string>& words, const Matrix<S>& vectors) {
-  detail::require(std::ssize(words) == vectors.rows(), "there are ", words.size(), " words, but ", vectors.rows(),
-                  " vectors");
-  stream << detail::concat(vectors.rows(), ' ', vectors.cols(), '\n');
+  require(std::ssize(words) == vectors.rows(), "there are ", words.size(), " words, but ", vectors.rows(), " vectors");
+  stream << concat(vectors.rows(), ' ', vectors.cols(), '\n');
   for (Index w = 0; w < vectors.rows(); ++w) {
-    detail::require(!words[w].empty() && words[w].find_first_of(" \t\r\n") == std::string::npos, "word ", w, " is ",
-                    detail::excerpt(words[w]), ", but this format needs words without blanks");
+    require(!words[w].empty() && words[w].find_first_of(" \t\r\n") == std::string::npos, "word ", w, " is ",
+            excerpt(words[w]), ", but this format needs words without blanks");
     stream << words[w];
-    for (const S value : vectors.row(w)) stream << ' ' << detail::shortest(value);
+    for (const S value : vectors.row(w)) stream << ' ' << shortest(value);
     stream << '\n';
   }
 }
@@ -33,21 +36,7 @@ void write_word2vec(const std::filesystem::path& path, const std::vector<std::st
 
 /// Reads that format, with the words as `row_names`.
 template <Real S>
-Table<S> read_word2vec(std::istream& stream) {
-  detail::LineReader reader(stream);
-  if (!reader.next_line()) reader.fail("the file is empty");
-  const Index words = reader.integer("the number of words, which starts a word2vec file,", 0, Index{1} << 40);
-  const Index dimension = reader.integer("the dimension", 1, Index{1} << 20);
-  reader.expect_line_end();
-  Table<S> table;
-  std::vector<S> values;
-  detail::read_promised_lines(reader, words, [&] {
-    table.row_names.emplace_back(reader.field("the word"));
-    for (Index j = 0; j < dimension; ++j) values.push_back(reader.real<S>("a coordinate"));
-  });
-  table.values = Matrix<S>::Map(values.data(), words, dimension);
-  return table;
-}
+Table<S> read_word2vec(std::istream& stream);
 
 template <Real S>
 Table<S> read_word2vec(const std::filesystem::path& path) {
@@ -55,3 +44,9 @@ Table<S> read_word2vec(const std::filesystem::path& path) {
 }
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/io/detail/word2vec-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,10 +1,18 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <istream>
 #include <latent/core/row_source.hpp>
+#include <latent/io/detail/ldac.hpp>
+#include <latent/io/detail/npy_header.hpp>
+#include <latent/io/detail/sparse_builder.hpp>
+#include <latent/io/detail/uci.hpp>
+#include <latent/io/files.hpp>
 #include <latent/io/ldac.hpp>
+#include <latent/io/line_reader.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/io/uci.hpp>
 #include <ostream>
@@ -12,6 +20,7 @@
 #include <vector>
 
 namespace latent {
+
 namespace detail {
 
 /// An npy vector whose length is known only at its end. Any length gives a header of the same size.
@@ -157,7 +166,7 @@ void convert_uci(const std::filesystem::path& path, const std::filesystem::path&
 /// Turns what `read_ldac` reads into a folder for `CsrRows`, one document at a time.
 template <Real S>
 void convert_ldac(std::istream& stream, const std::filesystem::path& folder, Index words = 0) {
-  detail::convert_counts<S>(stream, folder, [&](detail::LineReader& reader, const detail::AddEntry<S>& add) {
+  detail::convert_counts<S>(stream, folder, [&](LineReader& reader, const detail::AddEntry<S>& add) {
     return detail::parse_ldac<S>(reader, add, words);
   });
 }
@@ -168,3 +177,5 @@ void convert_ldac(const std::filesystem::path& path, const std::filesystem::path
 }
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,15 +1,16 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <array>
 #include <charconv>
-#include <latent/core/errors.hpp>
+#include <filesystem>
 #include <latent/io/csv.hpp>
 #include <latent/io/files.hpp>
 #include <ostream>
 #include <string>
+#include <string_view>
 
 namespace latent {
-namespace detail {
 
 /// The shortest text that reads back as the same number.
 template <Real S>
@@ -25,23 +26,21 @@ inline std::string csv_text(std::string_view text) {
   return cell + '"';
 }
 
-}  // namespace detail
-
 /// Writes a table with commas, and with every digit that its numbers need. Row names need column names.
 template <Real S>
 void write_csv(std::ostream& stream, const Table<S>& table) {
   const auto& [values, column_names, row_names] = table;
   const bool named_rows = !row_names.empty();
-  detail::require(std::ssize(column_names) == values.cols() || (column_names.empty() && !named_rows), "the table has ",
-                  column_names.size(), " column names, but ", values.cols(), " columns");
-  detail::require(!named_rows || std::ssize(row_names) == values.rows(), "the table has ", row_names.size(),
-                  " row names, but ", values.rows(), " rows");
+  require(std::ssize(column_names) == values.cols() || (column_names.empty() && !named_rows), "the table has ",
+          column_names.size(), " column names, but ", values.cols(), " columns");
+  require(!named_rows || std::ssize(row_names) == values.rows(), "the table has ", row_names.size(), " row names, but ",
+          values.rows(), " rows");
   const auto separator = [&](Index j) { return j > 0 || named_rows ? "," : ""; };
-  for (Index j = 0; j < std::ssize(column_names); ++j) stream << separator(j) << detail::csv_text(column_names[j]);
+  for (Index j = 0; j < std::ssize(column_names); ++j) stream << separator(j) << csv_text(column_names[j]);
   if (!column_names.empty()) stream << '\n';
   for (Index i = 0; i < values.rows(); ++i) {
-    if (named_rows) stream << detail::csv_text(row_names[i]);
-    for (Index j = 0; j < values.cols(); ++j) stream << separator(j) << detail::shortest(values(i, j));
+    if (named_rows) stream << csv_text(row_names[i]);
+    for (Index j = 0; j < values.cols(); ++j) stream << separator(j) << shortest(values(i, j));
     stream << '\n';
   }
 }
@@ -53,3 +52,5 @@ void write_csv(const std::filesystem::path& path, const Table<S>& table) {
 }
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

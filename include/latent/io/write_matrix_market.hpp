@@ -1,6 +1,7 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/types.hpp>
+#include <filesystem>
 #include <latent/io/files.hpp>
 #include <latent/io/write_csv.hpp>
 #include <ostream>
@@ -16,7 +17,7 @@ void write_matrix_market(std::ostream& stream, const SparseMatrix<S>& x) {
          << to_string(x.rows()) << ' ' << to_string(x.cols()) << ' ' << to_string(x.nonZeros()) << '\n';
   for (Index i = 0; i < x.rows(); ++i) {
     for (typename SparseMatrix<S>::InnerIterator entry(x, i); entry; ++entry) {
-      stream << to_string(i + 1) << ' ' << to_string(entry.col() + 1) << ' ' << detail::shortest(entry.value()) << '\n';
+      stream << to_string(i + 1) << ' ' << to_string(entry.col() + 1) << ' ' << shortest(entry.value()) << '\n';
     }
   }
 }
@@ -28,3 +29,5 @@ void write_matrix_market(const std::filesystem::path& path, const SparseMatrix<S
 }
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,29 +1,10 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/checks.hpp>
-#include <latent/core/types.hpp>
-#include <latent/linalg/detail/kernels/rows.hpp>
-#include <latent/linalg/rows_and_columns.hpp>
-#include <span>
-#include <vector>
+#include <latent/core/detail/checks.hpp>
+#include <latent/linalg/detail/khatri_rao.hpp>
 
 namespace latent {
-
-namespace detail {
-
-template <Real S>
-Matrix<S> khatri_rao_rows(const Matrix<S>& a, const Matrix<S>& b, Range rows) {
-  Matrix<S> product(rows.size(), a.cols());
-  at_widest([&]<class Isa>() {
-    for (Index row = rows.begin; row < rows.end;) {
-      for (Index i = row / b.rows(), j = row % b.rows(); j < b.rows() && row < rows.end; ++j, ++row)
-        set_products<Isa>(row_of(a, i), row_of(b, j), row_of(product, row - rows.begin), a.cols());
-    }
-  });
-  return product;
-}
-
-}  // namespace detail
 
 /// The column-wise Kronecker product of A (m x k) and B (n x k): its row i n + j is A's row i times B's row j.
 template <Real S>
@@ -32,20 +13,6 @@ Matrix<S> khatri_rao(const Matrix<S>& a, const Matrix<S>& b) {
   return detail::khatri_rao_rows(a, b, {0, a.rows() * b.rows()});
 }
 
-namespace detail {
-
-/// One matrix for each mode of a tensor, with a column for each component.
-using Factors = std::vector<Matrix<double>>;
-using Modes = std::span<const Index>;
-
-/// Of some modes' factors, the last one's index fastest. Of no modes it is a row of ones.
-template <Real S>
-Matrix<S> khatri_rao(const Factors& factors, Modes modes) {
-  if (modes.empty()) return Matrix<S>::Ones(1, factors.front().cols());
-  Matrix<S> product = factors[modes.front()].cast<S>();
-  for (const Index mode : modes.subspan(1)) product = latent::khatri_rao<S>(product, factors[mode].cast<S>());
-  return product;
-}
-
-}  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,10 +1,7 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <concepts>
 #include <functional>
-#include <latent/core/types.hpp>
-#include <latent/core/views.hpp>
-#include <latent/core/workers.hpp>
 #include <latent/linalg/products.hpp>
 
 namespace latent {
@@ -35,3 +32,5 @@ SymmetricOperator<S> gram_operator(const Workers& workers, const View& x) {
 }
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

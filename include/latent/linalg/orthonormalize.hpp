@@ -1,64 +1,18 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <cmath>
-#include <latent/core/types.hpp>
+#include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/linalg/products.hpp>
-#include <limits>
 
 namespace latent {
-namespace detail {
-
-/// Gram-Schmidt carried out on the Gram matrix G = X' X: returns T such that X T has orthonormal columns. A column is
-/// left out if what lies outside the span of those before it is within the `rounding` errors of the squared norms.
-inline Matrix<double> orthonormalizing_map(const Matrix<double>& g, const Vector<double>& rounding) {
-  Matrix<double> maps = Matrix<double>::Zero(g.rows(), g.rows());  // T', filled row by row
-  Index rank = 0;
-  for (Index j = 0; j < g.rows(); ++j) {
-    const Index size = j + 1;
-    double* const map = &maps(rank, 0);
-    std::fill_n(map, size, 0);
-    map[j] = 1;
-    for (Index earlier = 0; earlier < rank; ++earlier)
-      add_scaled(-dot(&maps(earlier, 0), &g(j, 0), size), &maps(earlier, 0), map, size);
-    // Measured afresh: subtracting the overlaps' squares would inherit the errors of an ill-conditioned earlier column.
-    const double remainder = sum_over(size, [&](Index i) { return map[i] * dot(&g(i, 0), map, size); });
-    if (!(remainder > sum_over(size, [&](Index i) { return squared(map[i]) * rounding[i]; }))) continue;
-    set_scaled(inverse_root(remainder), map, map, size);
-    ++rank;
-  }
-  return tabulate(g.rows(), rank, [&](Index i, Index j) { return maps(j, i); });
-}
-
-}  // namespace detail
 
 /// An orthonormal basis for the part of span(X) that is orthogonal to the orthonormal columns of `against`.
 ///
 /// X is n x b. Columns that depend on earlier ones to about sqrt(epsilon) are left out, so there may be fewer than b.
 /// This is Cholesky QR, repeated until it changes little (Yamamoto et al. 2015): all GEMM, O(n b (b + columns)).
 template <Real S>
-Matrix<S> orthonormalize(const Workers& workers, Matrix<S> x, const DenseView<S>& against) {
-  constexpr double rounding = 100 * std::numeric_limits<S>::epsilon();
-  constexpr int max_rounds = 4;
-  for (int round = 0; round < max_rounds && x.cols() > 0; ++round) {
-    const Matrix<double> overlaps = detail::summed_products(workers, against, detail::dense_view(x), detail::Part::all);
-    const Matrix<S>& parts = overlaps.cast<S>();
-    workers.for_blocks(x.rows(), detail::product_block, [&](Range rows) {
-      detail::add_product(detail::rows_in(x, rows), -1, detail::rows_view(against, rows), parts);
-    });
-    const Matrix<double> g = gram(workers, x);
-    const Vector<double> squared_norms = detail::diagonal_of(g) + detail::column_dots(overlaps, overlaps);
-    const Matrix<double> map = detail::orthonormalizing_map(g, rounding * squared_norms);
-    x = product(workers, x, Matrix<S>(map.cast<S>()));
-    // Rounding errors grew by the factor that the map stretches unit columns. If that is small, they are still small.
-    const double stretch = detail::inner_product(squared_norms, detail::row_dots(map, map));
-    // So did the errors of `against` itself, by this factor. Above 1 they would grow without end in a basis that is
-    // built up.
-    const double inherited = detail::multiply(overlaps, map).norm();
-    if (stretch <= 16.0 * static_cast<double>(map.cols()) && inherited <= 0.5) break;
-  }
-  return x;
-}
+Matrix<S> orthonormalize(const Workers& workers, Matrix<S> x, const DenseView<S>& against);
 
 /// An orthonormal basis for span(X).
 template <Real S>
@@ -68,3 +22,9 @@ Matrix<S> orthonormalize(const Workers& workers, Matrix<S> x) {
 }
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/linalg/detail/orthonormalize-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,34 +1,19 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/errors.hpp>
+#include <latent/core/detail/linkage.hpp>
 #include <latent/core/types.hpp>
-#include <map>
-#include <utility>
 #include <vector>
 
 namespace latent {
 
 /// Hubert and Arabie's (1985) agreement between two labellings: 1 if they group alike, and about 0 by chance.
-inline double adjusted_rand_index(const std::vector<Index>& a, const std::vector<Index>& b) {
-  detail::require(a.size() == b.size(), "the labellings have ", a.size(), " and ", b.size(),
-                  " entries, but must have as many");
-  std::map<std::pair<Index, Index>, double> in_both;
-  std::map<Index, double> in_a;
-  std::map<Index, double> in_b;
-  // Each item pairs with the earlier ones of its group.
-  double both = 0;
-  double pairs_a = 0;
-  double pairs_b = 0;
-  double all = 0;
-  for (Index i = 0; i < std::ssize(a); ++i) {
-    both += in_both[{a[i], b[i]}]++;
-    pairs_a += in_a[a[i]]++;
-    pairs_b += in_b[b[i]]++;
-    all += static_cast<double>(i);
-  }
-  if (both == pairs_a && both == pairs_b) return 1;
-  const double by_chance = pairs_a * pairs_b / all;
-  return (both - by_chance) / ((pairs_a + pairs_b) / 2 - by_chance);
-}
+LATENT_LINKED double adjusted_rand_index(const std::vector<Index>& a, const std::vector<Index>& b);
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/metrics/detail/adjusted_rand_index-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,9 +1,11 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/checks.hpp>
-#include <latent/core/types.hpp>
-#include <latent/linalg/gemm.hpp>
-#include <latent/linalg/khatri_rao.hpp>
+#include <algorithm>
+#include <latent/core/errors.hpp>
+#include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/detail/khatri_rao.hpp>
+#include <latent/linalg/detail/rows_and_columns.hpp>
 #include <latent/metrics/best_assignment.hpp>
 #include <vector>
 
@@ -22,16 +24,15 @@ struct ComponentMatching {
 /// factors.
 template <Real True, Real Found>
 ComponentMatching match_components(const std::vector<Matrix<True>>& truth, const std::vector<Matrix<Found>>& found) {
-  detail::require(!truth.empty() && truth.size() == found.size(), "there are ", truth.size(), " true factors and ",
-                  found.size(), " found ones, but must be as many, and at least one");
+  require(!truth.empty() && truth.size() == found.size(), "there are ", truth.size(), " true factors and ",
+          found.size(), " found ones, but must be as many, and at least one");
   detail::Factors a;
   detail::Factors b;
   Matrix<double> congruences = Matrix<double>::Ones(truth[0].cols(), found[0].cols());
   for (Index mode = 0; mode < std::ssize(truth); ++mode) {
-    detail::require(truth[mode].rows() == found[mode].rows() && truth[mode].cols() == congruences.rows() &&
-                        found[mode].cols() == congruences.cols(),
-                    "the factors of mode ", mode,
-                    " differ in size from each other or in rank from mode 0's, but must not");
+    require(truth[mode].rows() == found[mode].rows() && truth[mode].cols() == congruences.rows() &&
+                found[mode].cols() == congruences.cols(),
+            "the factors of mode ", mode, " differ in size from each other or in rank from mode 0's, but must not");
     detail::normalize_columns(a.emplace_back(truth[mode].template cast<double>()));
     detail::normalize_columns(b.emplace_back(found[mode].template cast<double>()));
     congruences.array() *= detail::multiply(a[mode].transpose(), b[mode]).array().abs();
@@ -51,3 +52,5 @@ ComponentMatching match_components(const std::vector<Matrix<True>>& truth, const
 }
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

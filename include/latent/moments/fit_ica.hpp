@@ -1,17 +1,12 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdint>
-#include <latent/core/quantile.hpp>
-#include <latent/core/random.hpp>
-#include <latent/core/row_passes.hpp>
+#include <latent/core/detail/dense_source.hpp>
+#include <latent/core/report.hpp>
+#include <latent/core/run.hpp>
 #include <latent/moments/implicit_moment.hpp>
-#include <latent/moments/orthogonal_ica.hpp>
-#include <latent/tensor/fit_symmetric_cp.hpp>
-#include <limits>
-#include <optional>
 
 namespace latent {
 
@@ -53,166 +48,15 @@ struct IcaModel {
   IcaReport report = {};
 };
 
-namespace detail {
+namespace detail::erased {
 
-/// Up to this dimension the cumulant is formed, at d^4 / 4 operations a row. Above it each step is a pass.
-inline constexpr Index most_explicit_dimensions = 24;
-inline constexpr Index max_overcomplete_dimension = 60;
+template <Real S>
+IcaModel<S> fit_ica(const DenseSource& x, Index k, const IcaOptions& options);
 
-/// The fourth cumulant of white rows, sum_j kurtosis_j a_j^4. Gaussian noise adds nothing to it.
-class WhiteCumulant {
- public:
-  WhiteCumulant(const RowPasses& rows, const Sphering& sphering, bool formed) : rows_(rows), sphering_(sphering) {
-    if (!formed) return;
-    Tensor<double> cumulant = sample_moment(rows, sphering, sphering.rank(), 4);
-    subtract_gaussian_part(Matrix<double>::Identity(sphering.rank(), sphering.rank()), cumulant);
-    formed_.emplace(rows.workers(), std::move(cumulant));
-  }
+template <Real S>
+Matrix<S> infer_sources(const IcaModel<S>& model, const DenseSource& x, const Run& run);
 
-  Matrix<double> operator()(const Matrix<double>& u) const {
-    if (formed_) return formed_->mttkrp(Factors(4, u), 0);
-    return apply_moment(rows_, sphering_.map, 4, u) - scaled_columns(u, Vector<double>(3 * column_dots(u, u)));
-  }
-
-  /// k components that need not be orthogonal. Unless the tensor is formed, they are refined from `rotation`.
-  [[nodiscard]] Cp decompose(Index k, const Cp& rotation, Index max_iterations) const {
-    if (formed_) return fit_symmetric_cp(*formed_, k, {.max_iterations = max_iterations, .tolerance = 1e-7});
-    const TensorFacts facts{Shape(4, sphering_.rank()), 2 * rotation.weights.squaredNorm(), 0,
-                            std::numeric_limits<double>::epsilon()};
-    Cp fit = symmetric_als(rows_.workers(), facts, std::cref(*this), rotation.factors[0],
-                           {.max_iterations = max_iterations, .tolerance = 1e-8});
-    fit.report.diverging = cancelling_components(fit);
-    return fit;
-  }
-
- private:
-  const RowPasses& rows_;
-  const Sphering& sphering_;
-  std::optional<DenseTarget<double>> formed_;
-};
-
-/// The range of excess kurtosis over all directions of n Gaussian rows: sampling error, and upwards the farthest row's
-/// share.
-inline std::array<double, 2> gaussian_kurtoses(double n, Index dimension) {
-  const auto d = static_cast<double>(dimension);
-  const double error = std::sqrt(24 / n) * (2 * std::sqrt(d) + 2);
-  const double farthest = longest_gaussian_square(n, d);
-  return {-error, error + farthest * farthest / n};
-}
-
-/// The k directions of the greatest kurtosis among orthogonal ones. A few more are turned, so that none is missed.
-inline Cp cumulant_rotation(const Workers& workers, const WhiteCumulant& cumulant, Index d, Index k, double floor,
-                            Index max_iterations) {
-  const Matrix<double> start = nearest_orthonormal(Random(workers.run().seed).normal_matrix(d, std::min(d, 2 * k + 4)));
-  const Cp all =
-      rotate_to_fixed_point(workers, std::cref(cumulant), start,
-                            {.max_iterations = max_iterations, .tolerance = 1e-4, .stage = "rotation"}, floor / 2);
-  return with_components(all, top_indices(all.weights.cwiseAbs(), k));
-}
-
-struct WhiteDirections {
-  /// The directions as columns, with their kurtoses as weights.
-  Cp fit = {};
-  bool noisy = false;
-};
-
-inline WhiteDirections white_directions(const RowPasses& rows, const Sphering& sphering, Index k,
-                                        const IcaOptions& options) {
-  const Index d = sphering.rank();
-  const WhiteCumulant cumulant(rows, sphering, d <= most_explicit_dimensions || k > d);
-  if (k > d) return {cumulant.decompose(k, {}, options.max_iterations), true};
-  Cp fit = cumulant_rotation(rows.workers(), cumulant, d, k, -gaussian_kurtoses(rows.sample_size(), d)[0],
-                             options.max_iterations);
-  if (fit.report.status == Status::cancelled) return {fit};
-
-  // Past about 3, the bias of taking them as orthogonal outweighs the extra variance of not doing so. Few pairs need
-  // more.
-  const double tolerated = 2.5 + 16 / static_cast<double>(std::max<Index>(2, k * (k - 1)));
-  if (options.noise == Noise::gaussian ||
-      (options.noise == Noise::detect && obliqueness(rows, sphering, fit) > tolerated)) {
-    const Cp oblique = cumulant.decompose(k, fit, options.max_iterations);
-    // Dependent sources look oblique too. Oblique components may then diverge.
-    if (options.noise == Noise::gaussian || oblique.report.diverging.empty() ||
-        oblique.report.status == Status::cancelled)
-      return {oblique, true};
-  }
-  if (options.polish) {
-    const auto step = [&](const Matrix<double>& u) { return tanh_step(rows, sphering, u); };
-    fit = rotate_to_fixed_point(rows.workers(), step, fit.factors[0],
-                                {.max_iterations = options.max_iterations, .tolerance = options.tolerance},
-                                1 / std::sqrt(rows.sample_size()));
-    fit.weights = column_dots(cumulant(fit.factors[0]), fit.factors[0]);
-  }
-  return {fit};
-}
-
-/// Takes white directions back to the rows' own coordinates.
-inline IcaModel<double> ica_model(const RowPasses& rows, const Sphering& sphering, const Cp& fit, Index k) {
-  const Matrix<double>& white = fit.factors[0];
-  Matrix<double> directions = multiply(sphering.inverse, white);
-  const Vector<double> lengths = normalize_columns(directions);
-  const Matrix<double> filters = multiply(sphering.map, white) * lengths.asDiagonal();
-
-  IcaModel<double> model{
-      Matrix<double>::Identity(k, rows.cols()), Matrix<double>::Zero(k, rows.cols()), rows.origin(), {fit.report}};
-  model.report.kurtoses.setZero(k);
-  for (Index place = 0; const Index j : top_indices(lengths, k)) {
-    Index largest = 0;
-    directions.col(j).cwiseAbs().maxCoeff(&largest);
-    const double sign = std::copysign(1.0, directions(largest, j));
-    model.components.row(place) = sign * directions.col(j);
-    model.unmixing.row(place) = sign * filters.col(j);
-    model.report.kurtoses[place++] = fit.weights[j];
-  }
-  return model;
-}
-
-/// Says in ICA's own terms whether the rows, which vary in d directions, support the components.
-inline void judge_sources(Index d, bool overcomplete, IcaReport& report) {
-  const Index k = report.kurtoses.size();
-  const bool unclear_tensor = report.status == Status::assumption_violated;
-  if (unclear_tensor) report.status = Status::converged;
-  const auto violated = [&](const auto&... reason) { report.flag(Status::assumption_violated, concat(reason...)); };
-  if (k > d && !overcomplete) violated("X varies in only ", d, " directions, too few for ", k, " components");
-  Index clear = 0;
-  for (Index j = 0; j < k; ++j) clear += report.could_be_gaussian(j) ? 0 : 1;
-  // In a rotation the last direction follows from the others, so one source may be Gaussian.
-  if (clear < (!report.noisy && k == d && k > 1 ? k - 1 : k)) {
-    violated("only ", clear, " of the ", k,
-             " sources can be told from Gaussian noise; the others' directions are arbitrary");
-  }
-  if (unclear_tensor)
-    violated("the fourth cumulant does not show ", k,
-             " distinct sources; use fewer, or more rows, or remove outlying ones");
-}
-
-inline IcaModel<double> fit_ica(RowPasses& rows, Index k, const IcaOptions& options, double epsilon) {
-  check_not_empty("X", rows);
-  check_between("X's number of columns", rows.cols(), 1, 4000, "the limit");
-  const Index most = rows.cols() <= max_overcomplete_dimension
-                         ? std::max(rows.cols(), rows.cols() * (rows.cols() - 1) / 2)
-                         : rows.cols();
-  check_between("k", k, 1, most, "the most that fourth cumulants separate in this dimension");
-  check_between("k", k, 1, rows.used_rows(), "the number of rows");
-  check_at_least("max_iterations", options.max_iterations, Index{1});
-  check_at_least("tolerance", options.tolerance, 0.0);
-  const RowVector<double> variances = rows.centre();
-  const Sphering sphering = sphering_of(second_moment(rows), variances, std::max(1e-12, std::pow(30 * epsilon, 2)));
-  const Index d = sphering.rank();
-
-  const bool overcomplete = k > d && k <= d * (d - 1) / 2 && d <= max_overcomplete_dimension;
-
-  const auto [fit, noisy] = d == 0 ? WhiteDirections{{{}, {Matrix<double>(0, 0)}}}
-                                   : white_directions(rows, sphering, overcomplete ? k : std::min(k, d), options);
-  IcaModel<double> model = ica_model(rows, sphering, fit, k);
-  model.report.noisy = noisy;
-  model.report.gaussian_kurtoses = gaussian_kurtoses(rows.sample_size(), d);
-  model.report.passes = rows.passes();
-  judge_sources(d, overcomplete, model.report);
-  return model;
-}
-
-}  // namespace detail
+}  // namespace detail::erased
 
 /// Independent components: k non-Gaussian sources, mixed linearly into the rows of X (n x d), a matrix or a row source.
 ///
@@ -222,33 +66,19 @@ inline IcaModel<double> fit_ica(RowPasses& rows, Index k, const IcaOptions& opti
 /// and FastICA polishes them.
 template <DenseData Data>
 IcaModel<ScalarOf<Data>> fit_ica(const Data& x, Index k, const IcaOptions& options = {}) {
-  using S = ScalarOf<Data>;
-  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) -> IcaModel<ScalarOf<Data>> {
-    detail::RowPasses rows(workers, x);
-    const IcaModel<double> model = detail::fit_ica(rows, k, options, std::numeric_limits<S>::epsilon());
-    return {model.components.cast<S>(), model.unmixing.cast<S>(), model.mean.cast<S>(), model.report};
-  });
+  return detail::erased::fit_ica<ScalarOf<Data>>(detail::DenseSource(x), k, options);
 }
 
 /// The sources of rows (n x k). With noise or k > d no linear map is exact, and some of the others leaks into each.
 template <Real S, DenseData Data>
 Matrix<S> infer_sources(const IcaModel<S>& model, const Data& x, const Run& run = {}) {
-  return detail::with_workers(team_of(x), run, [&](const Workers& workers) {
-    detail::RowPasses rows(workers, x);
-    const Matrix<double> unmixing = model.unmixing.template cast<double>();
-    detail::check_not_empty("unmixing", unmixing);
-    detail::check_columns("X", rows.cols(), "the unmixing", unmixing.cols());
-    detail::check_columns("the mean", model.mean.size(), "the unmixing", unmixing.cols());
-    detail::require(unmixing.allFinite() && model.mean.allFinite(),
-                    "the model holds NaN or infinity, but must be finite");
-    rows.set_origin(model.mean.template cast<double>());
-    Matrix<S> sources(rows.rows(), unmixing.rows());
-    rows.for_each([&](const detail::RowBlock& block) {
-      detail::check_block("X", block.x.transpose(), detail::Sign::any, block.first);
-      sources.middleRows(block.first, block.x.cols()) = detail::multiply(unmixing, block.x).transpose().cast<S>();
-    });
-    return sources;
-  });
+  return detail::erased::infer_sources(model, detail::DenseSource(x), run);
 }
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/moments/detail/fit_ica-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

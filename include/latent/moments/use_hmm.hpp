@@ -1,74 +1,23 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <algorithm>
-#include <cmath>
-#include <latent/core/random.hpp>
 #include <latent/core/workers.hpp>
-#include <latent/moments/forward_backward.hpp>
+#include <latent/moments/detail/sequences.hpp>
 #include <latent/moments/hmm.hpp>
+#include <span>
+#include <utility>
 #include <vector>
 
 namespace latent {
+
 namespace detail {
 
-inline double log_likelihood(const Workers& workers, const Hmm& model, const Sequences& sequences) {
-  if (sequences.count() == 0) return 0;
-  const ForwardBackward recursions(model);
-  return workers.sum_blocks(sequences.count(), 1, [&](Range some) {
-    Matrix<double> two_steps(2, recursions.width());
-    double sum = 0;
-    for (Index i = some.begin; i < some.end; ++i) sum += recursions.forward(sequences[i], two_steps);
-    return sum;
-  });
-}
+LATENT_LINKED double log_likelihood(const Workers& workers, const Hmm& model, const Sequences& sequences);
 
-inline void check_possible(double log_likelihood) {
-  require(std::isfinite(log_likelihood), "the model gives the symbols probability 0, but must be able to produce them");
-}
-
-inline Matrix<double> state_posteriors(const Hmm& model, std::span<const int> symbols) {
-  const ForwardBackward recursions(model);
-  Matrix<double> states(std::ssize(symbols), recursions.width());
-  if (!symbols.empty()) {
-    check_possible(recursions.forward(symbols, states));
-    HmmCounts counts = recursions.no_counts();
-    recursions.backward(symbols, states, counts);
-  }
-  return states.leftCols(model.initial.size());
-}
+LATENT_LINKED Matrix<double> state_posteriors(const Hmm& model, std::span<const int> symbols);
 
 /// The likeliest paths of all the sequences, one after another.
-inline std::vector<Index> viterbi(const Hmm& model, const Sequences& sequences) {
-  const Index k = model.initial.size();
-  // Eigen's own logarithm does not promise minus infinity at 0.
-  const auto logs = [](const Matrix<double>& x) -> Matrix<double> {
-    return x.transpose().unaryExpr([](double p) { return std::log(p); });
-  };
-  const Matrix<double> initial = logs(model.initial);
-  const Matrix<double> arrivals = logs(model.transitions);
-  const Matrix<double> emissions = logs(model.emissions);
-  std::vector<Index> paths(sequences.length());
-  RowVector<double> next(k);
-  for (Index i = 0; i < sequences.count(); ++i) {
-    const std::span<const int> symbols = sequences[i];
-    const std::span path = std::span(paths).subspan(sequences.start(i), symbols.size());
-    Matrix<int> came_from(symbols.size(), k);
-    RowVector<double> scores = initial + emissions.row(symbols[0]);
-    for (Index t = 1; t < came_from.rows(); ++t) {
-      for (Index j = 0; j < k; ++j) next[j] = (scores + arrivals.row(j)).maxCoeff(&came_from(t, j));
-      scores = next + emissions.row(symbols[t]);
-    }
-    check_possible(scores.maxCoeff(&path.back()));
-    for (Index t = came_from.rows() - 1; t > 0; --t) path[t - 1] = came_from(t, path[t]);
-  }
-  return paths;
-}
-
-template <SymbolData Data>
-Sequences checked_sequences(const Hmm& model, const Data& symbols) {
-  check_hmm(model);
-  return {symbols, model.emissions.cols()};
-}
+LATENT_LINKED std::vector<Index> viterbi(const Hmm& model, const Sequences& sequences);
 
 }  // namespace detail
 
@@ -107,17 +56,12 @@ struct HmmSample {
 };
 
 /// Draws one sequence. A longer one with the same seed begins with it.
-inline HmmSample sample(const Hmm& model, Index length, const Run& run = {}) {
-  detail::check_hmm(model);
-  detail::check_at_least("length", length, Index{0});
-  Random random(run.seed);
-  HmmSample drawn;
-  for (Index t = 0; t < length; ++t) {
-    drawn.states.push_back(t == 0 ? random.choose(model.initial)
-                                  : random.choose(model.transitions.row(drawn.states.back())));
-    drawn.symbols.push_back(random.choose(model.emissions.row(drawn.states.back())));
-  }
-  return drawn;
-}
+LATENT_LINKED HmmSample sample(const Hmm& model, Index length, const Run& run = {});
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/moments/detail/use_hmm-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,12 +1,7 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <cmath>
-#include <latent/core/report.hpp>
-#include <latent/core/types.hpp>
-#include <latent/core/workers.hpp>
 #include <latent/linalg/nnls.hpp>
-#include <latent/linalg/products.hpp>
-#include <latent/linalg/reductions.hpp>
 #include <vector>
 
 namespace latent {
@@ -37,24 +32,6 @@ Matrix<S> infer_weights(const NmfModel<S>& model, const M& x, const Run& run = {
   return nnls(x, model.components, run).template cast<S>();
 }
 
-namespace detail {
-
-/// |X - W H| / |X|. For sparse X the square is expanded, which costs no n x d work but resolves only 1e-8.
-template <Rows View>
-double relative_residual(const Workers& workers, const View& x, const Matrix<double>& w, const Matrix<double>& h) {
-  const double total = squared_row_norms(workers, x).sum();
-  double misfit = 0;
-  if constexpr (SparseRows<View>) {
-    const Matrix<double> columns = h.transpose();
-    misfit = total - 2 * product(workers, x, columns).cwiseProduct(w).sum() +
-             gram(workers, w).cwiseProduct(gram(workers, columns)).sum();
-  } else {
-    misfit = workers.sum_blocks(x.rows(), product_block, [&](Range rows) {
-      return (rows_in(x, rows).template cast<double>() - multiply(rows_in(w, rows), h)).squaredNorm();
-    });
-  }
-  return total > 0 ? std::sqrt(std::max(misfit, 0.0) / total) : 0;
-}
-
-}  // namespace detail
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,7 +1,7 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/checks.hpp>
-#include <latent/core/types.hpp>
+#include <latent/core/errors.hpp>
 #include <latent/core/views.hpp>
 #include <string>
 #include <vector>
@@ -39,10 +39,10 @@ struct NoisyOr {
 
   /// Every call runs this, since the members are open to change.
   void check() const {
-    detail::require(weights.rows() == causes() && weights.cols() == findings(), "weights is ", weights.rows(), " x ",
-                    weights.cols(), ", but must be causes x findings: ", causes(), " x ", findings());
+    require(weights.rows() == causes() && weights.cols() == findings(), "weights is ", weights.rows(), " x ",
+            weights.cols(), ", but must be causes x findings: ", causes(), " x ", findings());
     const auto check_probability = [](S value, const auto&... name) {
-      if (!(0 <= value && value <= 1)) detail::reject(name..., " is ", value, ", but must be between 0 and 1");
+      if (!(0 <= value && value <= 1)) reject(name..., " is ", value, ", but must be between 0 and 1");
     };
     for (Index i = 0; i < findings(); ++i) check_probability(leaks[i], "leaks[", i, "]");
     for (Index j = 0; j < causes(); ++j) {
@@ -61,8 +61,7 @@ struct NoisyOr {
   template <DenseInput Values>
   static Vector<S> as_vector(const char* name, const Values& values) {
     const Matrix<S> all = values.matrix().template cast<S>();
-    detail::require(all.rows() <= 1 || all.cols() <= 1, name, " is ", all.rows(), " x ", all.cols(),
-                    ", but must be a vector");
+    require(all.rows() <= 1 || all.cols() <= 1, name, " is ", all.rows(), " x ", all.cols(), ", but must be a vector");
     return Vector<S>::Map(all.data(), all.size());
   }
 };
@@ -81,12 +80,12 @@ struct Evidence {
 class ImpossibleEvidence : public InvalidInput {
  public:
   ImpossibleEvidence(bool of_cause, Index where, const std::string& why)
-      : InvalidInput(detail::concat(of_cause ? "cause " : "finding ", where, ' ', why)),
-        is_cause(of_cause),
-        index(where) {}
+      : InvalidInput(concat(of_cause ? "cause " : "finding ", where, ' ', why)), is_cause(of_cause), index(where) {}
 
   bool is_cause;
   Index index;
 };
 
 }  // namespace latent
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,32 +1,22 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
 #include <filesystem>
-#include <latent/io/files.hpp>
-#include <latent/io/matrix_market.hpp>
-#include <latent/io/npy.hpp>
-#include <latent/io/write_matrix_market.hpp>
 #include <latent/noisy_or/model.hpp>
 
 namespace latent {
 
 /// Writes priors.npy, leaks.npy and weights.mtx in a folder, all or none.
 template <Real S>
-void save_noisy_or(const std::filesystem::path& folder, const NoisyOr<S>& net) {
-  net.check();
-  std::filesystem::create_directories(folder);
-  StagedFiles files;
-  files.add(folder / "priors.npy", [&](std::ostream& out) { write_npy(out, net.priors); });
-  files.add(folder / "leaks.npy", [&](std::ostream& out) { write_npy(out, net.leaks); });
-  files.add(folder / "weights.mtx", [&](std::ostream& out) { write_matrix_market(out, net.weights); });
-  files.commit();
-}
+void save_noisy_or(const std::filesystem::path& folder, const NoisyOr<S>& net);
 
 template <Real S>
-NoisyOr<S> load_noisy_or(const std::filesystem::path& folder) {
-  const Matrix<S> priors = read_npy<S>(folder / "priors.npy");
-  const Matrix<S> leaks = read_npy<S>(folder / "leaks.npy");
-  const SparseMatrix<S> weights = read_matrix_market<S>(folder / "weights.mtx");
-  return detail::naming_file(folder, [&] { return NoisyOr<S>(priors, leaks, weights); });
-}
+NoisyOr<S> load_noisy_or(const std::filesystem::path& folder);
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/noisy_or/detail/network_files-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

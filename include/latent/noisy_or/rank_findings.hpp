@@ -1,10 +1,7 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <algorithm>
-#include <cmath>
-#include <latent/core/top_indices.hpp>
-#include <latent/noisy_or/reduce.hpp>
-#include <numbers>
+#include <latent/noisy_or/model.hpp>
 #include <vector>
 
 namespace latent {
@@ -17,50 +14,17 @@ struct NextFinding {
   double information = 0;
 };
 
-namespace detail {
-
-inline double binary_entropy(double p) {
-  return 0 < p && p < 1 ? -(p * std::log(p) + (1 - p) * std::log1p(-p)) / std::numbers::ln2 : 0;
-}
-
-}  // namespace detail
-
 /// The unobserved findings, the most informative first, from `gibbs_posterior`'s joint samples for the same evidence.
 ///
 /// The mutual information of a finding and the causes is its entropy, less its mean entropy once they are known. Each
 /// sample costs its causes' degrees.
 template <Real S>
-std::vector<NextFinding> rank_findings(const NoisyOr<S>& net, const Evidence& evidence,
-                                       const SparseMatrix<S>& samples) {
-  net.check();
-  detail::require(samples.rows() > 0, "there are no samples, but must be; set GibbsOptions::samples");
-  detail::check_columns("samples", samples.cols(), "the causes", net.causes());
-  const auto known = detail::known_states(evidence.positive, evidence.negative, net.findings(), false);
-  const Vector<double> leaks = net.leaks.template cast<double>();
-  const double share = 1 / static_cast<double>(samples.rows());
-  // These start as if no cause were ever on.
-  Vector<double> presence = leaks;
-  Vector<double> noise = leaks.unaryExpr(&detail::binary_entropy);
-  Vector<double> given = leaks;
-  std::vector<Index> touched;
-  for (Index row = 0; row < samples.rows(); ++row, touched.clear()) {
-    for (typename SparseMatrix<S>::InnerIterator cause(samples, row); cause; ++cause) {
-      const auto [children, weights, size] = net.edges(cause.col());
-      for (Index e = 0; e < size; ++e) given[children[e]] = detail::either(given[children[e]], weights[e]);
-      touched.insert(touched.end(), children, children + size);
-    }
-    for (const Index i : touched) {
-      presence[i] += share * (given[i] - leaks[i]);
-      noise[i] += share * (detail::binary_entropy(given[i]) - detail::binary_entropy(leaks[i]));
-      given[i] = leaks[i];
-    }
-  }
-  const Vector<double> information = (presence.unaryExpr(&detail::binary_entropy) - noise).cwiseMax(0);
-  std::vector<NextFinding> ranked;
-  for (const Index i : detail::top_indices(information, net.findings())) {
-    if (known[i] == detail::Known::unknown) ranked.push_back({i, std::min(1.0, presence[i]), information[i]});
-  }
-  return ranked;
-}
+std::vector<NextFinding> rank_findings(const NoisyOr<S>& net, const Evidence& evidence, const SparseMatrix<S>& samples);
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/noisy_or/detail/rank_findings-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,11 +1,9 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <algorithm>
-#include <cmath>
-#include <latent/robust/peel_groups.hpp>
-#include <latent/robust/spectral_filter.hpp>
-#include <limits>
-#include <vector>
+#include <latent/core/detail/dense_source.hpp>
+#include <latent/core/report.hpp>
+#include <latent/core/run.hpp>
 
 namespace latent {
 
@@ -40,86 +38,15 @@ struct RobustMean {
   RobustReport report = {};
 };
 
-namespace detail {
+namespace detail::erased {
 
-/// The total variation distance between the kept rows and the clean ones can be no more than this.
-inline double share_in_doubt(double epsilon, Index n, Index kept) {
-  const double clean = (1 - epsilon) * static_cast<double>(n);
-  return std::min(0.999, 1 - (static_cast<double>(kept) + clean - static_cast<double>(n)) /
-                                 std::max(static_cast<double>(kept), clean));
-}
+template <Real S>
+RobustMean<S> robust_mean(const DenseSource& x, double epsilon, const RobustMeanOptions& options);
 
-inline Vector<double> indicator(const std::vector<Index>& rows, Index n) {
-  Vector<double> weights = Vector<double>::Zero(n);
-  for (const Index i : rows) weights[i] = 1;
-  return weights;
-}
+template <Real S>
+Vector<S> outlier_scores(const RobustMean<S>& model, const DenseSource& x, const Run& run);
 
-/// From `project`'s result, in deviations. What overflows gets the largest score that float can hold.
-inline Vector<double> largest_deviations(const Matrix<double>& projections, double radius, double radius_deviation) {
-  constexpr double largest = std::numeric_limits<float>::max();
-  const Index k = projections.cols() - 1;
-  Vector<double> scores(projections.rows());
-  for (Index i = 0; i < scores.size(); ++i) {
-    const double beyond = projections(i, k) - radius;
-    scores[i] = beyond > 0 ? std::fmin(beyond / radius_deviation, largest) : 0;
-    for (Index j = 0; j < k; ++j) scores[i] = std::max(scores[i], std::fmin(std::abs(projections(i, j)), largest));
-  }
-  return scores;
-}
-
-/// Fills in what scores need, and the rows' scores.
-inline void score_rows(const KeptRows& kept, Matrix<double> directions, double top_deviation,
-                       RobustMean<double>& model) {
-  const RowPicker& x = kept.data();
-  const Vector<double> variances = directions.cwiseProduct(kept.apply(directions)).colwise().sum().cwiseMax(0);
-  for (Index j = 0; j < directions.cols(); ++j) {
-    const double deviation = std::max(std::sqrt(variances[j]), 1e-7 * top_deviation * directions.col(j).norm());
-    directions.col(j) *= deviation > 0 ? 1 / deviation : 0;
-  }
-  const Matrix<double> projections = project(x, all_indices(x.rows()), kept.mean(), directions);
-  std::vector<double> lengths;
-  lengths.reserve(kept.rows().size());
-  for (const Index i : kept.rows()) lengths.push_back(projections(i, directions.cols()));
-  const RobustScale radius(lengths, x.team());
-  // In many dimensions lengths hardly vary, and a few percent more is no sign of an outlier.
-  const double deviation = std::max({radius.deviation, radius.centre / 20, top_deviation / 20});
-  model.scores = largest_deviations(projections, radius.centre, deviation);
-  model.directions = directions.transpose() / x.unit;
-  model.radius = radius.centre * x.unit;
-  model.radius_deviation = deviation * x.unit;
-}
-
-inline RobustMean<double> robust_mean(RowPicker x, double epsilon, const RobustMeanOptions& options) {
-  check_epsilon(epsilon);
-  const bool is_known = options.covariance.size() > 0;
-  require(is_known || !options.bounded, "bounded is set, but there is no covariance to be the bound");
-  KeptRows kept(x, budget_of(epsilon, x.place().total, is_known ? 2 : 1.25),
-                is_known ? std::sqrt(options.covariance.cwiseAbs().maxCoeff()) : 0);
-  RobustMean<double> model;
-  RobustReport& report = model.report;
-  const double slack = options.bounded ? 2 : 1;
-  Matrix<double> directions =
-      is_known ? spectral_filter(kept, whitening_lens(options.covariance, x.cols(), x.unit), slack, report)
-               : peel_groups(kept, report);
-
-  check_no_column_is_lost(x, kept.rows(), kept.variances(), report);
-  const Components top = components_of(kept, {Vector<double>::Ones(x.cols())}, std::min<Index>(4, x.cols()), 1e-3);
-  directions = side_by_side(directions, top.directions);
-  const double top_deviation = std::sqrt(1.002 * top.variances[0]);
-  score_rows(kept, directions, top_deviation, model);
-  model.mean = x.origin + x.unit * kept.mean();
-  model.weights = indicator(kept.rows(), x.rows());
-  report.passes = x.passes();
-  report.residual = static_cast<double>(kept.dropped()) / static_cast<double>(x.place().total);
-  report.top_deviation = x.unit * top_deviation;
-  // Two distributions within total variation t have means within sqrt(t / (1 - t)) times the sum of their deviations.
-  const double doubt = std::max(0.0, share_in_doubt(epsilon, x.place().total, kept.size()));
-  report.error_bound = 2 * report.top_deviation * std::sqrt(doubt / (1 - doubt));
-  return model;
-}
-
-}  // namespace detail
+}  // namespace detail::erased
 
 /// The mean of the clean rows of X (n x d), when a share `epsilon` of them may be anything at all.
 ///
@@ -131,31 +58,20 @@ inline RobustMean<double> robust_mean(RowPicker x, double epsilon, const RobustM
 /// round, in O(n + d^2) memory; past d = 2,048 or n, the covariance is not formed.
 template <DenseData Data>
 RobustMean<ScalarOf<Data>> robust_mean(const Data& x, double epsilon, const RobustMeanOptions& options = {}) {
-  using S = ScalarOf<Data>;
-  return detail::with_workers(team_of(x), options.run, [&](const Workers& workers) -> RobustMean<ScalarOf<Data>> {
-    RobustMean<double> model = detail::robust_mean({workers, x}, epsilon, options);
-    return {model.mean.cast<S>(), model.weights.cast<S>(), model.scores.cast<S>(), std::move(model.directions),
-            model.radius,         model.radius_deviation,  std::move(model.report)};
-  });
+  return detail::erased::robust_mean<ScalarOf<Data>>(detail::DenseSource(x), epsilon, options);
 }
 
 /// For each row, the most deviations that it lies out: along one of the model's directions, or in its distance from the
 /// mean.
 template <Real S, DenseData Data>
 Vector<S> outlier_scores(const RobustMean<S>& model, const Data& x, const Run& run = {}) {
-  return detail::with_workers(team_of(x), run, [&](const Workers& workers) -> Vector<S> {
-    detail::RowPicker rows(workers, x);
-    detail::check_columns("X", x.cols(), "the mean", model.mean.size());
-    detail::check_columns("directions", model.directions.cols(), "the mean", model.mean.size());
-    detail::RowPasses(workers, x).check_finite();
-    rows.origin = model.mean.template cast<double>();
-    rows.unit = model.radius > 0 ? model.radius : 1;
-    const Matrix<double> projections =
-        detail::project(rows, detail::all_indices(x.rows()), RowVector<double>::Zero(x.cols()),
-                        rows.unit * model.directions.transpose());
-    return detail::largest_deviations(projections, model.radius / rows.unit, model.radius_deviation / rows.unit)
-        .template cast<S>();
-  });
+  return detail::erased::outlier_scores(model, detail::DenseSource(x), run);
 }
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/robust/detail/robust_mean-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,6 +1,6 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/checks.hpp>
 #include <latent/linalg/whiten.hpp>
 #include <latent/tensor/mode_product.hpp>
 #include <latent/tensor/model.hpp>
@@ -28,17 +28,12 @@ struct MomentComponents {
 /// whose columns are sqrt(w_j) W' a_j. At an even order the a_j's signs are open. A component of weight zero there
 /// stays zero.
 template <Real S>
-MomentComponents<S> unwhiten(const SymmetricCpModel<S>& model, const Whitening<S>& whitening, Index order = 3) {
-  detail::check_at_least("order", order, Index{3});
-  detail::check_columns("the whitening", whitening.inverse.cols(), "the model's dimension", model.factor.rows());
-  detail::check_columns("the factor", model.factor.cols(), "the number of weights", model.weights.size());
-  const Vector<double> scales = detail::tabulate(model.weights.size(), [&](Index r) {
-    return std::pow(std::abs(model.weights[r]), 1 / static_cast<double>(order - 2));
-  });
-  return {
-      detail::tabulate(scales.size(),
-                       [&](Index r) { return static_cast<S>(detail::squared(detail::inverse_or_zero(scales[r]))); }),
-      detail::scaled_rows(detail::multiply(model.factor.transpose(), whitening.inverse.transpose()), scales)};
-}
+MomentComponents<S> unwhiten(const SymmetricCpModel<S>& model, const Whitening<S>& whitening, Index order = 3);
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/tensor/detail/unwhiten-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

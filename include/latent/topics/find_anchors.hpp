@@ -1,11 +1,11 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <algorithm>
-#include <latent/core/checks.hpp>
-#include <latent/core/top_indices.hpp>
-#include <latent/core/workers.hpp>
-#include <latent/nmf/successive_projection.hpp>
+#include <latent/core/detail/linkage.hpp>
+#include <latent/core/run.hpp>
+#include <latent/nmf/vertices.hpp>
 #include <latent/topics/embed_words.hpp>
+#include <latent/topics/word_embedding.hpp>
 #include <vector>
 
 namespace latent {
@@ -16,61 +16,18 @@ struct AnchorOptions {
   Run run = {};
 };
 
-namespace detail {
-
-inline void check_given_anchors(const std::vector<Index>& anchors, Index k, const Vector<double>& word_counts) {
-  check_between("the number of anchors", std::ssize(anchors), 0, k, "k");
-  check_distinct("anchors", anchors, word_counts.size());
-  for (const Index word : anchors) {
-    require(word_counts[word] > 0, "anchors holds word ", word, ", but an anchor must occur in the corpus");
-  }
-}
-
-/// The given anchors, then the words in enough documents to be placed reliably: a rare anchor ruins its topic.
-inline std::vector<Index> anchor_candidates(const WordEmbedding& embedding, Index k, const std::vector<Index>& given) {
-  const Vector<double>& documents = embedding.word_documents;
-  // A small corpus lowers the bar, until it leaves a choice of a few words for each topic, or at least k words.
-  const auto reached_by = [&](Index words) { return documents[top_indices(documents, words).back()]; };
-  const double usual = std::clamp(embedding.documents / 50, 2.0, 20.0);
-  const double bar = std::min({usual, std::max(reached_by(2 * k), 1.0), reached_by(k)});
-
-  std::vector<Index> candidates = given;
-  for (Index word = 0; word < documents.size(); ++word) {
-    if (documents[word] >= bar && std::find(given.begin(), given.end(), word) == given.end())
-      candidates.push_back(word);
-  }
-  return candidates;
-}
-
-}  // namespace detail
-
 /// Stage 2 of `fit_topics`: k anchor words, and their topics' points in the embedding's first k dimensions.
 ///
 /// Assumes that each topic has a word that no other topic uses. Such words are the corners of the embedding, and
 /// successive projection finds them (Arora et al. 2013). Two heuristics go beyond that proof: only words in 20
 /// documents or more (fewer in a small corpus) compete, and a corner is the mean of up to 10 words within sampling
 /// noise of it. That noise falls as the corpus grows, so the estimate stays consistent. Costs O(V k^2).
-inline Vertices<double> find_anchors(const WordEmbedding& embedding, Index k, const AnchorOptions& options = {}) {
-  const Workers workers(options.run);
-  detail::check_between("k", k, 1, embedding.points.cols(), "the embedding's dimension");
-  detail::check_given_anchors(options.anchors, k, embedding.word_counts);
-
-  const std::vector<Index> candidates = detail::anchor_candidates(embedding, k, options.anchors);
-  const Matrix<double> points = detail::tabulate(
-      std::ssize(candidates), k, [&](Index i, Index j) -> double { return embedding.points(candidates[i], j); });
-  // A word's point is a mean over its documents, whose spread is a fraction of the point's own length.
-  constexpr double spread = 0.5;
-  const Vector<double> squares = detail::row_dots(points, points);
-  const Vector<double> noise = detail::tabulate(points.rows(), [&](Index i) {
-    return spread * std::sqrt(std::max(squares[i], 1e-12) / std::max(embedding.word_documents[candidates[i]], 1.0));
-  });
-
-  ProjectionOptions projection{.smoothing = 10, .noise = noise};
-  for (Index j = 0; j < std::ssize(options.anchors); ++j) projection.known.push_back(j);
-  Vertices<double> corners = detail::successive_projection(workers, points, k, projection);
-  for (Index& anchor : corners.anchors) anchor = candidates[anchor];
-  corners.report.passes = 0;
-  return corners;
-}
+LATENT_LINKED Vertices<double> find_anchors(const WordEmbedding& embedding, Index k, const AnchorOptions& options = {});
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/topics/detail/find_anchors-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

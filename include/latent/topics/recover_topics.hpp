@@ -1,11 +1,11 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/checks.hpp>
-#include <latent/core/workers.hpp>
-#include <latent/linalg/simplex_least_squares.hpp>
+#include <latent/core/run.hpp>
 #include <latent/nmf/vertices.hpp>
 #include <latent/topics/embed_words.hpp>
 #include <latent/topics/model.hpp>
+#include <latent/topics/word_embedding.hpp>
 
 namespace latent {
 
@@ -15,22 +15,12 @@ namespace latent {
 /// et al. 2013, RecoverL2). With true anchors the error goes to zero as the corpus grows. Costs one simplex
 /// least-squares problem for each word, and no pass over the corpus.
 template <Real S = double>
-TopicModel<S> recover_topics(const WordEmbedding& embedding, const Vertices<double>& corners, const Run& run = {}) {
-  const Workers workers(run);
-  const Index k = corners.vertices.rows();
-  detail::check_between("the number of corners", k, 1, embedding.points.cols(), "the embedding's dimension");
-  detail::require(embedding.report.eigenvalues.size() > k && embedding.word_counts.size() == embedding.points.rows(),
-                  "the embedding lacks its eigenvalues or word counts, but must be as embed_words made it");
-  detail::check_columns("vertices", corners.vertices.cols(), "its rows", k);
-  detail::check_entries(workers, "vertices", corners.vertices, detail::Sign::any);
-
-  const Matrix<double> topic_given_word =
-      detail::simplex_least_squares(workers, detail::left_columns(embedding.points, k), corners.vertices);
-  TopicModel<S> model{.anchors = corners.anchors, .report = detail::report_for_rank(embedding.report, k)};
-  if (k > 1) model.report.absorb(corners.report);
-  const auto tokens = [&](Index w, Index j) { return embedding.word_counts[w] * topic_given_word(w, j); };
-  detail::set_topics(workers, k, tokens, embedding.word_counts, model);
-  return model;
-}
+TopicModel<S> recover_topics(const WordEmbedding& embedding, const Vertices<double>& corners, const Run& run = {});
 
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/topics/detail/recover_topics-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,9 +1,8 @@
 #pragma once
+#include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/checks.hpp>
+#include <latent/core/detail/linkage.hpp>
 #include <latent/core/report.hpp>
-#include <latent/linalg/detail/kernels/rows.hpp>
-#include <latent/linalg/rows_and_columns.hpp>
 #include <vector>
 
 namespace latent {
@@ -32,40 +31,24 @@ struct LatentTree {
   [[nodiscard]] Index states() const { return root_distribution.size(); }
 };
 
-namespace detail {
-
 inline std::vector<std::vector<Index>> children_of(const LatentTree& tree) {
   std::vector<std::vector<Index>> children(tree.root() + 1);
   for (Index v = 0; v < tree.root(); ++v) children[tree.parents[v]].push_back(v);
   return children;
 }
 
-inline void check_tree(const LatentTree& tree) {
-  require(tree.root() >= 3 && tree.root() % 2 == 1 && tree.transitions.size() == tree.parents.size(), "the tree has ",
-          tree.parents.size(), " parents and ", tree.transitions.size(),
-          " transitions, but n leaves need 2 n - 3 of each");
-  check_distributions("root_distribution", tree.root_distribution);
-  for (Index v = 0; v < tree.root(); ++v) {
-    check_between("a parent", tree.parents[v], std::max(v + 1, tree.leaves()), tree.root(), "the root");
-    require(tree.transitions[v].rows() == tree.states() && tree.transitions[v].cols() == tree.states(), "transitions[",
-            v, "] must have a row and a column for each of the ", tree.states(), " states");
-    check_distributions("a transition matrix", tree.transitions[v]);
-  }
-  const std::vector<std::vector<Index>> children = children_of(tree);
-  for (Index v = tree.leaves(); v <= tree.root(); ++v)
-    require(std::ssize(children[v]) == (v == tree.root() ? 3 : 2), "inner node ", v, " must have three neighbours");
-}
+namespace detail {
+
+LATENT_LINKED void check_tree(const LatentTree& tree);
 
 /// Each node's distribution, as a row.
-inline Matrix<double> node_marginals(const LatentTree& tree) {
-  Matrix<double> marginals = Matrix<double>::Zero(tree.root() + 1, tree.states());
-  marginals.row(tree.root()) = tree.root_distribution;
-  for (Index v = tree.root() - 1; v >= 0; --v) {
-    for (Index s = 0; s < tree.states(); ++s)
-      add_scaled(marginals(tree.parents[v], s), row_of(tree.transitions[v], s), row_of(marginals, v), tree.states());
-  }
-  return marginals;
-}
+LATENT_LINKED Matrix<double> node_marginals(const LatentTree& tree);
 
 }  // namespace detail
 }  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/trees/detail/model-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <latent/core/hints.hpp>
+#include <latent/core/detail/hints.hpp>
 #include <latent/core/instruction_set.hpp>
 #include <latent/core/types.hpp>
 #include <type_traits>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <latent/core/strided.hpp>
+#include <latent/core/detail/strided.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
 #include <utility>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <latent/core/hints.hpp>
+#include <latent/core/detail/hints.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/registers.hpp>

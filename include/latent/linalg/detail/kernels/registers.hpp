@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <latent/core/hints.hpp>
+#include <latent/core/detail/hints.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <numbers>
@@ -108,6 +108,9 @@ inline constexpr double rounder = 0x1.8p52;
 /// For |x| <= 700, to about 2 ulp. e^x = 2^n e^r with |r| <= ln(2) / 2, and then Taylor's series.
 template <Index Size>
 LATENT_INLINE inline void take_exp(Register<double, Size>& x) {
+#ifdef __clang__
+#pragma clang fp reassociate(off)  // clang does not say when it may, so the build cannot be refused
+#endif
   using R = Register<double, Size>;
   constexpr double ln2_head = 0x1.62e42feep-1;  // short enough that its multiples are exact
   constexpr double ln2_tail = 0x1.a39ef35793c76p-33;

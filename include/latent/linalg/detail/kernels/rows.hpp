@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <latent/core/hints.hpp>
+#include <latent/core/detail/hints.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/linalg/detail/kernels/dispatch.hpp>
+#include <latent/linalg/detail/kernels/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
+#include <limits>
+#include <optional>
+#include <vector>
+
+namespace latent::detail {
+
+/// Lawson and Hanson's active-set method for min x' G x / 2 - c' x over x >= 0, where G is a k x k Gram matrix.
+///
+/// The Cholesky factor of G on the support is extended to all k variables, so that admitting a variable also updates
+/// the whole gradient. A solution with s positive entries costs O(k s^2). One object solves many problems without
+/// allocating.
+class ActiveSet {
+ public:
+  explicit ActiveSet(Index k)
+      : factor_(Matrix<double>::Zero(k, padded(k))),
+        descent_(padded(k)),
+        priority_(padded(k)),
+        x_(k),
+        inverse_lengths_(k),
+        inverse_pivots_(k),
+        rotated_(k),
+        trial_(k) {
+    support_.reserve(k);
+    later_.reserve(k);
+  }
+
+  /// `gram_row(j, row)` writes G's row j to the pointer `row`; `diagonal(j)` is G(j, j), and `linear(j)` is c(j). The k
+  /// numbers of the solution last until the next call.
+  template <class GramRow, class Diagonal, class Linear>
+  const double* solve(const GramRow& gram_row, const Diagonal& diagonal, const Linear& linear) {
+    const Index k = std::ssize(x_);
+    support_.clear();
+    double negligible = 0;
+    for (Index j = 0; j < k; ++j) {
+      x_[j] = 0;
+      descent_[j] = linear(j);
+      // Descent is compared per unit of column length, so that the columns' units do not matter.
+      priority_[j] = inverse_lengths_[j] = inverse_root(std::max(diagonal(j), std::numeric_limits<double>::min()));
+      negligible = std::max(negligible, rounding * std::abs(descent_[j]) * priority_[j]);
+    }
+    // Each step lowers the objective, so only rounding could make the method cycle and meet this bound.
+    for (Index step = 0; step < 10 * k; ++step) {
+      const double steepest = steepest_descent();
+      if (!(steepest > negligible)) break;
+      Index entering = 0;
+      while (entering + 1 < k && descent_[entering] * priority_[entering] < steepest) ++entering;
+
+      if (!admit(entering, gram_row)) continue;
+      while (const std::optional<Index> blocking = move_to_minimum()) release(*blocking, gram_row);
+    }
+    return x_.data();
+  }
+
+ private:
+  static constexpr double rounding = 16 * std::numeric_limits<double>::epsilon();
+
+  [[nodiscard]] double steepest_descent() const {
+    return at_widest([&]<class Isa>() {
+      Lanes<Isa, double> peaks = 0;
+      for (Index j = 0; j < factor_.cols(); j += lane_count)
+        peaks = larger(peaks, lanes<Isa>(&descent_[j]) * lanes<Isa>(&priority_[j]));
+      return peaks.largest();
+    });
+  }
+
+  /// Adds j to the support, unless its column depends on those already there.
+  template <class GramRow>
+  bool admit(Index j, const GramRow& gram_row) {
+    priority_[j] = 0;
+    gram_row(j, &factor_(std::ssize(support_), 0));
+    const bool is_independent = extend_factor(j);
+    if (is_independent) support_.push_back(j);
+    return is_independent;
+  }
+
+  /// Turns G's row j, which lies in the factor's next row, into that row of the factor.
+  bool extend_factor(Index j) {
+    return at_widest([&]<class Isa>() {
+      const Index s = std::ssize(support_);
+      double* const row = &factor_(s, 0);
+      const double diagonal = row[j];
+      for (Index lane = 0; lane < factor_.cols(); lane += lane_count) {
+        Lanes<Isa, double> remainder = lanes<Isa>(row + lane);
+        for (Index t = 0; t < s; ++t) remainder -= factor_(t, j) * lanes<Isa>(&factor_(t, lane));
+        lanes<Isa>(row + lane) = remainder;
+      }
+      if (row[j] <= rounding * diagonal) return false;
+
+      const double scale = inverse_pivots_[s] = inverse_root(row[j]);
+      set_scaled<Isa>(scale, row, row, factor_.cols());
+      rotated_[s] = descent_[j] * scale;
+      add_scaled<Isa>(-rotated_[s], row, descent_.data(), factor_.cols());
+      return true;
+    });
+  }
+
+  /// Moves x towards the unconstrained minimum on the support. Returns the variable that blocked it, if any.
+  std::optional<Index> move_to_minimum() {
+    const Index s = std::ssize(support_);
+    double step = 1;
+    std::optional<Index> blocking;
+
+    for (Index t = s - 1; t >= 0; --t) {
+      const Index j = support_[t];
+      // The latest term comes last, so that the others need not wait for it.
+      double rest = rotated_[t];
+      for (Index u = s - 1; u > t; --u) rest -= factor_(t, support_[u]) * trial_[u];
+      const double target = trial_[t] = rest * inverse_pivots_[t];
+      if (target < 0 && x_[j] <= step * (x_[j] - target)) {
+        step = x_[j] / (x_[j] - target);
+        blocking = j;
+      }
+    }
+    for (Index t = 0; t < s; ++t) x_[support_[t]] = std::max(0.0, (1 - step) * x_[support_[t]] + step * trial_[t]);
+    return blocking;
+  }
+
+  /// Takes a variable off the support, and factors again from its place on.
+  template <class GramRow>
+  void release(Index leaving, const GramRow& gram_row) {
+    const Index s = std::ssize(support_);
+    const Index place = std::find(support_.begin(), support_.end(), leaving) - support_.begin();
+    for (Index t = place; t < s; ++t) {
+      add_scaled(rotated_[t], &factor_(t, 0), descent_.data(), factor_.cols());
+    }
+    later_.assign(support_.begin() + place + 1, support_.end());
+    support_.resize(place);
+    x_[leaving] = 0;
+    std::copy(inverse_lengths_.begin(), inverse_lengths_.end(), priority_.begin());
+    for (const Index member : support_) priority_[member] = 0;
+    for (const Index j : later_) {
+      if (!admit(j, gram_row)) x_[j] = 0;
+    }
+  }
+
+  std::vector<Index> support_;
+  std::vector<Index> later_;
+  Matrix<double> factor_;         // row t is column t of L, where G = L L' on the support's rows
+  std::vector<double> descent_;   // c - G z, at the unconstrained minimum z on the support
+  std::vector<double> priority_;  // the inverse length, or zero for a variable that may not enter
+  std::vector<double> x_;
+  std::vector<double> inverse_lengths_;
+  std::vector<double> inverse_pivots_;
+  std::vector<double> rotated_;  // L^-1 c on the support
+  std::vector<double> trial_;    // z
+};
+
+}  // namespace latent::detail

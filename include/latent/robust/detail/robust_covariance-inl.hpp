@@ -1,0 +1,68 @@
+#pragma once
+
+#include <latent/core/detail/pick_rows.hpp>
+#include <latent/linalg/detail/dense_reader.hpp>
+#include <latent/robust/detail/concentrate.hpp>
+#include <latent/robust/detail/ellipsoid.hpp>
+#include <latent/robust/detail/fourth_moment.hpp>
+#include <latent/robust/detail/kept_rows.hpp>
+#include <latent/robust/detail/peel_groups.hpp>
+#include <latent/robust/detail/robust_mean-inl.hpp>
+#include <latent/robust/robust_covariance.hpp>
+#include <vector>
+
+namespace latent::detail {
+
+inline void check_covariance_size(const DenseReader& x) {
+  check_not_empty("X", x);
+  check_between("X's number of columns", x.cols(), 1, 256, "the limit; robust_mean has none");
+  require(x.rows() > x.cols(), "X is ", x.rows(), " x ", x.cols(), ", but must have more rows than columns");
+}
+
+/// The rows that the filter for the mean keeps. Its doubts are left to the stage after it.
+inline std::vector<Index> without_groups(DenseReader& x, double epsilon, Report& report) {
+  check_epsilon(epsilon);
+  KeptRows kept(x, budget_of(epsilon, x.rows()));
+  Report stage;
+  peel_groups(kept, stage);
+  if (stage.status == Status::cancelled) report.absorb(stage);
+  return kept.rows();
+}
+
+inline RobustCovariance<double> robust_covariance(DenseReader picker, double epsilon) {
+  check_covariance_size(picker);
+  const Workers& workers = picker.workers();
+  CovarianceReport report;
+  std::vector<Index> kept = without_groups(picker, epsilon, report);
+  const Matrix<double> x = all_rows(picker);
+  const Index n = x.rows();
+  const Index size = n - budget_of(epsilon, n, 1);
+  // On so few rows the filters' tests have little power, and concentration is cheap.
+  if (x.cols() <= 10 && n <= 2000 && size >= 3 * x.cols() && size < std::ssize(kept)) {
+    std::vector<Index> near = near_tightest_ellipsoid(workers, pick_rows(x, kept), size);
+    for (Index& place : near) place = kept[place];
+    kept = near;
+  }
+  if (report.status != Status::cancelled)
+    report.quadratic_variance = fourth_moment_filter(workers, x, 1.05, budget_of(epsilon, n, 1.5), kept, report);
+  const Ellipsoid fit = Ellipsoid::of(workers, pick_rows(x, kept));
+  check_no_column_is_lost(picker, kept, fit.covariance.diagonal(), report);
+  report.passes = picker.passes();
+  report.residual = 1 - static_cast<double>(kept.size()) / static_cast<double>(n);
+  return {picker.origin() + picker.unit() * fit.mean, picker.unit() * picker.unit() * fit.covariance,
+          indicator(kept, n), fit.distances(workers, x), report};
+}
+
+}  // namespace latent::detail
+
+namespace latent::detail::erased {
+
+template <Real S>
+RobustCovariance<S> robust_covariance(const DenseSource& x, double epsilon, const RobustCovarianceOptions& options) {
+  const Workers workers(options.run);
+  const RobustCovariance<double> fit = detail::robust_covariance({workers, x}, epsilon);
+  return {fit.mean.cast<S>(), fit.covariance.cast<S>(), fit.weights.cast<S>(), fit.scores.cast<S>(), fit.report};
+}
+LATENT_INSTANTIATE(robust_covariance);
+
+}  // namespace latent::detail::erased
