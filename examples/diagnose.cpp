@@ -2,6 +2,7 @@
 #include <iomanip>
 #include <iostream>
 #include <latent/core/top_indices.hpp>
+#include <latent/io/line_reader.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/noisy_or/most_probable_explanation.hpp>
 #include <latent/noisy_or/rank_findings.hpp>

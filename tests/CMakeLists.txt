@@ -16,7 +16,7 @@ endif()
 find_package(Threads REQUIRED)
 add_custom_target(small_tests)
 
-# One program for each module. Its [.large] and [.data] cases, if it has any, are tests of their own.
+# One program for each module, which also runs under the narrower instruction sets. Its [.large] and [.data] cases, if it has any, are tests of their own.
 function(latent_test_module module)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cpp)
   latent_add_program(test_${module} ${sources})
@@ -25,6 +25,10 @@ function(latent_test_module module)
   add_dependencies(small_tests test_${module})
   add_test(NAME ${module} COMMAND test_${module})
   set_tests_properties(${module} PROPERTIES LABELS small)
+  foreach(set baseline avx2)
+    add_test(NAME ${module}.${set} COMMAND test_${module})
+    set_tests_properties(${module}.${set} PROPERTIES LABELS ${set} ENVIRONMENT LATENT_INSTRUCTION_SET=${set})
+  endforeach()
   foreach(kind IN LISTS ARGN)
     add_test(NAME ${module}.${kind} COMMAND test_${module} "[${kind}]" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
     set_tests_properties(${module}.${kind} PROPERTIES LABELS ${kind} SKIP_REGULAR_EXPRESSION "LATENT_DATA_DIR is not set")
@@ -52,15 +56,16 @@ latent_test_module(io)
 latent_test_module(core)
 latent_test_module(metrics)
 
-# Every front door in one program. It is the dearest to compile, so it is lightly optimised, and no small test.
+# Every front door in one program. It needs all modules, so it is no small test.
 latent_add_program(test_laws laws/doors.cpp laws/laws.cpp)
 target_link_libraries(test_laws PRIVATE test_main Threads::Threads)
 add_test(NAME laws COMMAND test_laws)
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-  set_source_files_properties(laws/doors.cpp PROPERTIES COMPILE_OPTIONS -O1)
   set(folders $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES> ${MPI_CXX_INCLUDE_DIRS})
   add_test(NAME docs COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/docs/blocks.sh" "${CMAKE_CXX_COMPILER}" "-isystem$<JOIN:${folders},;-isystem>"
+           COMMAND_EXPAND_LISTS)
+  add_test(NAME builds COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/builds/cases.sh" "${CMAKE_CXX_COMPILER}" "-isystem$<JOIN:${folders},;-isystem>"
            COMMAND_EXPAND_LISTS)
 endif()
 
@@ -82,7 +87,6 @@ if(LATENT_BUILD_EXAMPLES)
 endif()
 
 if(TARGET latent::mpi)
-  
   file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp)
   latent_add_program(test_mpi ${sources})
   target_link_libraries(test_mpi PRIVATE test_main latent::mpi)

@@ -16,8 +16,9 @@ void polish_pass(benchmark::State& state) {
   const SparseMatrix<float> x =
       planted_topics<float>({.documents = 5000, .words = 10000, .topics = k, .length = 200}).counts;
   const Vector<float> lengths = Vector<float>::Constant(x.rows(), 200);
-  detail::TopicCounts counts{k, Matrix<float>::Constant(x.cols(), width, 2), Matrix<float>::Zero(x.rows(), width),
-                             RowVector<float>::Zero(width)};
+  detail::TopicCounts counts{k, {x.cols(), width}, {x.rows(), width}, RowVector<float>::Zero(width)};
+  counts.by_word.matrix().setConstant(2);
+  counts.by_document.matrix().setZero();
   counts.inverse_sizes.head(k).setConstant(k / x.sum());
   for ([[maybe_unused]] auto _ : state) {
     benchmark::DoNotOptimize(detail::collapsed_pass(workers, detail::SparseSource<float>(x), lengths, {}, counts));

@@ -4,6 +4,11 @@
 #include <latent/core/tiles.hpp>
 #include <latent/core/workers.hpp>
 
+#if __has_include(<sys/wait.h>)
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
+
 #include "support/testing.hpp"
 
 namespace latent {
@@ -82,6 +87,24 @@ TEST_CASE("A report keeps its worst problem") {
   CHECK(report.message == "rank");
   CHECK(report.passes == 5);
 }
+
+#if __has_include(<sys/wait.h>)
+TEST_CASE("The child of a fork can use threads, and so can its parent") {
+  const auto count = [] {
+    return Workers({.threads = 2}).sum_blocks(1000, 10, [](Range some) { return some.size(); });
+  };
+  REQUIRE(count() == 1000);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);  // a hang ends in a signal
+    _exit(count() == 1000 ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+  CHECK(count() == 1000);
+}
+#endif
 
 }  // namespace
 }  // namespace latent

@@ -65,12 +65,13 @@ TEST_CASE("A collapsed pass follows its formula") {
       expected.row(w).array() += counts(d, w) * g;
     }
   }
-  detail::TopicCounts state{k, Matrix<float>::Zero(120, 32), Matrix<float>::Zero(30, 32), RowVector<float>::Zero(32)};
-  state.by_word.leftCols(k) = (nw.array() + priors.beta).cast<float>();
-  state.by_document.leftCols(k) = nd.cast<float>();
+  detail::TopicCounts state{k, {120, 32}, {30, 32}, RowVector<float>::Zero(32)};
+  state.by_word.matrix().setZero().leftCols(k) = (nw.array() + priors.beta).cast<float>();
+  state.by_document.matrix().setZero().leftCols(k) = nd.cast<float>();
   state.inverse_sizes.head(k) = sizes.inverse().cast<float>();
   const Matrix<float> sums = detail::collapsed_pass(Workers(), detail::SparseSource<double>(counts),
-                                                    Vector<float>::Constant(30, 60), priors, state);
+                                                    Vector<float>::Constant(30, 60), priors, state)
+                                 .matrix();
   CHECK(max_difference(sums.leftCols(k), expected) < 1e-4);
   CHECK(sums.rightCols(32 - k).isZero(0));
 }
@@ -178,12 +179,11 @@ TEST_CASE("A pass of the polish conserves tokens, and is the same at every padde
   const SparseMatrix<double> x = small_corpus().counts;
   const Vector<float> lengths = Vector<float>::Constant(x.rows(), 100);
   const auto pass = [&](Index width) -> Matrix<float> {
-    detail::TopicCounts counts{5, Matrix<float>::Ones(x.cols(), width), Matrix<float>::Zero(x.rows(), width),
-                               RowVector<float>::Zero(width)};
-    counts.by_word.leftCols(5) += Random(1).normal_matrix(x.cols(), 5).cwiseAbs2().cast<float>();
-    counts.by_document.leftCols(5) = Random(2).normal_matrix(x.rows(), 5).cwiseAbs2().cast<float>();
+    detail::TopicCounts counts{5, {x.cols(), width}, {x.rows(), width}, RowVector<float>::Zero(width)};
+    counts.by_word.matrix().setOnes().leftCols(5) += Random(1).normal_matrix(x.cols(), 5).cwiseAbs2().cast<float>();
+    counts.by_document.matrix().setZero().leftCols(5) = Random(2).normal_matrix(x.rows(), 5).cwiseAbs2().cast<float>();
     counts.inverse_sizes.head(5).setConstant(1e-3F);
-    return detail::collapsed_pass(Workers(), rows_of(x), lengths, {}, counts).leftCols(5);
+    return detail::collapsed_pass(Workers(), detail::SparseSource<double>(x), lengths, {}, counts).matrix().leftCols(5);
   };
   const Matrix<float> narrow = pass(16);
   CHECK(std::abs(narrow.sum() / x.sum() - 1) < 1e-5);

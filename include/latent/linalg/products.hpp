@@ -16,12 +16,7 @@ template <Rows View, Real S>
 Matrix<S> product(const Workers& workers, const View& x, const Matrix<S>& b) {
   Matrix<S> result(x.rows(), b.cols());
   if constexpr (SparseRows<View>) {
-    workers.for_blocks(x.rows(), 32, [&](Range rows) {
-      detail::rows_in(result, rows).setZero();
-      for (Index i = rows.begin; i < rows.end; ++i) {
-        detail::gather_rows(x.row(i), b.data(), b.cols(), detail::row_of(result, i));
-      }
-    });
+    detail::set_sparse_product(workers, x, b, result);
   } else {
     workers.for_blocks(x.rows(), detail::product_block, [&](Range rows) {
       detail::set_product(detail::rows_in(result, rows), detail::rows_view(x, rows), b);
@@ -36,13 +31,7 @@ Matrix<typename Thin::Scalar> transposed_product(const Workers& workers, const V
   using S = typename Thin::Scalar;
   if constexpr (SparseRows<View>) {
     static_assert(Thin::IsRowMajor, "the dense side of a sparse product is read by rows");
-    Matrix<S> result = detail::zeros<S>(workers, x.cols(), y.cols());
-    for_each_tile(workers, x, [&](const Tile& tile) {
-      for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
-        detail::scatter_row(x.row(i).within(tile.columns), detail::row_of(y, i), y.cols(), result.data());
-      }
-    });
-    return result;
+    return detail::sparse_transposed_product<Matrix<S>>(workers, x, y);
   } else {
     return detail::summed_products(workers, detail::dense_view(x), detail::dense_view(y), detail::Part::all)
         .template cast<S>();

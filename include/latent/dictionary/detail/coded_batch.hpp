@@ -63,10 +63,11 @@ class CodedBatch {
     energy_ = std::numeric_limits<double>::min() + workers.sum_blocks(x.rows(), 256, [&](Range rows) {
       double energy = 0;
       for (Index i = rows.begin; i < rows.end; ++i) {
-        residuals.row(i) = x.row(i);
-        const double own = residuals.row(i).squaredNorm();
-        gather_rows(codes().row(i), negated.data(), x.cols(), &residuals(i, 0));
-        squared_errors[i] = residuals.row(i).squaredNorm();
+        double* const residual = row_of(residuals, i);
+        std::copy_n(row_of(x, i), x.cols(), residual);
+        const double own = dot(residual, residual, x.cols());
+        gather_rows(codes().row(i), negated.data(), x.cols(), residual);
+        squared_errors[i] = dot(residual, residual, x.cols());
         relative_errors[i] = own > 0 ? std::sqrt(squared_errors[i] / own) : 0;
         energy += own;
       }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <bit>
+
 #include <cmath>
 #include <latent/dictionary/detail/codebook.hpp>
 #include <latent/dictionary/detail/selection.hpp>
@@ -23,17 +23,14 @@ LATENT_INLINE inline Lanes<Isa, W> lane_peaks(const W* scores, Index width) {
 /// Where the score of largest size is. Masks take the place of branches, which would be mispredicted every time.
 template <class Isa, Real W>
 LATENT_INLINE inline Index locate_peak(const W* scores, Index width, const Lanes<Isa, W>& peaks) {
-  const W peak = peaks.largest();
-  std::array<W, lane_count> by_lane;
-  peaks.store(by_lane.data());
-  unsigned holders = 0;
-  LATENT_UNROLL for (Index lane = 0; lane < lane_count; ++lane) holders |= unsigned{by_lane[lane] >= peak} << lane;
-  const Index lane = std::countr_zero(holders) % lane_count;
-  Index place = lane;
-  for (Index j = width - lane_count + lane; j >= 0; j -= lane_count) {
-    place += (j - place) & -Index{std::abs(scores[j]) >= peak};
-  }
-  return place;
+  static constexpr std::array<W, lane_count> places{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const Lanes<Isa, W> peak = peaks.largest();
+  // Places count down from the row's end, so that the first of several peaks has the largest.
+  Lanes<Isa, W> from_end = static_cast<W>(width) - lanes<Isa>(places.data());
+  Lanes<Isa, W> first = 1;
+  for (Index j = 0; j < width; j += lane_count, from_end -= W{lane_count})
+    first = larger(first, where_at_least(abs(lanes<Isa>(scores + j)), peak, from_end));
+  return width - static_cast<Index>(first.largest());
 }
 
 /// Batch-OMP (Rubinstein, Zibulevsky, Elad 2008): the residual is never formed, only its correlations.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
 #include <limits>
 #include <vector>
@@ -86,7 +87,7 @@ class Selection {
   std::vector<W> values;
 
  private:
-  Matrix<W> directions_;
+  AlignedMatrix<W> directions_;
   std::vector<W> inverse_pivots_;
 };
 

@@ -146,6 +146,7 @@ SparseMatrix<S> sparse_encode(const DenseReader& signals, const Matrix<double>& 
 
 inline void check_atoms(std::string_view name, const Matrix<double>& atoms) {
   check_not_empty(name, atoms);
+  check_between("the number of atoms", atoms.rows(), 1, Index{1} << 24, "the most that a float can count");
   check_block(name, atoms, Sign::any, 0);
   for (Index j = 0; j < atoms.rows(); ++j) {
     require(atoms.row(j).cwiseAbs().maxCoeff() > 0, "row ", j, " of ", name,

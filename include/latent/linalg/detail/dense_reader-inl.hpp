@@ -7,6 +7,7 @@
 #include <latent/core/detail/entrywise.hpp>
 #include <latent/linalg/detail/dense_reader.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
+#include <latent/linalg/detail/kernels/transpose.hpp>
 #include <tuple>
 #include <utility>
 #include <variant>
@@ -56,26 +57,11 @@ LATENT_LINKED void DenseReader::load_row(const Chunk& chunk, Index row, double* 
 }
 
 LATENT_LINKED void DenseReader::load_as_columns(const Chunk& chunk, Index first_row, Matrix<double>& block) const {
-  // In strips, so that transposing reads only a few rows at a time.
-  constexpr Index strip = 8;
-  const auto load = [&, scale = 1 / unit_](const auto& x) {
-    const Index down = x.row_step;
-    for (Index left = 0; left < block.cols(); left += strip) {
-      const Index count = std::min(strip, block.cols() - left);
-      for (Index j = 0; j < block.rows(); ++j) {
-        const auto* const from = &x(first_row + left, j);
-        double* const to = &block(j, left);
-        const double shift = origin_[j];
-        prefetch(from, (4 * strip + j % strip) * down);
-        if (count == strip) {
-          LATENT_UNROLL for (Index i = 0; i < strip; ++i) to[i] = (from[i * down] - shift) * scale;
-        } else {
-          for (Index i = 0; i < count; ++i) to[i] = (from[i * down] - shift) * scale;
-        }
-      }
-    }
-  };
-  std::visit(load, chunk);
+  std::visit(
+      [&](const auto& x) {
+        set_moved_transpose(x.corner(first_row, 0, block.cols(), x.cols), origin_.data(), 1 / unit_, block.data());
+      },
+      chunk);
 }
 
 LATENT_LINKED void DenseReader::add_parts(Index count, Index block, Index most_parts, Index least_blocks,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <latent/core/detail/linkage.hpp>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/gemm_tiles.hpp>
 
@@ -21,7 +22,7 @@ class Gemm {
         kernels_(tile_kernels<S>()),
         panel_width_(kernels_.panel_width),
         depth_(a.col_step == 1 ? 256 : 160),
-        panels_(is_packed_already() ? 0 : std::min(depth_, b.rows) * whole_registers(std::min(width, b.cols))) {}
+        panels_(is_packed_already() ? 0 : std::min(depth_, b.rows), whole_registers(std::min(width, b.cols))) {}
 
   void run() {
     for (Index p = 0; p < b_.rows; p += depth_) {
@@ -53,7 +54,7 @@ class Gemm {
   /// For the tile at (i, j).
   [[nodiscard]] Panel<S> panel(const Strided<const S>& block, Index i, Index j) {
     if (is_packed_already()) return {&block(0, j), block.row_step};
-    S* const packed = &panels_[j * block.rows];
+    S* const packed = panels_.data() + j * block.rows;
     if (i == 0 && is_packed_in_passing(block, j)) return {&block(0, j), block.row_step, packed};
     return {packed, packed_step(block, j)};
   }
@@ -64,7 +65,7 @@ class Gemm {
     for (Index j = 0; j < block.cols && !is_packed_already(); j += panel_width_) {
       if (is_packed_in_passing(block, j)) continue;
       const auto pack = block.col_step == 1 ? kernels_.pack_rows : kernels_.pack_columns;
-      pack(block.corner(0, j, depth_, panel_width_), packed_step(block, j), &panels_[j * block.rows]);
+      pack(block.corner(0, j, depth_, panel_width_), packed_step(block, j), panels_.data() + j * block.rows);
     }
     for (Index i = 0, height = 0, tile = 0; i < a_.rows; i += height) {
       const Index rest = a_.rows - i;
@@ -102,7 +103,7 @@ class Gemm {
   const TileKernels<S>& kernels_;
   Index panel_width_;
   Index depth_;  // a transposed A takes a cache line for each step, so there it is less
-  Vector<S> panels_;
+  AlignedMatrix<S> panels_;
 };
 
 template <Real S>

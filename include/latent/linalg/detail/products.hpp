@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <latent/core/tiles.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
+#include <latent/linalg/detail/reductions.hpp>
 
 namespace latent::detail {
 
@@ -36,6 +38,26 @@ void scatter_row(SparseRow x, const S* y, Index width, S* sums) {
     for (Index e = 0; e < x.size; ++e)
       add_scaled<Isa>(static_cast<S>(x.values[e]), y, sums + x.columns[e] * width, width);
   });
+}
+
+/// result = X B, for plain row-major B and result.
+template <SparseRows View, class Thin, class Result>
+void set_sparse_product(const Workers& workers, const View& x, const Thin& b, Result& result) {
+  workers.for_blocks(x.rows(), 32, [&](Range rows) {
+    std::fill_n(row_of(result, rows.begin), rows.size() * b.cols(), 0);
+    for (Index i = rows.begin; i < rows.end; ++i) gather_rows(x.row(i), b.data(), b.cols(), row_of(result, i));
+  });
+}
+
+/// X' Y, for a row-major Y.
+template <class Result, SparseRows View, class Thin>
+Result sparse_transposed_product(const Workers& workers, const View& x, const Thin& y) {
+  auto result = zeros<Result>(workers, x.cols(), y.cols());
+  for_each_tile(workers, x, [&](const Tile& tile) {
+    for (Index i = tile.rows.begin; i < tile.rows.end; ++i)
+      scatter_row(x.row(i).within(tile.columns), row_of(y, i), y.cols(), result.data());
+  });
+  return result;
 }
 
 /// What `add` adds to a matrix of this shape for each run of `count` rows. Only a run is summed in its own precision.

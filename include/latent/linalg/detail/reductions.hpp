@@ -20,6 +20,16 @@ RowVector<double> dense_row(const View& x, Index i) {
   }
 }
 
+template <Real S>
+double squared_distance(const S* x, Index step, const RowVector<double>& origin) {
+  if constexpr (std::same_as<S, double>) {
+    if (step == 1)
+      return sum_along(
+          origin.size(), [](const auto& a, const auto& b) LATENT_INLINE { return square(a - b); }, x, origin.data());
+  }
+  return sum_over(origin.size(), [&](Index j) { return squared(x[j * step] - origin[j]); });
+}
+
 /// |x_i - origin|^2 for every row.
 template <Rows View>
 Vector<double> squared_distances(const Workers& workers, const View& x, const RowVector<double>& origin) {
@@ -32,7 +42,7 @@ Vector<double> squared_distances(const Workers& workers, const View& x, const Ro
         result[i] = origin_squared;
         for (Index e = 0; e < size; ++e) result[i] += values[e] * (values[e] - 2 * origin[columns[e]]);
       } else {
-        result[i] = sum_over(x.cols(), [&](Index j) { return squared(x(i, j) - origin[j]); });
+        result[i] = squared_distance(x.data() + i * x.rowStride(), x.colStride(), origin);
       }
     }
   });
@@ -40,8 +50,8 @@ Vector<double> squared_distances(const Workers& workers, const View& x, const Ro
 }
 
 /// The sum of the rows, in double.
-template <Real S>
-RowVector<double> column_sums(const Workers& workers, const Matrix<S>& x) {
+template <class Plain>
+RowVector<double> column_sums(const Workers& workers, const Plain& x) {
   if (x.rows() == 0) return RowVector<double>::Zero(x.cols());
   return workers.sum_blocks(x.rows(), 512, [&](Range rows) {
     RowVector<double> sum = RowVector<double>::Zero(x.cols());
@@ -50,21 +60,22 @@ RowVector<double> column_sums(const Workers& workers, const Matrix<S>& x) {
   });
 }
 
-template <Real S>
-Matrix<S> zeros(const Workers& workers, Index rows, Index cols) {
-  Matrix<S> result(rows, cols);
-  workers.for_blocks(rows, 512, [&](Range block) { rows_in(result, block).setZero(); });
+template <class Plain>
+Plain zeros(const Workers& workers, Index rows, Index cols) {
+  Plain result(rows, cols);
+  workers.for_blocks(rows, 512, [&](Range block) { std::fill_n(row_of(result, block.begin), block.size() * cols, 0); });
   return result;
 }
 
 /// total += term, where an empty total counts as zero. Summing each chunk apart first keeps float sums accurate.
-template <Real S>
-void accumulate(const Workers& workers, Matrix<S> term, Matrix<S>& total) {
+template <class Plain>
+void accumulate(const Workers& workers, Plain term, Plain& total) {
   if (total.size() == 0) {
     total = std::move(term);
   } else {
     workers.for_blocks(total.rows(), 512, [&](Range rows) {
-      add_scaled(S{1}, row_of(term, rows.begin), row_of(total, rows.begin), rows.size() * total.cols());
+      add_scaled(typename Plain::Scalar{1}, row_of(term, rows.begin), row_of(total, rows.begin),
+                 rows.size() * total.cols());
     });
   }
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <latent/core/random.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/noisy_or/detail/reduce.hpp>
 #include <span>
 #include <utility>
@@ -124,7 +125,8 @@ class Explanation {
 
   /// `odds` of all at once, which is several times faster. Those of active suspects mean nothing.
   LATENT_HOT void all_odds(Vector<double>& odds) const {
-    odds = wiring_->odds;
+    odds.resize(wiring_->odds.size());
+    std::copy_n(wiring_->odds.data(), odds.size(), odds.data());
     double* const products = odds.data();
     for (Index i = 0; i < std::ssize(gains_); ++i) {
       const double gain = gains_[i];
@@ -138,7 +140,7 @@ class Explanation {
   LATENT_HOT double weigh_inactive(Vector<double>& weights) const {
     all_odds(weights);
     for (const Index j : active_) weights[j] = 0;
-    if (const double sum = weights.sum(); sum < 1e300) return sum;
+    if (const double sum = sum_of(weights.data(), weights.size()); sum < 1e300) return sum;
     for (Index j = 0; j < weights.size(); ++j) weights[j] = is_on(j) ? -1e300 : log_odds(j);
     const double peak = weights.maxCoeff();
     for (double& weight : weights) weight = weight > peak - 600 ? std::exp(weight - peak + 200) : 0;

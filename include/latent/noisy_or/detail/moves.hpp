@@ -28,7 +28,11 @@ LATENT_HOT inline void sweep_sites(Explanation& state, Random& random, Vector<do
       surprise = random.uniform();
     }
   }
-  if (tally != nullptr) tally->array() += odds.array().min(1e300) / (1 + odds.array().min(1e300));
+  const auto add_chance = [](const auto& sum, const auto& own) LATENT_INLINE {
+    const auto finite = smaller(own, 1e300);
+    return sum + finite / (1 + finite);
+  };
+  if (tally != nullptr) set_row(tally->data(), odds.size(), add_chance, tally->data(), odds.data());
 }
 
 /// Takes up to `most` of the active suspects in random order, and draws each one's replacement from all that are off,
@@ -41,7 +45,7 @@ LATENT_HOT inline void swap_suspects(Explanation& state, Random& random, Index m
                                      Vector<double>* tally = nullptr) {
   if (tally != nullptr) {
     const double total = state.weigh_inactive(weights);
-    *tally += (1 / (1 + total)) * weights;
+    add_scaled(1 / (1 + total), weights.data(), tally->data(), weights.size());
   }
   const Index count = std::ssize(state.active());
   for (Index done = 0; done < std::min(most, count); ++done) {
@@ -49,7 +53,7 @@ LATENT_HOT inline void swap_suspects(Explanation& state, Random& random, Index m
     const Index leaving = state.active()[random.below(count - done)];
     state.flip(leaving);
     const double total = state.weigh_inactive(weights);
-    if (tally != nullptr) *tally += (1 / (1 + total)) * weights;
+    if (tally != nullptr) add_scaled(1 / (1 + total), weights.data(), tally->data(), weights.size());
     // Most often it comes back, so it is asked first.
     double rest = random.uniform() * total - std::exchange(weights[leaving], 0);
     Index entering = leaving;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/detail/products.hpp>
 #include <latent/linalg/detail/reductions.hpp>
@@ -16,8 +17,8 @@
 namespace latent::detail {
 
 /// Multiplies row i by scales[i].
-template <class Scales>
-void scale_rows(const Workers& workers, const Scales& scales, Matrix<float>& x) {
+template <class Scales, class Plain>
+void scale_rows(const Workers& workers, const Scales& scales, Plain& x) {
   workers.for_blocks(x.rows(), product_block, [&](Range rows) {
     for (Index i = rows.begin; i < rows.end; ++i)
       set_scaled(static_cast<float>(scales(i)), row_of(x, i), row_of(x, i), x.cols());
@@ -38,28 +39,30 @@ template <Real S>
 SymmetricOperator<float> cooccurrence(const Workers& workers, const SparseSource<S>& counts,
                                       const CorpusSummary& corpus, const Vector<double>& scales) {
   const auto apply = [&](const Matrix<float>& block) {
-    Matrix<float> scaled(block.rows(), block.cols());
+    AlignedMatrix<float> scaled(block.rows(), block.cols());
     workers.for_blocks(block.rows(), product_block, [&](Range words) {
       for (Index w = words.begin; w < words.end; ++w)
         set_scaled(static_cast<float>(scales[w]), row_of(block, w), row_of(scaled, w), block.cols());
     });
-    Matrix<float> sums;
+    AlignedMatrix<float> sums;
     counts.for_each_chunk([&](const SparseView<S>& chunk, Index first) {
-      Matrix<float> documents = product(workers, chunk, scaled);
+      AlignedMatrix<float> documents(chunk.rows(), block.cols());
+      set_sparse_product(workers, chunk, scaled, documents);
       scale_rows(workers, [&](Index i) { return pair_weight(corpus.lengths[first + i]); }, documents);
-      accumulate(workers, transposed_product(workers, chunk, documents), sums);
+      accumulate(workers, sparse_transposed_product<AlignedMatrix<float>>(workers, chunk, documents), sums);
     });
-    if (sums.size() == 0) sums.setZero(block.rows(), block.cols());
+    if (sums.size() == 0) sums = zeros<AlignedMatrix<float>>(workers, block.rows(), block.cols());
     team_of(counts).sum(sums);
+    Matrix<float> image(block.rows(), block.cols());
     workers.for_blocks(block.rows(), product_block, [&](Range words) {
       for (Index w = words.begin; w < words.end; ++w) {
         const auto without_self = [scale = static_cast<float>(scales[w]),
                                    self = static_cast<float>(corpus.self_pairs[w])](const auto& all, const auto& own)
                                       LATENT_INLINE { return scale * (all - self * own); };
-        set_row(row_of(sums, w), sums.cols(), without_self, row_of(sums, w), row_of(scaled, w));
+        set_row(row_of(image, w), sums.cols(), without_self, row_of(sums, w), row_of(scaled, w));
       }
     });
-    return sums;
+    return image;
   };
   return {counts.cols(), apply};
 }

@@ -73,8 +73,13 @@ class FoldIn {
       const Index size = std::ssize(counts_);
       for (Index j = 0; j < width; j += lane_count)
         lanes<Isa>(&mixture_[j]) = lanes<Isa>(&tokens_[j]) + lanes<Isa>(&prior_[j]);
-      for (Index e = 0; e < size; ++e)
-        shares_[e] = counts_[e] / padded_products<Isa>(words_[e], mixture_.data(), width).sum();
+      Quotients<Isa> quotients;
+      for (Index first = 0; first < size; first += quotients.capacity) {
+        const Index count = std::min(quotients.capacity, size - first);
+        for (Index e = 0; e < count; ++e)
+          quotients.set(e, counts_[first + e], padded_products<Isa>(words_[first + e], mixture_.data(), width));
+        std::copy_n(quotients.divide(count), count, &shares_[first]);
+      }
       Lanes<Isa, float> moved = 0;
       for (Index j = 0; j < width; j += lane_count) {
         // Two sums, since each addition waits for the last.

@@ -24,12 +24,12 @@ inline void check_options(const TopicPolishOptions& options) {
 
 /// The topics as V x padded k, each mixed with the corpus's word distribution so that no word is barred from it.
 template <Real S>
-Matrix<float> softened_topics(const Workers& workers, const Matrix<S>& topics, const CorpusSummary& corpus) {
+TopicRows softened_topics(const Workers& workers, const Matrix<S>& topics, const CorpusSummary& corpus) {
   constexpr double softening = 0.1;
   const Vector<double> scales = tabulate(topics.rows(), [&](Index j) {
     return (1 - softening) * inverse_or_zero(sum_over(topics.cols(), [&](Index w) { return topics(j, w); }));
   });
-  Matrix<float> result = zeros<float>(workers, topics.cols(), padded(topics.rows()));
+  TopicRows result = zeros<TopicRows>(workers, topics.cols(), padded(topics.rows()));
   workers.for_blocks(topics.cols(), 256, [&](Range words) {
     for (Index w = words.begin; w < words.end; ++w) {
       // The bound keeps a word of vanishing weight from underflowing in every topic.
@@ -43,10 +43,10 @@ Matrix<float> softened_topics(const Workers& workers, const Matrix<S>& topics, c
 
 /// Each document's tokens by topic (n x padded k), after a few sweeps against fixed topics.
 template <Real S>
-Matrix<float> fold_in_corpus(const Workers& workers, const SparseSource<S>& counts, const Matrix<float>& word_topics,
-                             Index k, const TopicPriors& priors) {
+TopicRows fold_in_corpus(const Workers& workers, const SparseSource<S>& counts, const TopicRows& word_topics, Index k,
+                         const TopicPriors& priors) {
   constexpr Index sweeps = 2;
-  Matrix<float> result(counts.rows(), word_topics.cols());
+  TopicRows result(counts.rows(), word_topics.cols());
   counts.for_each_chunk([&](const SparseView<S>& chunk, Index first) {
     workers.for_blocks(chunk.rows(), 32, [&](Range rows) {
       FoldIn document(k, priors);
@@ -62,8 +62,8 @@ Matrix<float> fold_in_corpus(const Workers& workers, const SparseSource<S>& coun
 }
 
 /// Sets some words' counts from the last two passes' sums. Returns the topics' sizes, then the movement in each.
-inline RowVector<float> update_rows(Range words, const Matrix<float>& latest, const Matrix<float>& previous, float beta,
-                                    Matrix<float>& by_word) {
+inline RowVector<float> update_rows(Range words, const TopicRows& latest, const TopicRows& previous, float beta,
+                                    TopicRows& by_word) {
   const Index width = latest.cols();
   RowVector<float> sums = RowVector<float>::Zero(2 * width);
   at_widest([&]<class Isa>() {
@@ -81,8 +81,8 @@ inline RowVector<float> update_rows(Range words, const Matrix<float>& latest, co
 }
 
 /// Sets the word side of `counts`, and returns the tokens that moved between the last two passes.
-inline double update_words(const Workers& workers, const Matrix<float>& latest, const Matrix<float>& previous,
-                           double beta, double used_words, TopicCounts& counts) {
+inline double update_words(const Workers& workers, const TopicRows& latest, const TopicRows& previous, double beta,
+                           double used_words, TopicCounts& counts) {
   const Index width = latest.cols();
   const Vector<double> sums = workers.sum_blocks(latest.rows(), 256, [&](Range words) {
     const RowVector<float> part = update_rows(words, latest, previous, static_cast<float>(beta), counts.by_word);
@@ -100,8 +100,8 @@ void polish_topics(const Workers& workers, const SparseSource<S>& source, const 
   const double beta = model.priors.beta;
   const auto used_words = static_cast<double>(count_above(corpus.word_counts, 0));
 
-  Matrix<float> word_sums = softened_topics(workers, model.topics, corpus);
-  TopicCounts counts{k, Matrix<float>(word_sums.rows(), word_sums.cols()),
+  TopicRows word_sums = softened_topics(workers, model.topics, corpus);
+  TopicCounts counts{k, TopicRows(word_sums.rows(), word_sums.cols()),
                      fold_in_corpus(workers, source, word_sums, k, model.priors),
                      RowVector<float>::Zero(word_sums.cols())};
   RowVector<double> sizes = column_sums(workers, counts.by_document);
@@ -118,7 +118,7 @@ void polish_topics(const Workers& workers, const SparseSource<S>& source, const 
   report.iterations = 0;
   report.residual = 0;
   while (true) {
-    Matrix<float> latest = collapsed_pass(workers, source, corpus.lengths, model.priors, counts);
+    TopicRows latest = collapsed_pass(workers, source, corpus.lengths, model.priors, counts);
     const double moved_before = report.residual;
     report.residual = update_words(workers, latest, word_sums, beta, used_words, counts) / corpus.tokens;
     word_sums = std::move(latest);

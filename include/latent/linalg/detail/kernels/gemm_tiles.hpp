@@ -140,7 +140,12 @@ void pack_columns(const Strided<const S>& b, Index width, S* panel) {
     for (Index j = 0; j < width; j += size) {
       std::array<const S*, size> columns;
       for (Index i = 0; i < size; ++i) columns[i] = &b(0, std::min(j + i, b.cols - 1));
-      for (Index p = 0; p < whole; p += size) transpose_square<size>(columns, p, panel + p * width + j, width);
+      for (Index p = 0; p < whole; p += size) {
+        Register<S, size> square[size];
+        LATENT_UNROLL for (Index i = 0; i < size; ++i) load_register(square[i], columns[i] + p);
+        transpose(square);
+        LATENT_UNROLL for (Index i = 0; i < size; ++i) store_register(square[i], panel + (p + i) * width + j);
+      }
       for (Index p = whole; p < b.rows; ++p) {
         for (Index i = 0; i < size; ++i) panel[p * width + j + i] = columns[i][p * b.row_step];
       }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <latent/core/detail/hints.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
@@ -71,6 +72,8 @@ class Registers {
   LATENT_IN_EACH_PART(operator/(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] / y.at_[p])
   LATENT_IN_EACH_PART(larger(const Registers& x, const Registers& y), Steps::larger(z.at_[p], x.at_[p], y.at_[p]))
   LATENT_IN_EACH_PART(smaller(const Registers& x, const Registers& y), Steps::smaller(z.at_[p], x.at_[p], y.at_[p]))
+  LATENT_IN_EACH_PART(where_at_least(const Registers& x, const Registers& y, const Registers& value),
+                      Steps::where_at_least(z.at_[p], x.at_[p], y.at_[p], value.at_[p]))
   LATENT_IN_EACH_PART(square(const Registers& x), z.at_[p] = x.at_[p] * x.at_[p])
   LATENT_IN_EACH_PART(abs(const Registers& x), (take_abs<S, Size>(z.at_[p] = x.at_[p])))
   LATENT_IN_EACH_PART(exp(const Registers& x), take_exp<Size>(z.at_[p] = x.at_[p]))
@@ -81,11 +84,15 @@ class Registers {
   LATENT_INLINE void operator-=(const Registers& y) & { *this = *this - y; }
   LATENT_INLINE void operator*=(const Registers& y) & { *this = *this * y; }
 
-  [[nodiscard]] LATENT_INLINE S sum() const {
-    Packet total = at_[0];
-    LATENT_UNROLL for (Index p = 1; p < Parts; ++p) total += at_[p];
-    return fold<false, S, Size>(total);
+  /// The sum of the parts.
+  [[nodiscard]] LATENT_INLINE Registers<S, Size, 1> folded() const {
+    Registers<S, Size, 1> total;
+    total.at_[0] = at_[0];
+    LATENT_UNROLL for (Index p = 1; p < Parts; ++p) total.at_[0] += at_[p];
+    return total;
   }
+
+  [[nodiscard]] LATENT_INLINE S sum() const { return fold<false, S, Size>(folded().at_[0]); }
 
   [[nodiscard]] LATENT_INLINE S largest() const {
     Packet peak = at_[0];
@@ -94,6 +101,9 @@ class Registers {
   }
 
  private:
+  template <Real, Index, Index>
+  friend class Registers;
+
   alignas(Size * sizeof(S)) Packet at_[Parts];  // std::array would drop the vector attributes
 };
 
@@ -128,11 +138,45 @@ LATENT_INLINE inline Lanes<Isa, S, Count> lanes(const S* first) {
   return Lanes<Isa, S, Count>::load(first);
 }
 
+/// Divides a few numbers, each by the sum across some lanes. Together that is several times as fast as one by one.
+template <class Isa>
+class Quotients {
+ public:
+  static constexpr Index capacity = 32;
+
+  LATENT_INLINE void set(Index i, float dividend, const Lanes<Isa, float>& terms) {
+    values_[i] = dividend;
+    terms.folded().store(&terms_[i * size]);
+  }
+
+  /// The first `count` must have been set. The result lasts until the next call.
+  LATENT_INLINE const float* divide(Index count) {
+    for (Index i = count; i % size != 0; ++i) set(i, 0, 1);
+    for (Index first = 0; first < count; first += size) {
+      Register<float, size> sums[size];
+      LATENT_UNROLL for (Index i = 0; i < size; ++i) load_register(sums[i], &terms_[(first + i) * size]);
+      sum_each(sums);
+      Register<float, size> values;
+      load_register(values, &values_[first]);
+      values /= sums[0];
+      store_register(values, &quotients_[first]);
+    }
+    return quotients_.data();
+  }
+
+ private:
+  static constexpr Index size = register_size<Isa, float>;
+
+  alignas(64) std::array<float, capacity * size> terms_;
+  alignas(64) std::array<float, capacity> values_;
+  alignas(64) std::array<float, capacity> quotients_;
+};
+
 /// The dot product of two padded rows, but for the sum across the lanes.
 template <class Isa, Real S>
 LATENT_INLINE inline Lanes<Isa, S> padded_products(const S* x, const S* y, Index width) {
   Lanes<Isa, S> sum = lanes<Isa>(x) * lanes<Isa>(y);
-  for (Index j = lane_count; j < width; j += lane_count) sum += lanes<Isa>(x + j) * lanes<Isa>(y + j);
+  LATENT_ALONG_ROW for (Index j = lane_count; j < width; j += lane_count) sum += lanes<Isa>(x + j) * lanes<Isa>(y + j);
   return sum;
 }
 

@@ -43,19 +43,33 @@ LATENT_INLINE inline void store_register(const R& from, S* to) {
   *reinterpret_cast<typename RegisterOf<S, sizeof(R) / sizeof(S)>::InMemory*>(to) = from;
 }
 
+#ifdef __GNUC__
+#define LATENT_CONVERTED(x, Type) __builtin_convertvector(x, Type)
+#else
+#define LATENT_CONVERTED(x, Type) Type(x)
+#endif
+
 /// g++ takes these apart lane by lane, unless the function that holds them is itself compiled for their width.
-#define LATENT_WHOLE_REGISTER_STEPS(attributes)                   \
-  template <class R, class S>                                     \
-  attributes static void broadcast(R& to, S x) {                  \
-    to = x - R{};                                                 \
-  }                                                               \
-  template <class R>                                              \
-  attributes static void larger(R& to, const R& x, const R& y) {  \
-    to = x < y ? y : x;                                           \
-  }                                                               \
-  template <class R>                                              \
-  attributes static void smaller(R& to, const R& x, const R& y) { \
-    to = y < x ? y : x;                                           \
+#define LATENT_WHOLE_REGISTER_STEPS(attributes)                                          \
+  template <class R, class S>                                                            \
+  attributes static void broadcast(R& to, S x) {                                         \
+    to = x - R{};                                                                        \
+  }                                                                                      \
+  template <class R, class Narrow>                                                       \
+  attributes static void widen(R& to, const Narrow& x) {                                 \
+    to = LATENT_CONVERTED(x, R);                                                         \
+  }                                                                                      \
+  template <class R>                                                                     \
+  attributes static void where_at_least(R& to, const R& x, const R& y, const R& value) { \
+    to = x >= y ? value : R{};                                                           \
+  }                                                                                      \
+  template <class R>                                                                     \
+  attributes static void larger(R& to, const R& x, const R& y) {                         \
+    to = x < y ? y : x;                                                                  \
+  }                                                                                      \
+  template <class R>                                                                     \
+  attributes static void smaller(R& to, const R& x, const R& y) {                        \
+    to = y < x ? y : x;                                                                  \
   }
 
 template <std::size_t Bytes>
@@ -74,7 +88,21 @@ struct Whole<64> {
   LATENT_WHOLE_REGISTER_STEPS(LATENT_FOR_AVX512)
 };
 #endif
+#undef LATENT_CONVERTED
 #undef LATENT_WHOLE_REGISTER_STEPS
+
+/// Loads a register of doubles from floats or doubles.
+template <class R, Real S>
+LATENT_INLINE inline void load_widened(R& to, const S* from) {
+  constexpr Index size = sizeof(R) / sizeof(double);
+  Register<S, size> narrow;
+  load_register(narrow, from);
+  if constexpr (size == 1 || std::is_same_v<S, double>) {
+    to = narrow;
+  } else {
+    Whole<sizeof(R)>::widen(to, narrow);
+  }
+}
 
 /// The sum of a register's numbers, or the largest, by halving it.
 template <bool Largest, class S, Index Size>
@@ -157,21 +185,32 @@ LATENT_INLINE inline void interleave(const R& x, const R& y, R& low, R& high, st
 #endif
 }
 
-/// Copies a square of numbers, with rows from from[i] + offset becoming columns of `to`.
-template <Index Size, Real S>
-LATENT_INLINE inline void transpose_square(const std::array<const S*, Size>& from, Index offset, S* to, Index to_step) {
-  Register<S, Size> rows[Size];  // std::array would drop the vector attributes
-  LATENT_UNROLL for (Index i = 0; i < Size; ++i) load_register(rows[i], from[i] + offset);
+/// Transposes a square of numbers, a register to each row.
+template <class R, std::size_t Size>
+LATENT_INLINE inline void transpose(R (&rows)[Size]) {
   if constexpr (Size > 1) {
-    constexpr int rounds = std::countr_zero(unsigned{Size});
+    constexpr int rounds = std::countr_zero(Size);
     LATENT_UNROLL for (int round = 0; round < rounds; ++round) {
-      Register<S, Size> next[Size];
-      LATENT_UNROLL for (Index i = 0; i < Size / 2; ++i)
+      R next[Size];
+      LATENT_UNROLL for (std::size_t i = 0; i < Size / 2; ++i)
           interleave(rows[i], rows[i + Size / 2], next[2 * i], next[2 * i + 1], std::make_index_sequence<Size>());
-      LATENT_UNROLL for (Index i = 0; i < Size; ++i) rows[i] = next[i];
+      LATENT_UNROLL for (std::size_t i = 0; i < Size; ++i) rows[i] = next[i];
     }
   }
-  LATENT_UNROLL for (Index i = 0; i < Size; ++i) store_register(rows[i], to + i * to_step);
+}
+
+/// Leaves each register's sum in one lane of the first. That takes three steps a register, however wide they are.
+template <class R, std::size_t Size, std::size_t Half = Size / 2>
+LATENT_INLINE inline void sum_each(R (&rows)[Size]) {
+  if constexpr (Half > 0) {
+    LATENT_UNROLL for (std::size_t i = 0; i < Half; ++i) {
+      R low;
+      R high;
+      interleave(rows[i], rows[i + Half], low, high, std::make_index_sequence<Size>());
+      rows[i] = low + high;
+    }
+    sum_each<R, Size, Half / 2>(rows);
+  }
 }
 
 }  // namespace latent::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+
 #include <latent/core/detail/hints.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
@@ -101,17 +101,18 @@ LATENT_INLINE inline void add_products(const S* x, const S* y, S* z, Index width
 }
 
 /// y += x, in double.
-inline void add_widened(const double* x, double* y, Index width) { add_scaled(1.0, x, y, width); }
-
-template <std::same_as<float> S>
+template <Real S>
 void add_widened(const S* x, double* y, Index width) {
   at_widest([=]<class Isa>() {
-    constexpr Index count = 8;
+    constexpr Index size = register_size<Isa, double>;
     Index j = 0;
-    for (; j + count <= width; j += count) {
-      std::array<double, count> wide;
-      for (Index i = 0; i < count; ++i) wide[i] = x[j + i];
-      lanes<Isa, count>(y + j) += lanes<Isa, count>(wide.data());
+    for (; j + size <= width; j += size) {
+      Register<double, size> sum;
+      Register<double, size> term;
+      load_register(sum, y + j);
+      load_widened(term, x + j);
+      sum += term;
+      store_register(sum, y + j);
     }
     for (; j < width; ++j) y[j] += x[j];
   });

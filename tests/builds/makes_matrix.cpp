@@ -1,0 +1,3 @@
+#include <latent/core/types.hpp>
+
+latent::Matrix<double> made_elsewhere() { return latent::Matrix<double>::Ones(3, 3); }
