@@ -4,7 +4,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build=.build/release
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
-library_packages=(g++ cmake ninja-build ccache libeigen3-dev)
+library_packages=(g++ cmake ninja-build libeigen3-dev)
 example_packages=(libcli11-dev zlib1g-dev libutf8proc-dev libstb-dev libopenmpi-dev openmpi-bin)
 
 # Installs the Debian packages that are missing. Without apt, or the right to use it, CMake fetches the libraries.
@@ -27,7 +27,6 @@ configure() {
   local folder=$1
   shift
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
-  if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD; fi
   cmake -S . -B "$folder" -DLATENT_WERROR="${LATENT_WERROR:-OFF}" "$@" >/dev/null
 }
 

@@ -30,27 +30,41 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   endif()
 endif()
 
+# A target whose precompiled header others reuse. It has none of ours, so that an edit does not rebuild it.
+function(latent_precompile target)
+  file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp")
+  target_link_libraries(${target} PRIVATE latent_program)
+  target_precompile_headers(${target} PRIVATE <Eigen/Core> <Eigen/SparseCore> <chrono> <filesystem> <fstream> <functional>
+                                              <iostream> <map> <memory> <mutex> <ranges> <thread> <variant> ${ARGN})
+endfunction()
+
+latent_precompile(library_headers)
+set_target_properties(library_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)
 foreach(module IN LISTS latent_modules)
   target_link_libraries(latent_${module} PRIVATE latent_program)
+  target_precompile_headers(latent_${module} REUSE_FROM library_headers)
 endforeach()
 
-# Links the compiled modules that these sources include, themselves or through the headers beside them.
-function(latent_link_modules target scope)
+# Makes a target one unity unit, so that Eigen is compiled and linted once, and links the compiled modules that its
+# sources include, themselves or through a header beside them.
+function(latent_set_up_program target scope)
   set(files)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(GET source PARENT_PATH folder)
-    file(GLOB headers "${folder}/*.hpp")
-    list(APPEND files "${source}" ${headers})
+    file(STRINGS "${source}" headers REGEX "^#include \"")
+    list(TRANSFORM headers REPLACE "^#include \"(.*/)?(.*)\".*" "${folder}/\\2")
+    file(GLOB headers ${headers} "${source}")
+    list(APPEND files ${headers})
   endforeach()
   latent_modules_used_by(modules ${files})
   list(TRANSFORM modules PREPEND latent::compiled_)
   target_link_libraries(${target} ${scope} latent_program ${modules})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# A program made of one unity unit: Eigen is then compiled and linted once, not once a file.
 function(latent_add_program target)
   add_executable(${target} ${ARGN})
-  latent_link_modules(${target} PRIVATE ${ARGN})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  latent_set_up_program(${target} PRIVATE ${ARGN})
 endfunction()

@@ -21,5 +21,3 @@ if [[ $(compile -dumpmachine) == x86_64*linux* ]]; then
   (($(LATENT_INSTRUCTION_SET=sse9 "$folder/same" 2>&1 | grep -c 'must be baseline, avx2 or avx512') == 1))
   [[ $(LATENT_INSTRUCTION_SET=baseline "$folder/same") == baseline ]]
 fi
-
-compile -fsyntax-only windows_macros.cpp

@@ -18,3 +18,9 @@ endif()
 # Two units, so that a definition that should be inline fails to link.
 add_executable(consumer main.cpp second_unit.cpp)
 target_link_libraries(consumer PRIVATE latent::latent)
+
+# One module shows that the library builds here. The program for all of them need only be one that CMake can plan.
+add_executable(compiled_consumer compiled.cpp)
+target_link_libraries(compiled_consumer PRIVATE latent::compiled_nmf)
+add_executable(whole_consumer EXCLUDE_FROM_ALL main.cpp second_unit.cpp)
+target_link_libraries(whole_consumer PRIVATE latent::compiled)

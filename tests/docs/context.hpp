@@ -2,6 +2,17 @@
 
 // All that the docs' code blocks take for granted.
 #include <iostream>
+#if __has_include(<mpi.h>)
+#include <mpi.h>
+#endif
+
+// The headers must bear the macros of <windows.h>, and leave them standing.
+#define near
+#define far
+#define small char
+#define min(a, b) (((a) < (b)) ? (a) : (b))
+#define max(a, b) (((a) > (b)) ? (a) : (b))
+
 #include <latent/communities.hpp>
 #include <latent/completion.hpp>
 #include <latent/dictionary.hpp>
@@ -16,6 +27,7 @@
 #include <latent/noisy_or.hpp>
 #include <latent/probability.hpp>
 #include <latent/robust.hpp>
+#include <latent/sos.hpp>
 #include <latent/superresolution.hpp>
 #include <latent/synthetic.hpp>
 #include <latent/tensor.hpp>
@@ -24,6 +36,15 @@
 #if __has_include(<mpi.h>)
 #include <latent/mpi.hpp>
 #endif
+
+#if !defined(near) || !defined(far) || !defined(small) || !defined(min) || !defined(max)
+#error "a macro was not restored"
+#endif
+#undef near
+#undef far
+#undef small
+#undef min
+#undef max
 
 extern latent::Index d, k, n, row, column;
 extern latent::Vector<double> leaks, priors, samples, their_weights, values;

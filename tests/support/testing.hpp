@@ -1,12 +1,5 @@
 #pragma once
 
-#if __has_include(<catch2/catch_test_macros.hpp>)
-#include <catch2/catch_template_test_macros.hpp>
-#include <catch2/catch_test_macros.hpp>
-#else
-#include <catch2/catch.hpp>
-#endif
-
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -15,6 +8,8 @@
 #include <limits>
 #include <random>
 #include <string>
+
+#include "support/catch.hpp"
 
 /// Checks that an expression throws `InvalidInput` with `text` in its message.
 #define CHECK_REJECTS(text, ...)                                                 \
