@@ -28,7 +28,7 @@ function(latent_compile_module module)
   target_compile_definitions(latent_${module} PUBLIC LATENT_COMPILED)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
     # A project that names no type of build still gets fast fits. -O3 would only compile more slowly.
-    target_compile_options(latent_${module} PRIVATE $<$<OR:$<CONFIG:>,$<CONFIG:Release>>:-O2>)
+    target_compile_options(latent_${module} PRIVATE $<$<OR:$<CONFIG:>,$<CONFIG:Release>>:-O2> $<$<CONFIG:>:-DNDEBUG>)
   endif()
   file(GLOB_RECURSE headers "${folder}/*.hpp")
   latent_modules_used_by(others ${headers})

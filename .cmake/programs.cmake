@@ -43,6 +43,7 @@ latent_precompile(library_headers)
 set_target_properties(library_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)
 foreach(module IN LISTS latent_modules)
   target_link_libraries(latent_${module} PRIVATE latent_program)
+  set_target_properties(latent_${module} PROPERTIES CXX_EXTENSIONS OFF)
   target_precompile_headers(latent_${module} REUSE_FROM library_headers)
 endforeach()
 

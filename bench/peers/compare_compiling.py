@@ -38,15 +38,16 @@ def source(module: str) -> str:
 def compile_files(modules: list[str], bench: Bench) -> Iterator[Trial]:
     eigen = output_of("pkg-config", "--cflags", "eigen3").split()
 
-    def cost_of(text: str) -> Cost:
+    def cost_of(text: str, *flags: str) -> Cost:
         (bench.folder / "file.cpp").write_text(text + "\n")
-        return bench.child("g++", "-std=c++20", "-O2", "-c", f"-I{ROOT}/include", *eigen, "file.cpp")[0]
+        return bench.child("g++", "-std=c++20", "-O2", "-c", *flags, f"-I{ROOT}/include", *eigen, "file.cpp")[0]
 
     # Every ratio rests on the short first file, so it is compiled beside each of the others.
-    pairs = [(cost_of(EIGEN), cost_of(source(name))) for name in modules]
-    yield Trial("one `Eigen::MatrixXd` product", median_low(base for base, _ in pairs))
-    for name, (_, cost) in zip(modules, pairs, strict=True):
+    pairs = [(cost_of(EIGEN), cost_of(source(name)), cost_of(source(name), "-DLATENT_COMPILED")) for name in modules]
+    yield Trial("one `Eigen::MatrixXd` product", median_low(base for base, _, _ in pairs))
+    for name, (_, cost, linked) in zip(modules, pairs, strict=True):
         yield Trial(f"{name}: `{CALLS[name][1]}`", cost)
+        yield Trial("the same with `latent::compiled`", linked)
 
 
 if __name__ == "__main__":

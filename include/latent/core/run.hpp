@@ -17,7 +17,7 @@ struct Progress {
 
 /// How a call runs: the last member of every options struct.
 struct Run {
-  /// One seed and one build give the same bits at any thread count.
+  /// One seed gives the same bits at any thread count, in one build and with one instruction set.
   std::int64_t seed = 0;
   /// 0 takes OpenMP's default.
   int threads = 0;

@@ -15,10 +15,10 @@ static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "latent needs Eigen 3.4 or later"
 // such a file and freed in a plain one corrupts the heap.
 #if defined(__ELF__)
 // A linker refuses a name that is thread-local in one file and not in another, and prints it.
+// NOLINTBEGIN(bugprone-macro-parentheses, misc-definitions-in-headers): weak definitions
 #define LATENT_SAME_IN_ALL_FILES(storage, name) [[gnu::weak, gnu::used]] storage char name = 0
 
 extern "C" {
-// NOLINTBEGIN(misc-definitions-in-headers, readability-identifier-naming): weak, and meant to be read as a message
 #if EIGEN_DEFAULT_ALIGN_BYTES > 16
 LATENT_SAME_IN_ALL_FILES(thread_local, latent_needs_the_same_march_and_mavx_flags_in_all_files);
 #else
@@ -34,8 +34,8 @@ LATENT_SAME_IN_ALL_FILES(, latent_needs_the_same_march_and_fsanitize_flags_in_al
 #else
 LATENT_SAME_IN_ALL_FILES(thread_local, latent_needs_the_same_march_and_fsanitize_flags_in_all_files);
 #endif
-// NOLINTEND(misc-definitions-in-headers, readability-identifier-naming)
 }
+// NOLINTEND(bugprone-macro-parentheses, misc-definitions-in-headers)
 #undef LATENT_SAME_IN_ALL_FILES
 #elif defined(_MSC_VER)
 #pragma detect_mismatch("latent_needs_the_same_arch_flag_in_all_files", EIGEN_MAKESTRING(EIGEN_DEFAULT_ALIGN_BYTES))

@@ -43,7 +43,7 @@ namespace detail::erased {
 template <Real S>
 Whitening<S> whiten(const Matrix<double>& moment, Index k, const EigenOptions& options) {
   const Workers workers(options.run);
-  const Matrix<S> m = moment.cast<S>();
+  const Matrix<S>& m = moment.cast<S>();
   check_not_empty("the moment", m);
   check_entries(workers, "the moment", m, Sign::any);
   require(m.rows() == m.cols() && (m - m.transpose()).cwiseAbs().maxCoeff() <= 1e-5 * m.cwiseAbs().maxCoeff(),

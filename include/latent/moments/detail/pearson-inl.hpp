@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <latent/core/detail/checks.hpp>
 #include <latent/linalg/detail/dense_reader.hpp>
 #include <latent/moments/detail/pearson.hpp>
 #include <latent/moments/pearson.hpp>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/detail/checks.hpp>
 #include <latent/core/detail/descending.hpp>
 #include <latent/core/detail/pick_rows.hpp>
 #include <latent/core/random.hpp>

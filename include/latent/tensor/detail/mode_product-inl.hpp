@@ -10,7 +10,7 @@ namespace latent::detail::erased {
 template <Real S>
 Tensor<S> mode_product(const TensorView<S>& t, const Matrix<double>& matrix, Index mode, const Run& run) {
   const Workers workers(run);
-  const Matrix<S> m = matrix.cast<S>();
+  const Matrix<S>& m = matrix.cast<S>();
   check_shape(t.shape(), 1);
   check_mode(mode, t.shape());
   check_not_empty("M", m);

@@ -60,6 +60,7 @@ class Registers {
     LATENT_UNROLL for (Index p = 0; p < Parts; ++p) store_register(at_[p], first + p * Size);
   }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a statement
 #define LATENT_IN_EACH_PART(signature, statement)              \
   LATENT_INLINE friend Registers signature {                   \
     LATENT_MAY_FUSE Registers z;                               \
@@ -79,6 +80,7 @@ class Registers {
   LATENT_IN_EACH_PART(exp(const Registers& x), take_exp<Size>(z.at_[p] = x.at_[p]))
   LATENT_IN_EACH_PART(log(const Registers& x), take_log<Size>(z.at_[p] = x.at_[p]))
 #undef LATENT_IN_EACH_PART
+  // NOLINTEND(bugprone-macro-parentheses)
 
   LATENT_INLINE void operator+=(const Registers& y) & { *this = *this + y; }
   LATENT_INLINE void operator-=(const Registers& y) & { *this = *this - y; }

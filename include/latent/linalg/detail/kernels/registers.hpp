@@ -33,14 +33,17 @@ struct RegisterOf<S, 1> {
 template <class S, Index Size>
 using Register = typename RegisterOf<S, Size>::Type;
 
+template <class R, class S>
+inline constexpr Index numbers_in = sizeof(R) / sizeof(S);  // NOLINT(bugprone-sizeof-expression): R may be S
+
 template <class R, Real S>
 LATENT_INLINE inline void load_register(R& to, const S* from) {
-  to = *reinterpret_cast<const typename RegisterOf<S, sizeof(R) / sizeof(S)>::InMemory*>(from);
+  to = *reinterpret_cast<const typename RegisterOf<S, numbers_in<R, S>>::InMemory*>(from);
 }
 
 template <class R, Real S>
 LATENT_INLINE inline void store_register(const R& from, S* to) {
-  *reinterpret_cast<typename RegisterOf<S, sizeof(R) / sizeof(S)>::InMemory*>(to) = from;
+  *reinterpret_cast<typename RegisterOf<S, numbers_in<R, S>>::InMemory*>(to) = from;
 }
 
 #ifdef __GNUC__
@@ -49,6 +52,7 @@ LATENT_INLINE inline void store_register(const R& from, S* to) {
 #define LATENT_CONVERTED(x, Type) Type(x)
 #endif
 
+// NOLINTBEGIN(bugprone-macro-parentheses): attributes
 /// g++ takes these apart lane by lane, unless the function that holds them is itself compiled for their width.
 #define LATENT_WHOLE_REGISTER_STEPS(attributes)                                          \
   template <class R, class S>                                                            \
@@ -90,11 +94,12 @@ struct Whole<64> {
 #endif
 #undef LATENT_CONVERTED
 #undef LATENT_WHOLE_REGISTER_STEPS
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Loads a register of doubles from floats or doubles.
 template <class R, Real S>
 LATENT_INLINE inline void load_widened(R& to, const S* from) {
-  constexpr Index size = sizeof(R) / sizeof(double);
+  constexpr Index size = numbers_in<R, double>;
   Register<S, size> narrow;
   load_register(narrow, from);
   if constexpr (size == 1 || std::is_same_v<S, double>) {
