@@ -22,7 +22,7 @@ struct HmmOptions {
 
 namespace detail::erased {
 
-LATENT_LINKED Hmm fit_hmm(Sequences sequences, Index k, const HmmOptions& options);
+LATENT_LINKED Hmm fit_hmm(const Sequences& sequences, Index k, const HmmOptions& options);
 
 LATENT_LINKED Hmm polish_hmm(const Sequences& sequences, Hmm start, const HmmOptions& options);
 

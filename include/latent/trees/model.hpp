@@ -31,6 +31,7 @@ struct LatentTree {
   [[nodiscard]] Index states() const { return root_distribution.size(); }
 };
 
+/// Each node's children; a leaf has none.
 inline std::vector<std::vector<Index>> children_of(const LatentTree& tree) {
   std::vector<std::vector<Index>> children(tree.root() + 1);
   for (Index v = 0; v < tree.root(); ++v) children[tree.parents[v]].push_back(v);

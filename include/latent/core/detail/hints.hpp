@@ -8,19 +8,17 @@
 /// `LATENT_HOT` marks a hot scalar function: in a large program g++ runs out of its budget for inlining, and would make
 /// a call for each step. `LATENT_COLD` marks one that is compiled for size. `LATENT_INLINE` marks a function or lambda
 /// that a kernel calls, so that it is compiled for the kernel's instruction set. `LATENT_UNROLL` marks a short loop
-/// over values that must stay in registers, and `LATENT_ALONG_ROW` one over a row of a few lanes.
+/// over values that must stay in registers.
 #ifdef __GNUC__
 #define LATENT_HOT [[gnu::flatten, gnu::noinline]]
 #define LATENT_COLD [[gnu::cold, gnu::noinline]]
 #define LATENT_INLINE __attribute__((always_inline))
 #define LATENT_UNROLL _Pragma("GCC unroll 24")
-#define LATENT_ALONG_ROW _Pragma("GCC unroll 4")
 #else
 #define LATENT_HOT
 #define LATENT_COLD
 #define LATENT_INLINE
 #define LATENT_UNROLL
-#define LATENT_ALONG_ROW
 #endif
 
 namespace latent::detail {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <cmath>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
@@ -24,7 +25,9 @@ struct Codebook {
     }
     columns.setZero(atoms.cols(), padded(m));
     columns.leftCols(m) = atoms.transpose().cast<W>();
-    if (m <= most_tabulated_atoms) gram = multiply(columns.transpose(), columns);
+    if (m > most_tabulated_atoms) return;
+ gram = {columns.cols(), columns.cols()};
+ set_product(gram.matrix(), columns.transpose(), columns);
   }
 
   /// What each given atom was divided by.
@@ -32,7 +35,7 @@ struct Codebook {
   bool equalized;
   /// d x atoms.
   Matrix<W> columns;
-  Matrix<W> gram;
+  AlignedMatrix<W> gram;
 };
 
 /// The atoms' dot products, over the entries that one signal has.

@@ -26,7 +26,7 @@ class LassoPath {
   void follow(W* correlations, const CodingLimits<W>& limits) {
     const Index width = overlaps_.width();
     correlations_ = correlations;
-    penalty_ = at_widest([&]<class Isa>() { return lane_peaks<Isa>(correlations, width).largest(); });
+    penalty_ = at_widest([&]<class Isa>() { return Peak<Isa, W>(correlations, width).size(); });
     barred_.assign(width, false);
     W error = 1;
     // The bound is only against cycles that rounding might make.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <latent/linalg/detail/aligned_matrix.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <latent/core/detail/checks.hpp>
@@ -76,16 +78,18 @@ template <Real S, Real W>
 CodeBlock<S> encode_block(const Codebook<W>& book, const RowBlock& block, const CodingRule& rule) {
   const EncodeOptions& options = rule.options;
   const Index sparsity = std::min(rule.sparsity, book.units.size());
-  Matrix<double> signals = block.x.transpose();
+  Matrix<double> signals = scratch_matrix(block.x.cols(), block.x.rows());
+ signals = block.x.transpose();
   const Matrix<W> seen = options.missing ? take_gaps<W>(signals) : Matrix<W>();
   check_block("X", signals, Sign::any, block.first);
   const Vector<double> lengths = normalize_rows(signals);
-  Matrix<W> correlations = multiply(signals, book.columns);
+  AlignedMatrix<W> correlations(signals.rows(), book.columns.cols());
+ set_product(correlations.matrix(), signals, book.columns);
 
   Overlaps<W> overlaps(book);
   Selection<W> chosen(sparsity, overlaps.width());
   LassoPath<W> lasso(overlaps, chosen, signals.cols());
-  Vector<W> room(2 * overlaps.width());
+  AlignedMatrix<W> room(2, overlaps.width());
   const double penalty = options.penalty / (book.equalized ? 1 : book.units[0]);
   const double least_share = std::max<double>(rule.least_share, 4 * CodingLimits<W>::rounding);
   CodeBlock<S> codes;
@@ -109,8 +113,9 @@ CodeBlock<S> encode_block(const Codebook<W>& book, const RowBlock& block, const 
     }
     drop_zeros(chosen);
     codes.add(chosen, overlaps, lengths[i]);
-  }
-  return codes;
+ }
+ recycle(signals);
+ return codes;
 }
 
 /// Codes in S, worked out in W.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/dictionary/detail/coded_batch.hpp>
 #include <latent/dictionary/model.hpp>
 #include <latent/linalg/detail/gemm.hpp>
@@ -31,14 +32,15 @@ template <class Function>
 Matrix<double> residual_pull(const Workers& workers, const CodedBatch& batch, const Function& f) {
   const Index d = batch.residuals.cols();
   return workers.sum_blocks(batch.residuals.rows(), 16 * batch.atom_count(), [&](Range rows) {
-    Matrix<double> sum = Matrix<double>::Zero(batch.atom_count(), d);
-    std::vector<double> factors(d);
+    AlignedMatrix<double> sum(batch.atom_count(), d);
+ sum.matrix().setZero();
+ std::vector<double> factors(d);
     for (Index i = rows.begin; i < rows.end; ++i) {
       const auto [atoms, values, size] = batch.codes().row(i);
       for (Index e = 0; e < size; ++e) factors[e] = batch.weights[i] * f(values[e]);
       scatter_row(Entries<double, int>{atoms, factors.data(), size}, &batch.residuals(i, 0), d, sum.data());
-    }
-    return sum;
+ }
+ return Matrix<double>(sum.matrix());
   });
 }
 
@@ -53,10 +55,10 @@ inline UpdateSums mod_sums(const Workers& workers, const CodedBatch& batch) {
   Matrix<double> normal = Matrix<double>::Zero(batch.atom_count(), batch.atom_count());
   workers.for_each(batch.atom_count(), [&](Index j) {
     const auto [signals, values, size] = batch.users(j);
-    for (Index e = 0; e < size; ++e) {
-      const auto partners = batch.codes().row(signals[e]);
+    double* const row = row_of(normal, j);
+ for (Index e = 0; e < size; ++e) { const auto partners = batch.codes().row(signals[e]);
       const double factor = batch.weights[signals[e]] * values[e];
-      for (Index p = 0; p < partners.size; ++p) normal(j, partners.columns[p]) += factor * partners.values[p];
+      for (Index p = 0; p < partners.size; ++p) row[partners.columns[p]] += factor * partners.values[p];
     }
     // Atoms that are only ever used together would otherwise fly apart.
     normal(j, j) *= 1 + 1e-3;

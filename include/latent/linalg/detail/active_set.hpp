@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <algorithm>
 #include <cmath>
 #include <latent/core/detail/entrywise.hpp>
@@ -20,7 +21,7 @@ namespace latent::detail {
 class ActiveSet {
  public:
   explicit ActiveSet(Index k)
-      : factor_(Matrix<double>::Zero(k, padded(k))),
+      : factor_(k, padded(k)),
         descent_(padded(k)),
         priority_(padded(k)),
         x_(k),
@@ -28,7 +29,8 @@ class ActiveSet {
         inverse_pivots_(k),
         rotated_(k),
         trial_(k) {
-    support_.reserve(k);
+    std::fill_n(factor_.data(), factor_.size(), 0);
+ support_.reserve(k);
     later_.reserve(k);
   }
 
@@ -112,7 +114,8 @@ class ActiveSet {
       const Index j = support_[t];
       // The latest term comes last, so that the others need not wait for it.
       double rest = rotated_[t];
-      for (Index u = s - 1; u > t; --u) rest -= factor_(t, support_[u]) * trial_[u];
+ const double* const row = row_of(factor_, t);
+ for (Index u = s - 1; u > t; --u) rest -= row[support_[u]] * trial_[u];
       const double target = trial_[t] = rest * inverse_pivots_[t];
       if (target < 0 && x_[j] <= step * (x_[j] - target)) {
         step = x_[j] / (x_[j] - target);
@@ -143,7 +146,7 @@ class ActiveSet {
 
   std::vector<Index> support_;
   std::vector<Index> later_;
-  Matrix<double> factor_;         // row t is column t of L, where G = L L' on the support's rows
+  AlignedMatrix<double> factor_;         // row t is column t of L, where G = L L' on the support's rows
   std::vector<double> descent_;   // c - G z, at the unconstrained minimum z on the support
   std::vector<double> priority_;  // the inverse length, or zero for a variable that may not enter
   std::vector<double> x_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <cstdint>
 #include <latent/core/types.hpp>
 
@@ -15,16 +16,17 @@ class AlignedMatrix {
   AlignedMatrix() = default;
   /// Not initialised.
   AlignedMatrix(Index rows, Index cols)
-      : storage_(rows * cols > 0 ? rows * cols + line / Index{sizeof(S)} : 0), rows_(rows), cols_(cols) {}
+      : storage_(scratch_matrix<S>(rows * cols > 0 ? 1 : 0, rows * cols + line / Index{sizeof(S)})), rows_(rows), cols_(cols), offset_((0 - reinterpret_cast<std::uintptr_t>(storage_.data())) % line / sizeof(S)) {}
   // A copy would lie elsewhere in its line.
   AlignedMatrix(AlignedMatrix&&) noexcept = default;
   AlignedMatrix& operator=(AlignedMatrix&&) noexcept = default;
+ ~AlignedMatrix() { recycle(storage_); }
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
   [[nodiscard]] Index size() const { return rows_ * cols_; }
-  [[nodiscard]] S* data() { return storage_.data() + offset(); }
-  [[nodiscard]] const S* data() const { return storage_.data() + offset(); }
+  [[nodiscard]] S* data() { return storage_.data() + offset_; }
+  [[nodiscard]] const S* data() const { return storage_.data() + offset_; }
   S& operator()(Index i, Index j) { return data()[i * cols_ + j]; }
   const S& operator()(Index i, Index j) const { return data()[i * cols_ + j]; }
 
@@ -40,13 +42,12 @@ class AlignedMatrix {
  private:
   static constexpr Index line = 64;
 
-  [[nodiscard]] std::uintptr_t offset() const {
-    return (0 - reinterpret_cast<std::uintptr_t>(storage_.data())) % line / sizeof(S);
-  }
+  
 
-  Vector<S> storage_;
+  Matrix<S> storage_;
   Index rows_ = 0;
   Index cols_ = 0;
+ std::uintptr_t offset_ = 0;
 };
 
 }  // namespace latent::detail

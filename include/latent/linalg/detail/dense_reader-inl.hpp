@@ -39,7 +39,7 @@ void load_line(const S* from, Index step, const double* shifts, double scale, do
 
 LATENT_LINKED DenseReader::DenseReader(const Workers& workers, DenseSource source, const Vector<double>& weights)
     : workers_(&workers),
-      shared_(std::make_shared<Shared>(Shared{std::move(source), weights})),
+      shared_(std::make_shared<Shared>(std::move(source), weights)),
       place_(team(), rows()),
       origin_(RowVector<double>::Zero(shared_->source.cols())) {
   require(weights.size() == 0 || weights.size() == rows(), "there are ", weights.size(),
@@ -69,11 +69,20 @@ LATENT_LINKED void DenseReader::add_parts(Index count, Index block, Index most_p
   if (count == 0) return;
   const Index part_size =
       block * std::max(least_blocks, divide_up(count, block * std::clamp<Index>(most_parts, 2, 64)));
-  total += workers_->sum_blocks(count, part_size, [&](Range part) {
-    Matrix<double> sum = Matrix<double>::Zero(total.rows(), total.cols());
-    add(part, sum);
-    return sum;
+  Matrix<double> sums(divide_up(count, part_size), total.size());
+  workers_->for_blocks(count, part_size, [&](Range part) {
+    std::list<SpareMatrices> mine;
+    if (const std::scoped_lock lock(shared_->spares_mutex); !shared_->spares.empty()) mine.splice(mine.end(), shared_->spares, shared_->spares.begin());
+    const SpareMatrices::Use use(mine.empty() ? mine.emplace_back() : mine.front());
+    Matrix<double> sum = scratch_matrix(total.rows(), total.cols());
+    add(part, sum.setZero());
+    std::copy_n(sum.data(), sum.size(), row_of(sums, part.begin / part_size));
+    recycle(sum);
+    const std::scoped_lock lock(shared_->spares_mutex);
+    shared_->spares.splice(shared_->spares.begin(), mine);
   });
+  for (Index part = 1; part < sums.rows(); ++part) add_scaled(1.0, row_of(sums, part), sums.data(), total.size());
+  add_scaled(1.0, sums.data(), total.data(), total.size());
 }
 
 LATENT_LINKED Matrix<double> DenseReader::mean(Index height, Index width, const AddBlock& add) const {
@@ -89,10 +98,11 @@ LATENT_LINKED Matrix<double> DenseReader::mean(Index height, Index width, const 
         rows.first = first + begin;
         rows.weights.setOnes(size);
         if (weights.size() > 0) std::copy_n(&weights[rows.first], size, rows.weights.data());
-        rows.x.resize(cols(), size);
+        rows.x = scratch_matrix(cols(), size);
         load_as_columns(chunk, begin, rows.x);
         if (weights.size() > 0) clear_unused(rows);
         add(rows, sum);
+ recycle(rows.x);
       }
     };
     // Each part has a sum of its own, so large sums get few parts, and none is very short.
@@ -115,11 +125,11 @@ LATENT_LINKED Matrix<double> DenseReader::sum(std::span<const Index> picked, Ind
   shared_->source.for_each_chunk([&](const Chunk& chunk, Index first_row) {
     const Index first = place_of(first_row);
     const auto add_part = [&](Range part, Matrix<double>& partial) {
-      Matrix<double> rows;
       for (Index place = first + part.begin; place < first + part.end; place += block) {
-        rows.resize(std::min(block, first + part.end - place), cols());
+        Matrix<double> rows = scratch_matrix(std::min(block, first + part.end - place), cols());
         for (Index i = 0; i < rows.rows(); ++i) load_row(chunk, picked[place + i] - first_row, row_of(rows, i));
         add(rows, place, partial);
+ recycle(rows);
       }
     };
     add_parts(place_of(first_row + rows_in_chunk(chunk)) - first, block, (Index{1} << 22) / (height * width + 1), 1,

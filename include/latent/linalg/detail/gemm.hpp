@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/core/detail/strided.hpp>
 #include <latent/core/views.hpp>
 #include <utility>
@@ -48,7 +49,7 @@ void set_product(C&& c, const A& a, const B& b) {
 
 template <DenseInput A, DenseInput B>
 Matrix<typename B::Scalar> multiply(const A& a, const B& b) {
-  Matrix<typename B::Scalar> c(a.rows(), b.cols());
+  auto c = scratch_matrix<typename B::Scalar>(a.rows(), b.cols());
   set_product(c, a, b);
   return c;
 }

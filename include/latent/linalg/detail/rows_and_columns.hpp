@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <latent/core/detail/entrywise.hpp>
@@ -82,6 +83,13 @@ void multiply_entries(Plain& a, const Plain& by) {
   set_products(a.data(), by.data(), a.data(), a.size());
 }
 
+/// The square of each entry.
+inline Matrix<double> squares_of(const Matrix<double>& a) {
+  Matrix<double> squares = scratch_matrix(a.rows(), a.cols());
+  set_products(a.data(), a.data(), squares.data(), a.size());
+  return squares;
+}
+
 /// A x, for a plain vector of either shape.
 template <class Plain>
 Vector<double> times_vector(const Matrix<double>& a, const Plain& x) {
@@ -140,10 +148,16 @@ template <Real S>
 Vector<double> normalize_rows(Matrix<S>& a) {
   Vector<double> lengths(a.rows());
   for (Index i = 0; i < a.rows(); ++i) {
-    const S peak = std::max(a.row(i).cwiseAbs().maxCoeff(), std::numeric_limits<S>::min());
     S* const row = row_of(a, i);
-    set_scaled(1 / peak, row, row, a.cols());
-    const S length = std::sqrt(dot(row, row, a.cols()));
+ S peak = 1;
+ S square = dot(row, row, a.cols());
+ // Squares may have overflowed, or lost digits to underflow.
+ if (!(square < std::numeric_limits<S>::max() && square > std::sqrt(std::numeric_limits<S>::min()))) {
+ peak = std::max(a.row(i).cwiseAbs().maxCoeff(), std::numeric_limits<S>::min());
+ set_scaled(1 / peak, row, row, a.cols());
+ square = dot(row, row, a.cols());
+ }
+ const S length = std::sqrt(square);
     if (length > 0) set_scaled(1 / length, row, row, a.cols());
     lengths[i] = static_cast<double>(peak) * length;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <array>
 #include <latent/linalg/detail/gemm.hpp>
@@ -53,9 +54,10 @@ LATENT_LINKED void add_weighted_products(const Strided<double>& c, const Strided
                                          const double* weights, const Strided<const double>& b, Part part) {
   // Each entry ends in a sum across the lanes, so GEMM wins unless the rows are long and few.
   if (a.cols < 12 * std::max<Index>(1, std::min(a.rows, b.rows))) {
-    Matrix<double> counted(b.rows, b.cols);
+    Matrix<double> counted = scratch_matrix(b.rows, b.cols);
     for (Index j = 0; j < b.rows; ++j) set_products(&b(j, 0), weights, row_of(counted, j), b.cols);
-    return gemm(c, {}, a, strided<const double>(counted).transposed(), part);
+    gemm(c, {}, a, strided<const double>(counted).transposed(), part);
+ return recycle(counted);
   }
   at_widest([&]<class Isa>() {
     for (Index i = 0; i < c.rows; i += dot_tile_rows<Isa>) {

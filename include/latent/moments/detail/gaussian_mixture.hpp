@@ -1,5 +1,7 @@
 #pragma once
 
+#include <latent/linalg/detail/aligned_matrix.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -65,23 +67,24 @@ struct Spread {
   void squared_distances(const Matrix<double>& x, const double* mean, double* distances) const {
     constexpr Index height = 4;
     const Index d = x.rows();
-    Matrix<double> offsets = Matrix<double>::Zero(d, widest_strip);
-    at_widest([&]<class Isa>() {
+    AlignedMatrix<double> strips(d, widest_strip);
+ at_widest([&, d, offsets = strips.data(), triangle = root.data()]<class Isa>() {
       constexpr Index width = strip_width<Isa>;
       using Strip = Lanes<Isa, double, width>;
       for (Index first = 0; first < x.cols(); first += width) {
         const Index count = std::min(width, x.cols() - first);
         for (Index l = 0; l < d; ++l) {
-          if (count == width) lanes<Isa, width>(&offsets(l, 0)) = lanes<Isa, width>(&x(l, first)) - mean[l];
-          for (Index i = 0; i < count % width; ++i) offsets(l, i) = x(l, first + i) - mean[l];
-        }
+          const double* const row = row_of(x, l) + first;
+ if (count == width) lanes<Isa, width>(offsets + l * width) = lanes<Isa, width>(row) - mean[l];
+ for (Index i = 0; count < width && i < width; ++i) offsets[l * width + i] = i < count ? row[i] - mean[l] : 0;
+ }
         Strip sum = 0;
         // Four rows of the triangle at a time, from the bottom up, so that only the shortest group is ragged.
         for (Index end = d; end > 0; end -= height) {
           std::array<Strip, height> white{0, 0, 0, 0};
           for (Index l = 0; l < end; ++l) {
             LATENT_UNROLL for (Index r = 0; r < height; ++r) {
-              white[r] += root(std::max<Index>(end - 1 - r, 0), l) * lanes<Isa, width>(&offsets(l, 0));
+              white[r] += triangle[std::max<Index>(end - 1 - r, 0) * d + l] * lanes<Isa, width>(offsets + l * width);
             }
           }
           LATENT_UNROLL for (Index r = 0; r < height; ++r) {
@@ -124,7 +127,7 @@ class Densities {
 
   /// The squared Mahalanobis distance of each column from each mean (k x columns).
   [[nodiscard]] Matrix<double> squared_distances(const Matrix<double>& x) const {
-    Matrix<double> distances(means_.rows(), x.cols());
+    Matrix<double> distances = scratch_matrix(means_.rows(), x.cols());
     if (type_ == Covariance::full) {
       for (Index j = 0; j < means_.rows(); ++j)
         spreads_[j].squared_distances(x, row_of(means_, j), row_of(distances, j));
@@ -134,7 +137,11 @@ class Densities {
         type_ == Covariance::spherical ? squared_lengths(x) : RowVector<double>::Zero(x.cols());
     for (Index j = 0; j < means_.rows(); ++j)
       set_affine(precisions_(j, 0), offsets_[j], lengths.data(), row_of(distances, j), x.cols());
-    if (type_ == Covariance::diagonal) add_product(distances, 1, precisions_, Matrix<double>(x.cwiseAbs2()));
+    if (type_ == Covariance::diagonal) {
+ Matrix<double> squares = squares_of(x);
+ add_product(distances, 1, precisions_, squares);
+ recycle(squares);
+ }
     add_product(distances, -2, pulls_, x);
     for (Index j = 0; j < means_.rows(); ++j) {
       // For a narrow component far from the origin, the expanded square has lost its digits.

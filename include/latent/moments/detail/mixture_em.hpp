@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -50,27 +51,30 @@ inline void add_members(const Matrix<double>& by_row, const double* shares, cons
                         double* sums) {
   constexpr double negligible = 1e-20;
   const Index d = by_row.cols();
-  Matrix<double> members(count_where(by_row.rows(), [&](Index i) { return shares[i] > negligible; }), d);
-  for (Index i = 0, place = 0; i < by_row.rows(); ++i) {
+  Matrix<double> members = scratch_matrix(by_row.rows(), d);
+ Index count = 0;
+ for (Index i = 0; i < by_row.rows(); ++i) {
     if (!(shares[i] > negligible)) continue;
     const double share = shares[i] * weights[i];
     sums[0] += share;
     add_scaled(share, row_of(by_row, i), sums + 1, d);
-    set_scaled(std::sqrt(share), row_of(by_row, i), row_of(members, place++), d);
+    set_scaled(std::sqrt(share), row_of(by_row, i), row_of(members, count++), d);
   }
-  const Strided<const double> rows = strided<const double>(members);
+  const Strided<const double> rows = strided<const double>(members).corner(0, 0, count, d);
   gemm<double>({sums + 1 + d, d, d, d, 1}, {}, rows.transposed(), rows, Part::lower);
+ recycle(members);
 }
 
-/// Adds a block to the first rows of `sums`, given each component's responsibilities for it.
-inline void add_to_sums(Covariance type, const RowBlock& block, Matrix<double> shares, Matrix<double>& sums) {
+/// Adds a block to the first rows of `sums`, given each component's responsibilities for it, which it uses up.
+inline void add_to_sums(Covariance type, const RowBlock& block, Matrix<double>& shares, Matrix<double>& sums) {
   const Matrix<double>& x = block.x;
   const Index d = x.rows();
   const Index k = shares.rows();
   if (type == Covariance::full && d > 16) {
-    const Matrix<double> by_row = x.transpose();
+    Matrix<double> by_row = scratch_matrix(x.cols(), d);
+ by_row = x.transpose();
     for (Index j = 0; j < k; ++j) add_members(by_row, row_of(shares, j), block.weights, row_of(sums, j));
-    return;
+ return recycle(by_row);
   }
   const auto add_at = [&](Index column, const Matrix<double>& features) {
     add_weighted_products(strided<double>(sums).corner(0, column, k, features.rows()), shares, block.weights.data(),
@@ -79,7 +83,11 @@ inline void add_to_sums(Covariance type, const RowBlock& block, Matrix<double> s
   for (Index j = 0; j < k; ++j) sums(j, 0) += dot(row_of(shares, j), block.weights.data(), x.cols());
   add_at(1, x);
   if (type == Covariance::spherical) return add_at(1 + d, squared_lengths(x));
-  if (type == Covariance::diagonal) return add_at(1 + d, x.cwiseAbs2());
+  if (type == Covariance::diagonal) {
+ Matrix<double> squares = squares_of(x);
+ add_at(1 + d, squares);
+ return recycle(squares);
+ }
   shares = scaled_columns(std::move(shares), block.weights);
   for (Index j = 0; j < k; ++j)
     add_weighted_products({&sums(j, 1 + d), d, d, d, 1}, x, row_of(shares, j), x, Part::lower);
@@ -133,7 +141,8 @@ inline Expectation expect(const DenseReader& rows, const MixtureRules& rules, In
     sum(k, 0) += inner_product(logs, block.weights);
     for (Index j = 0; kept != nullptr && j <= k; ++j)
       std::copy_n(j < k ? row_of(shares, j) : logs.data(), logs.size(), &(*kept)(j, block.first));
-    add_to_sums(rules.type, block, std::move(shares), sum);
+    add_to_sums(rules.type, block, shares, sum);
+ recycle(shares);
   });
   return {sums.topRows(k), sums(k, 0)};
 }

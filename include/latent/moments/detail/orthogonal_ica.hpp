@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <latent/linalg/detail/dense_reader.hpp>
@@ -72,6 +73,7 @@ inline Matrix<double> tanh_step(const DenseReader& rows, const Sphering& spherin
     add_weighted_products(strided<double>(sum).corner(0, 0, d, u.cols()), block.x, block.weights.data(), scores);
     multiply_entries(scores, scores);
     sum.row(d) += times_vector(scores, block.weights);
+ recycle(scores);
   });
   return sphering(sums.topRows(d)) - scaled_columns(u, tabulate(u.cols(), [&](Index r) { return 1 - sums(d, r); }));
 }
@@ -86,8 +88,8 @@ inline double obliqueness(const DenseReader& rows, const Sphering& sphering, con
   const Index k = rotation.weights.size();
   const Matrix<double> directions = multiply(sphering.map, rotation.factors[0]).transpose();
   const Matrix<double> sums = rows.mean(stretches * k, k, [&](const RowBlock& block, Matrix<double>& sum) {
-    const Matrix<double> y = multiply(directions, block.x);
-    Matrix<double> cubes(k, y.cols());
+    Matrix<double> y = multiply(directions, block.x);
+ Matrix<double> cubes = scratch_matrix(k, y.cols());
     set_row(cubes.data(), y.size(), [](const auto& own) LATENT_INLINE { return own * (square(own) - 3); }, y.data());
     const Index first = rows.place().first + block.first;
     for (Index i = 0, count = 0; i < y.cols(); i += count) {
@@ -96,8 +98,9 @@ inline double obliqueness(const DenseReader& rows, const Sphering& sphering, con
       add_weighted_products(strided<double>(sum).corner(stretch * k, 0, k, k),
                             strided<const double>(y).corner(0, i, k, count), &block.weights[i],
                             strided<const double>(cubes).corner(0, i, k, count));
-    }
-  });
+ }
+ recycle(y, cubes);
+ });
   double total = 0;
   for (Index i = 0; i < k; ++i) {
     for (Index j = 0; j < i; ++j) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -21,7 +22,7 @@ using Features = std::function<Matrix<double>(const Matrix<double>&)>;
 inline constexpr double max_moment_entries = 1 << 24;
 
 inline Matrix<double> with_ones_on_top(const Matrix<double>& columns) {
-  Matrix<double> y(columns.rows() + 1, columns.cols());
+  Matrix<double> y = scratch_matrix(columns.rows() + 1, columns.cols());
   std::copy_n(columns.data(), columns.size(), std::fill_n(y.data(), y.cols(), 1));
   return y;
 }
@@ -30,7 +31,7 @@ inline Matrix<double> with_ones_on_top(const Matrix<double>& columns) {
 constexpr Index pair_place(Index i, Index j) { return std::max(i, j) * (std::max(i, j) + 1) / 2 + std::min(i, j); }
 
 inline Matrix<double> pair_products(const Matrix<double>& y) {
-  Matrix<double> pairs(pair_place(y.rows(), 0), y.cols());
+  Matrix<double> pairs = scratch_matrix(pair_place(y.rows(), 0), y.cols());
   at_widest([&]<class Isa>() {
     for (Index i = 0; i < y.rows(); ++i) {
       for (Index j = 0; j <= i; ++j)
@@ -46,10 +47,11 @@ inline Tensor<double> sample_moment(const DenseReader& rows, const Features& fea
   const Index height = order == 2 ? size : pair_place(size, 0);
   const Index width = order == 4 ? height : size;
   const Matrix<double> sums = rows.mean(height, width, [&](const RowBlock& block, Matrix<double>& sum) {
-    const Matrix<double> y = features(block.x);
-    const Matrix<double> pairs = order == 2 ? Matrix<double>() : pair_products(y);
+    Matrix<double> y = features(block.x);
+ Matrix<double> pairs = order == 2 ? Matrix<double>() : pair_products(y);
     add_weighted_products(strided<double>(sum), order == 2 ? y : pairs, block.weights.data(), order == 4 ? pairs : y,
                           order == 3 ? Part::all : Part::lower);
+ recycle(y, pairs);
   });
   Tensor<double> moment(Shape(order, size));
   const Index last_two = order == 4 ? size * size : size;
@@ -69,7 +71,7 @@ inline Matrix<double> as_square(const Tensor<double>& t) {
 
 /// About the origin.
 inline Matrix<double> second_moment(const DenseReader& rows) {
-  return as_square(sample_moment(rows, [](const Matrix<double>& x) { return x; }, rows.cols(), 2));
+  return as_square(sample_moment(rows, scratch_copy, rows.cols(), 2));
 }
 
 /// Turns a fourth central moment into the cumulant, which independent Gaussian noise does not change.

@@ -65,13 +65,13 @@ class TokenAssigner {
     for (Index first = 0; first < words.size; first += batch) {
       const Entries<S, int> rest = words.from(first);
       const Entries<S, int> next = rest.size > batch ? rest.from(batch) : upcoming;
-      reassign_at_width<Isa, lane_count>(rest, next.size > 0 ? next : rest, document_sums, word_sums.data());
+      reassign_batch<Isa>(rest, next.size > 0 ? next : rest, document_sums, word_sums.data());
     }
   }
 
  private:
   static constexpr Index batch = Quotients<Baseline>::capacity;
-  static constexpr Index any_width = 0;
+  
   enum Row : std::uint8_t {
     inverse_sizes_row,
     floor_row,     // alpha / (Nk + V beta)
@@ -79,67 +79,54 @@ class TokenAssigner {
     own_rows
   };
 
-  /// Rows of up to four registers have kernels of their own, without the inner loops.
-  template <class Isa, Index Width, Real S>
-  LATENT_INLINE void reassign_at_width(Entries<S, int> words, Entries<S, int> next, float* document_sums,
-                                       float* word_sums) {
-    if constexpr (Width > 4 * register_size<Isa, float> || std::same_as<Isa, Baseline>) {
-      reassign_batch<Isa, any_width>(words, next, document_sums, word_sums);
-    } else if (width_ == Width) {
-      reassign_batch<Isa, Width>(words, next, document_sums, word_sums);
-    } else {
-      reassign_at_width<Isa, Width + lane_count>(words, next, document_sums, word_sums);
-    }
-  }
-
-  /// Two of the three steps end in a sum and a division for each word, which a batch has done together.
-  template <class Isa, Index Width, Real S>
-  LATENT_INLINE void reassign_batch(Entries<S, int> words, Entries<S, int> next, float* document_sums,
-                                    float* word_sums) {
-    using Values = Lanes<Isa, float>;
+  /// Two of the three steps end in a sum and a division for each word, which a batch has done together. Within a step,
+  /// a panel of each of the document's own rows stays in registers.
+  template <class Isa, Real S>
+  void reassign_batch(Entries<S, int> words, Entries<S, int> next, float* document_sums, float* word_sums) {
+    Isa::run([this, words, next, document_sums, word_sums]<class>() {
     const Index size = std::min(batch, words.size);
-    const Index width = Width == any_width ? width_ : Width;
-    const Values beta = static_cast<float>(priors_.beta);
+    const Index width = width_;
     const float* const by_word = counts_.by_word.data();
-    const float* const inverse_sizes = row_of(own_, inverse_sizes_row);
-    const float* const floor = row_of(own_, floor_row);
-    const float* const affinity = row_of(own_, affinity_row);
     float* const assignments = assignments_.data();
     Quotients<Isa> quotients;
-    for (Index e = 0; e < size; ++e) {
-      quotients.set(e, one_token(static_cast<float>(words.values[e])),
-                    padded_products<Isa>(by_word + words.columns[e] * width, affinity, width));
-    }
-    const float* scales = quotients.divide(size);
-    for (Index e = 0; e < size; ++e) {
-      const Index offset = words.columns[e] * width;
-      const Index next_offset = next.columns[std::min(e, next.size - 1)] * width;
-      const Values scale = scales[e];
-      Values total = 0;
-      LATENT_ALONG_ROW for (Index j = 0; j < width; j += lane_count) {
-        // The arithmetic here hides the wait for the rows that the next step and the next batch need.
-        prefetch(word_sums + offset + j);
-        prefetch(by_word + next_offset + j);
-        const Values word = lanes<Isa>(by_word + offset + j);
-        const Values own = scale * word * lanes<Isa>(affinity + j);
-        const Values g = larger(word - own, beta) *
-                         larger(lanes<Isa>(affinity + j) - own * lanes<Isa>(inverse_sizes + j), lanes<Isa>(floor + j));
-        lanes<Isa>(assignments + e * width + j) = g;
-        total += g;
-      }
-      quotients.set(e, static_cast<float>(words.values[e]), total);
-    }
-    scales = quotients.divide(size);
-    for (Index j = 0; j < width; j += lane_count) {
-      Values document = lanes<Isa>(document_sums + j);
+    in_panels<Isa>(width, [&]<class Values>(Index j) LATENT_INLINE {
+      const Values affinity = Values::load(&own_(affinity_row, j));
+      for (Index e = 0; e < size; ++e) quotients.add(e, Values::load(by_word + words.columns[e] * width + j) * affinity, j == 0);
+    });
+    const float* scales = quotients.divide(size, [&](Index e) { return one_token(static_cast<float>(words.values[e])); });
+    in_panels<Isa>(width, [&]<class Values>(Index j) LATENT_INLINE {
+      const Values beta = static_cast<float>(priors_.beta);
+      const Values affinity = Values::load(&own_(affinity_row, j));
+      const Values inverse_sizes = Values::load(&own_(inverse_sizes_row, j));
+      const Values floor = Values::load(&own_(floor_row, j));
       for (Index e = 0; e < size; ++e) {
-        const Values g = lanes<Isa>(assignments + e * width + j);
+        const Index place = words.columns[e] * width + j;
+        const Index next_place = next.columns[std::min(e, next.size - 1)] * width + j;
+        // The arithmetic here hides the wait for the rows that the next step and the next batch need.
+        LATENT_UNROLL for (Index line = 0; line < Values::count; line += lane_count) {
+          prefetch(word_sums + place + line);
+          prefetch(by_word + next_place + line);
+        }
+        const Values word = Values::load(by_word + place);
+        const Values own = scales[e] * word * affinity;
+        const Values g = larger(word - own, beta) * larger(affinity - own * inverse_sizes, floor);
+        g.store(assignments + e * width + j);
+        quotients.add(e, g, j == 0);
+      }
+    });
+    scales = quotients.divide(size, [&](Index e) { return static_cast<float>(words.values[e]); });
+    in_panels<Isa>(width, [&]<class Values>(Index j) LATENT_INLINE {
+      Values document = Values::load(document_sums + j);
+      for (Index e = 0; e < size; ++e) {
+        float* const sums = word_sums + words.columns[e] * width + j;
+        const Values g = Values::load(assignments + e * width + j);
         const Values scale = scales[e];
-        lanes<Isa>(word_sums + words.columns[e] * width + j) += scale * g;
+        (Values::load(sums) + scale * g).store(sums);
         document += scale * g;
       }
-      lanes<Isa>(document_sums + j) = document;
-    }
+      document.store(document_sums + j);
+    });
+    });
   }
 
   const TopicCounts& counts_;

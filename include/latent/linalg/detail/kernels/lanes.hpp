@@ -36,7 +36,9 @@ class Registers {
   using Steps = Whole<Size * sizeof(S)>;
 
  public:
-  Registers() = default;
+  static constexpr Index count = Size * Parts;
+
+ Registers() = default;
   /// Written out, so that where a call is not inlined the value goes through memory under every instruction set.
   LATENT_INLINE Registers(const Registers& x) { LATENT_UNROLL for (Index p = 0; p < Parts; ++p) at_[p] = x.at_[p]; }
   /// Only a variable can be changed: a temporary is a copy of what is in memory.
@@ -73,8 +75,8 @@ class Registers {
   LATENT_IN_EACH_PART(operator/(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] / y.at_[p])
   LATENT_IN_EACH_PART(larger(const Registers& x, const Registers& y), Steps::larger(z.at_[p], x.at_[p], y.at_[p]))
   LATENT_IN_EACH_PART(smaller(const Registers& x, const Registers& y), Steps::smaller(z.at_[p], x.at_[p], y.at_[p]))
-  LATENT_IN_EACH_PART(where_at_least(const Registers& x, const Registers& y, const Registers& value),
-                      Steps::where_at_least(z.at_[p], x.at_[p], y.at_[p], value.at_[p]))
+  LATENT_IN_EACH_PART(where_above(const Registers& x, const Registers& y, const Registers& value),
+                      Steps::where_above(z.at_[p], x.at_[p], y.at_[p], value.at_[p]))
   LATENT_IN_EACH_PART(square(const Registers& x), z.at_[p] = x.at_[p] * x.at_[p])
   LATENT_IN_EACH_PART(abs(const Registers& x), (take_abs<S, Size>(z.at_[p] = x.at_[p])))
   LATENT_IN_EACH_PART(exp(const Registers& x), take_exp<Size>(z.at_[p] = x.at_[p]))
@@ -140,37 +142,50 @@ LATENT_INLINE inline Lanes<Isa, S, Count> lanes(const S* first) {
   return Lanes<Isa, S, Count>::load(first);
 }
 
+/// Covers a padded row of floats with calls of step<Values>(first). A panel is as wide as lets four of them fill half
+/// of the registers.
+template <class Isa, Index Count = std::max(lane_count, Isa::registers / 8 * register_size<Isa, float>), class Step>
+LATENT_INLINE inline void in_panels(Index width, const Step& step, Index j = 0) {
+  for (; j + Count <= width; j += Count) step.template operator()<Lanes<Isa, float, Count>>(j);
+  if constexpr (Count > lane_count) in_panels<Isa, Count - lane_count>(width, step, j);
+}
+
 /// Divides a few numbers, each by the sum across some lanes. Together that is several times as fast as one by one.
 template <class Isa>
 class Quotients {
  public:
   static constexpr Index capacity = 32;
 
-  LATENT_INLINE void set(Index i, float dividend, const Lanes<Isa, float>& terms) {
-    values_[i] = dividend;
-    terms.folded().store(&terms_[i * size]);
+  /// Adds to the i-th sum, or starts it.
+  template <class Values>
+  LATENT_INLINE void add(Index i, const Values& terms, bool is_first = true) {
+    Terms sum = terms.folded();
+    if (!is_first) sum += Terms::load(&terms_[i * size]);
+    sum.store(&terms_[i * size]);
   }
 
-  /// The first `count` must have been set. The result lasts until the next call.
-  LATENT_INLINE const float* divide(Index count) {
-    for (Index i = count; i % size != 0; ++i) set(i, 0, 1);
-    for (Index first = 0; first < count; first += size) {
-      Register<float, size> sums[size];
+  /// dividend(i) over the i-th sum, for the first `count`. The result lasts until the next call.
+  template <std::invocable<Index> Dividend>
+  LATENT_INLINE const float* divide(Index count, const Dividend& dividend) {
+    for (Index i = count; i % size != 0; ++i) add(i, Terms(quotients_[i] = 1));
+    for (Index i = 0; i < count; ++i) quotients_[i] = dividend(i);
+ for (Index first = 0; first < count; first += size) { Register<float, size> sums[size];
       LATENT_UNROLL for (Index i = 0; i < size; ++i) load_register(sums[i], &terms_[(first + i) * size]);
       sum_each(sums);
-      Register<float, size> values;
-      load_register(values, &values_[first]);
-      values /= sums[0];
-      store_register(values, &quotients_[first]);
-    }
+      Register<float, size> quotients;
+ load_register(quotients, &quotients_[first]);
+ quotients /= sums[0];
+ store_register(quotients, &quotients_[first]);
+ }
     return quotients_.data();
   }
 
  private:
   static constexpr Index size = register_size<Isa, float>;
+ using Terms = Registers<float, size, 1>;
 
-  alignas(64) std::array<float, capacity * size> terms_;
-  alignas(64) std::array<float, capacity> values_;
+ alignas(64) std::array<float, capacity * size> terms_;
+  
   alignas(64) std::array<float, capacity> quotients_;
 };
 
@@ -178,7 +193,7 @@ class Quotients {
 template <class Isa, Real S>
 LATENT_INLINE inline Lanes<Isa, S> padded_products(const S* x, const S* y, Index width) {
   Lanes<Isa, S> sum = lanes<Isa>(x) * lanes<Isa>(y);
-  LATENT_ALONG_ROW for (Index j = lane_count; j < width; j += lane_count) sum += lanes<Isa>(x + j) * lanes<Isa>(y + j);
+  for (Index j = lane_count; j < width; j += lane_count) sum += lanes<Isa>(x + j) * lanes<Isa>(y + j);
   return sum;
 }
 

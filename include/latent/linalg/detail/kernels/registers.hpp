@@ -64,8 +64,8 @@ LATENT_INLINE inline void store_register(const R& from, S* to) {
     to = LATENT_CONVERTED(x, R);                                                         \
   }                                                                                      \
   template <class R>                                                                     \
-  attributes static void where_at_least(R& to, const R& x, const R& y, const R& value) { \
-    to = x >= y ? value : R{};                                                           \
+  attributes static void where_above(R& to, const R& x, const R& y, const R& value) { \
+    to = x > y ? value : R{};                                                           \
   }                                                                                      \
   template <class R>                                                                     \
   attributes static void larger(R& to, const R& x, const R& y) {                         \

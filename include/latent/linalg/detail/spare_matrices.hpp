@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <latent/core/types.hpp>
+#include <tuple>
+#include <utility>
+
+namespace latent::detail {
+
+/// The temporaries of one block of a pass, kept for the next block. Were they freed, the allocator would hand their
+/// pages back to the system and fault them in again, which can triple the time of a pass.
+///
+/// While a `Use` lives, `scratch_matrix` and `recycle` on its thread go through these spares. Otherwise they allocate
+/// and free.
+class SpareMatrices {
+ public:
+  class Use {
+   public:
+    explicit Use(SpareMatrices& spares) : outer_(std::exchange(in_use(), &spares)) {}
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+    ~Use() { in_use() = outer_; }
+
+   private:
+    SpareMatrices* outer_;
+  };
+
+  /// A spare of this many entries, or an empty matrix.
+  template <Real S>
+  static Matrix<S> take(Index size) {
+    if (in_use() == nullptr) return {};
+    auto& spares = std::get<Shelf<S>>(in_use()->shelves_);
+    const auto found = std::ranges::find(spares.matrices, size, [](const Matrix<S>& spare) { return spare.size(); });
+    return found == spares.matrices.end() ? Matrix<S>() : std::move(*found);
+  }
+
+  /// Swaps it with an empty place, or else with each of the others in turn.
+  template <Real S>
+  static void keep(Matrix<S>& x) noexcept {
+    if (in_use() == nullptr || x.size() == 0) return;
+    auto& spares = std::get<Shelf<S>>(in_use()->shelves_);
+    const auto empty = std::ranges::find(spares.matrices, 0, [](const Matrix<S>& spare) { return spare.size(); });
+    x.swap(empty != spares.matrices.end() ? *empty : spares.matrices[spares.evicted++ % places]);
+  }
+
+ private:
+  /// Twice what the largest block needs, since a pass ends with a shorter one.
+  static constexpr std::size_t places = 16;
+
+  template <Real S>
+  struct Shelf {
+    std::array<Matrix<S>, places> matrices;
+    std::size_t evicted = 0;
+  };
+
+  static SpareMatrices*& in_use() {
+    static thread_local SpareMatrices* spares = nullptr;
+    return spares;
+  }
+
+  std::tuple<Shelf<float>, Shelf<double>> shelves_;
+};
+
+/// Not initialised.
+template <Real S = double>
+Matrix<S> scratch_matrix(Index rows, Index cols) {
+  Matrix<S> x = SpareMatrices::take<S>(rows * cols);
+  x.resize(rows, cols);
+  return x;
+}
+
+inline Matrix<double> scratch_copy(const Matrix<double>& x) {
+  Matrix<double> copy = scratch_matrix(x.rows(), x.cols());
+  std::copy_n(x.data(), x.size(), copy.data());
+  return copy;
+}
+
+/// Offers the memory of matrices that are no longer needed. Their entries are lost.
+template <Real... S>
+void recycle(Matrix<S>&... x) noexcept {
+  (SpareMatrices::keep(x), ...);
+}
+
+}  // namespace latent::detail
