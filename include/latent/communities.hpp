@@ -3,4 +3,3 @@
 #include <latent/communities/fit_communities.hpp>
 #include <latent/communities/fit_memberships.hpp>
 #include <latent/communities/suggest_communities.hpp>
-#include <latent/core.hpp>

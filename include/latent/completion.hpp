@@ -5,4 +5,3 @@
 #include <latent/completion/complete_tensor.hpp>
 #include <latent/completion/model.hpp>
 #include <latent/completion/use_model.hpp>
-#include <latent/core.hpp>

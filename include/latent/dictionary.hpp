@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/dictionary/candidates.hpp>
 #include <latent/dictionary/correlation_graph_start.hpp>
 #include <latent/dictionary/encode_options.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/embeddings/count_cooccurrences.hpp>
 #include <latent/embeddings/fit_word_vectors.hpp>
 #include <latent/embeddings/model.hpp>

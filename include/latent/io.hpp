@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/io/cell_kinds.hpp>
 #include <latent/io/csr_rows.hpp>
 #include <latent/io/csv.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/linalg/khatri_rao.hpp>
 #include <latent/linalg/nnls.hpp>
 #include <latent/linalg/operators.hpp>

@@ -1,5 +1,4 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/local_lemma/check_local_lemma.hpp>
 #include <latent/local_lemma/resample.hpp>

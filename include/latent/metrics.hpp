@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/metrics/adjusted_rand_index.hpp>
 #include <latent/metrics/best_assignment.hpp>
 #include <latent/metrics/match_components.hpp>

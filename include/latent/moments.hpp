@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/moments/accumulator.hpp>
 #include <latent/moments/covariance_matrix.hpp>
 #include <latent/moments/fit_gaussian_mixture.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/nmf/model.hpp>
 #include <latent/nmf/polish_nmf.hpp>
 #include <latent/nmf/separable_nmf.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/noisy_or/discover_noisy_or.hpp>
 #include <latent/noisy_or/estimate.hpp>
 #include <latent/noisy_or/exact_posterior.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/robust/baselines.hpp>
 #include <latent/robust/robust_covariance.hpp>
 #include <latent/robust/robust_mean.hpp>

@@ -1,5 +1,4 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/sos/solve_quartic.hpp>
 #include <latent/sos/sos_bounds.hpp>

@@ -1,5 +1,4 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/superresolution/fit_point_sources.hpp>
 #include <latent/superresolution/fit_sinusoids.hpp>

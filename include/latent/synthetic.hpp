@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/synthetic/planted_cp.hpp>
 #include <latent/synthetic/planted_dictionary.hpp>
 #include <latent/synthetic/planted_formula.hpp>

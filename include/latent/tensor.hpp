@@ -1,6 +1,6 @@
 #pragma once
 
-#include <latent/core.hpp>
+#include <latent/core/row_source.hpp>
 #include <latent/tensor/compare_ranks.hpp>
 #include <latent/tensor/fit_cp.hpp>
 #include <latent/tensor/fit_symmetric_cp.hpp>

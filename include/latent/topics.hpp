@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/topics/coherence.hpp>
 #include <latent/topics/compare_topic_counts.hpp>
 #include <latent/topics/embed_words.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/core.hpp>
 #include <latent/trees/encode_alignment.hpp>
 #include <latent/trees/fit_latent_tree.hpp>
 #include <latent/trees/model.hpp>

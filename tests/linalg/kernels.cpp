@@ -82,7 +82,7 @@ TEST_CASE("Quotients divides each number by its own sum, whatever the count") {
       Vector<float> found(count);
       detail::at_widest([&]<class Isa>() {
         detail::Quotients<Isa> quotients;
-        for (Index i = 0; i < count; ++i) quotients.add(i,  detail::lanes<Isa>(&terms(i, 0)));
+        for (Index i = 0; i < count; ++i) quotients.add(i, detail::lanes<Isa>(&terms(i, 0)));
         std::copy_n(quotients.divide(count, [](Index i) { return static_cast<float>(i); }), count, found.data());
       });
       for (Index i = 0; i < count; ++i) CHECK(std::abs(found[i] * terms.row(i).sum() - i) < 1e-4);

@@ -3,8 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <latent/core/errors.hpp>
-#include <latent/core/types.hpp>
+#include <latent/core.hpp>
 #include <limits>
 #include <random>
 #include <string>

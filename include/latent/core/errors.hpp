@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <initializer_list>
 #include <latent/core/detail/hints.hpp>
 #include <sstream>
 #include <stdexcept>
@@ -16,26 +17,46 @@ class InvalidInput : public std::invalid_argument {
 
 namespace detail {
 
-/// Messages are many and seldom made, so their common code is compiled once.
-struct Message {
-  LATENT_COLD Message() { text.imbue(std::locale::classic()); }
-  LATENT_COLD ~Message() = default;
+/// A part of a message, with its type hidden: messages are many and seldom made, so they share their code.
+struct MessagePart {
+  template <class T>
+  MessagePart(const T& part) : value(&part), write(&write_as<T>) {}   // NOLINT(google-explicit-constructor)
+  MessagePart(const char* text) : value(text), write(&write_text) {}  // NOLINT(google-explicit-constructor)
 
-  std::ostringstream text;
+  const void* value;
+  void (*write)(std::ostream&, const void*);
+
+ private:
+  template <class T>
+  static void write_as(std::ostream& out, const void* part) {
+    out << *static_cast<const T*>(part);
+  }
+  static void write_text(std::ostream& out, const void* text) { out << static_cast<const char*>(text); }
 };
+
+LATENT_COLD inline std::string message_of(std::initializer_list<MessagePart> parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  for (const MessagePart& part : parts) part.write(text, part.value);
+  return text.str();
+}
+
+[[noreturn]] LATENT_COLD inline void reject_with(std::initializer_list<MessagePart> parts) {
+  throw InvalidInput(message_of(parts));
+}
 
 }  // namespace detail
 
+/// The parts, written one after another as by a stream in the "C" locale.
 template <class... Parts>
 LATENT_COLD std::string concat(const Parts&... parts) {
-  detail::Message message;
-  (message.text << ... << parts);
-  return message.text.str();
+  return detail::message_of({parts...});
 }
 
+/// Throws `InvalidInput` with these parts as its message.
 template <class... Parts>
 [[noreturn]] LATENT_COLD void reject(const Parts&... message) {
-  throw InvalidInput(concat(message...));
+  detail::reject_with({message...});
 }
 
 template <class... Parts>

@@ -5,7 +5,9 @@
 #include <latent/core/team.hpp>
 #include <latent/core/views.hpp>
 #include <memory>
+#include <numeric>
 #include <utility>
+#include <vector>
 
 namespace latent {
 
@@ -91,17 +93,45 @@ auto rows_of(const M& x) {
   }
 }
 
+namespace detail {
+
+/// A copy of CSR rows that have room between them. Eigen's own would add much to the time that every sparse call takes
+/// to compile.
+template <class M>
+auto without_gaps(const M& x) {
+  using I = typename M::StorageIndex;
+  struct Arrays {
+    std::vector<I> starts;
+    std::vector<I> columns;
+    std::vector<typename M::Scalar> values;
+  };
+  const Index size = std::accumulate(x.innerNonZeroPtr(), x.innerNonZeroPtr() + x.rows(), Index{0});
+  const auto copy = std::make_shared<Arrays>(
+      Arrays{std::vector<I>(x.rows() + 1), std::vector<I>(size), std::vector<typename M::Scalar>(size)});
+  for (Index i = 0; i < x.rows(); ++i) {
+    const I count = x.innerNonZeroPtr()[i];
+    std::copy_n(x.innerIndexPtr() + x.outerIndexPtr()[i], count, copy->columns.data() + copy->starts[i]);
+    std::copy_n(x.valuePtr() + x.outerIndexPtr()[i], count, copy->values.data() + copy->starts[i]);
+    copy->starts[i + 1] = copy->starts[i] + count;
+  }
+  return MemoryRows(SparseView(x.rows(), x.cols(), copy->starts.data(), copy->columns.data(), copy->values.data()),
+                    copy);
+}
+
+}  // namespace detail
+
 /// `x` as a row source. Compressed CSR of either index width is viewed in place; all else is converted once.
 template <SparseInput M>
 auto rows_of(const M& x) {
   if constexpr (Real<typename M::Scalar> && M::IsRowMajor && !M::IsVectorAtCompileTime &&
                 requires { x.isCompressed(); }) {
-    if (x.isCompressed()) return MemoryRows(detail::sparse_view(x));
+    return x.isCompressed() ? MemoryRows(detail::sparse_view(x)) : detail::without_gaps(x);
+  } else {
+    using Csr = Eigen::SparseMatrix<ScalarOf<M>, Eigen::RowMajor, typename M::StorageIndex>;
+    const auto copy = std::make_shared<Csr>(x.template cast<ScalarOf<M>>());
+    copy->makeCompressed();
+    return MemoryRows(detail::sparse_view(*copy), copy);
   }
-  using Csr = Eigen::SparseMatrix<ScalarOf<M>, Eigen::RowMajor, typename M::StorageIndex>;
-  const auto copy = std::make_shared<Csr>(x.template cast<ScalarOf<M>>());
-  copy->makeCompressed();
-  return MemoryRows(detail::sparse_view(*copy), copy);
 }
 
 namespace detail {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <latent/core/detail/strided.hpp>
 #include <latent/core/views.hpp>
 #include <latent/core/workers.hpp>
 #include <string_view>
@@ -69,13 +70,25 @@ void check_block(std::string_view name, const View& x, Sign sign, Index first_ro
   }
 }
 
+template <Real S>
+void check_block(std::string_view name, const Strided<const S>& x, Sign sign, Index first_row) {
+  if (x.rows * x.cols == 0) return;
+  // A vectorised test clears nearly every block: 0 x is NaN exactly when x is not finite.
+  Strided<const S> lines = x.col_step == 1 ? x : x.transposed();
+  if (lines.row_step == lines.cols) lines = {lines.data, 1, lines.rows * lines.cols, 0, lines.col_step};
+  bool is_clear = lines.col_step == 1;
+  for (Index i = 0; i < lines.rows && is_clear; ++i) {
+    const auto line = Vector<S>::Map(&lines(i, 0), lines.cols);
+    is_clear = (line * 0).sum() == 0 && (sign == Sign::any || line.minCoeff() >= 0);
+  }
+  for (Index i = 0; i < x.rows && !is_clear; ++i) {
+    for (Index j = 0; j < x.cols; ++j) check_entry(name, first_row + i, j, x(i, j), sign);
+  }
+}
+
 template <DenseInput View>
 void check_block(std::string_view name, const View& x, Sign sign, Index first_row) {
-  // A vectorised test clears nearly every block: 0 x is NaN exactly when x is not finite.
-  if (x.size() == 0 || ((x * 0).sum() == 0 && (sign == Sign::any || x.minCoeff() >= 0))) return;
-  for (Index i = 0; i < x.rows(); ++i) {
-    for (Index j = 0; j < x.cols(); ++j) check_entry(name, first_row + i, j, x(i, j), sign);
-  }
+  check_block(name, strided<const typename View::Scalar>(x), sign, first_row);
 }
 
 inline void check_distributions(std::string_view name, const Matrix<double>& x) {
@@ -87,11 +100,23 @@ inline void check_distributions(std::string_view name, const Matrix<double>& x) 
   }
 }
 
+template <Real S>
+void check_entries(const Workers& workers, std::string_view name, const Strided<const S>& x, Sign sign,
+                   Index first_row) {
+  workers.for_blocks(x.rows, 256, [&](Range rows) {
+    check_block(name, x.corner(rows.begin, 0, rows.size(), x.cols), sign, first_row + rows.begin);
+  });
+}
+
 /// Finite entries of the right sign and, if sparse, well-formed rows. Messages count rows from `first_row`.
 template <Rows View>
 void check_entries(const Workers& workers, std::string_view name, const View& x, Sign sign, Index first_row = 0) {
-  workers.for_blocks(x.rows(), 256,
-                     [&](Range rows) { check_block(name, rows_in(x, rows), sign, first_row + rows.begin); });
+  if constexpr (SparseRows<View>) {
+    workers.for_blocks(x.rows(), 256,
+                       [&](Range rows) { check_block(name, rows_in(x, rows), sign, first_row + rows.begin); });
+  } else {
+    check_entries(workers, name, strided<const typename View::Scalar>(x), sign, first_row);
+  }
 }
 
 }  // namespace latent::detail

@@ -22,7 +22,8 @@ struct Strided {
 
   /// At most `height` x `width` entries from (i, j) on.
   [[nodiscard]] Strided corner(Index i, Index j, Index height, Index width) const {
-    return {&(*this)(i, j), std::min(height, rows - i), std::min(width, cols - j), row_step, col_step};
+    return {data + i * row_step + j * col_step, std::min(height, rows - i), std::min(width, cols - j), row_step,
+            col_step};
   }
 };
 

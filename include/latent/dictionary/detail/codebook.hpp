@@ -1,7 +1,7 @@
 #pragma once
 
-#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <cmath>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
@@ -26,8 +26,8 @@ struct Codebook {
     columns.setZero(atoms.cols(), padded(m));
     columns.leftCols(m) = atoms.transpose().cast<W>();
     if (m > most_tabulated_atoms) return;
- gram = {columns.cols(), columns.cols()};
- set_product(gram.matrix(), columns.transpose(), columns);
+    gram = {columns.cols(), columns.cols()};
+    set_product(gram.matrix(), columns.transpose(), columns);
   }
 
   /// What each given atom was divided by.

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/core/detail/quantile.hpp>
 #include <latent/dictionary/detail/sparse_encode.hpp>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/dense_reader.hpp>
 #include <latent/linalg/detail/products.hpp>
 #include <limits>
@@ -58,21 +58,22 @@ class CodedBatch {
  private:
   void find_residuals(const Workers& workers, const Matrix<double>& x, const Matrix<double>& atoms) {
     AlignedMatrix<double> negated(atoms.rows(), atoms.cols());
- set_scaled(-1.0, atoms.data(), negated.data(), atoms.size());
+    set_scaled(-1.0, atoms.data(), negated.data(), atoms.size());
     residuals.resize(x.rows(), x.cols());
     squared_errors.resize(x.rows());
     relative_errors.resize(x.rows());
     energy_ = std::numeric_limits<double>::min() + workers.sum_blocks(x.rows(), 256, [&](Range rows) {
       const Index d = x.cols();
- // Step by step, since a row that was just written is slow to read.
- std::copy_n(row_of(x, rows.begin), rows.size() * d, row_of(residuals, rows.begin));
- for (Index i = rows.begin; i < rows.end; ++i) gather_rows(codes().row(i), negated.data(), d, row_of(residuals, i));
- double energy = 0;
- for (Index i = rows.begin; i < rows.end; ++i) {
- const double own = dot(row_of(x, i), row_of(x, i), d);
- squared_errors[i] = dot(row_of(residuals, i), row_of(residuals, i), d);
- relative_errors[i] = own > 0 ? std::sqrt(squared_errors[i] / own) : 0;
- energy += own;
+      // Step by step, since a row that was just written is slow to read.
+      std::copy_n(row_of(x, rows.begin), rows.size() * d, row_of(residuals, rows.begin));
+      for (Index i = rows.begin; i < rows.end; ++i)
+        gather_rows(codes().row(i), negated.data(), d, row_of(residuals, i));
+      double energy = 0;
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        const double own = dot(row_of(x, i), row_of(x, i), d);
+        squared_errors[i] = dot(row_of(residuals, i), row_of(residuals, i), d);
+        relative_errors[i] = own > 0 ? std::sqrt(squared_errors[i] / own) : 0;
+        energy += own;
       }
       return energy;
     });

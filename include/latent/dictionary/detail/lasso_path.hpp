@@ -26,7 +26,7 @@ class LassoPath {
   void follow(W* correlations, const CodingLimits<W>& limits) {
     const Index width = overlaps_.width();
     correlations_ = correlations;
-    penalty_ = at_widest([&]<class Isa>() { return Peak<Isa, W>(correlations, width).size(); });
+    penalty_ = std::abs(correlations[locate_peak(correlations, width)]);
     barred_.assign(width, false);
     W error = 1;
     // The bound is only against cycles that rounding might make.
@@ -114,7 +114,7 @@ class LassoPath {
     barred_[atom] = true;
     const W* const row = overlaps_.of(atom);
     if (chosen_.append(atom, row) == 0) return false;
-    at_widest([&]<class Isa>() { chosen_.template sweep<Isa>(row, [](Index, const Lanes<Isa, W>&) LATENT_INLINE {}); });
+    at_widest([&]<class Isa>() { chosen_.template sweep<Isa>(row, [](Index, const auto&) LATENT_INLINE {}); });
     return true;
   }
 

@@ -26,6 +26,10 @@ struct CodingLimits {
 template <Real W>
 class Selection {
  public:
+  /// As many dot products as `sweep` works out at a time.
+  template <class Isa>
+  using Products = Lanes<Isa, W, std::min(lane_count, 2 * register_size<Isa, W>)>;
+
   Selection(Index capacity, Index width)
       : atoms(capacity), values(capacity), directions_(capacity, width), inverse_pivots_(capacity) {}
 
@@ -45,7 +49,7 @@ class Selection {
     return inverse_pivots_[size++] = 1 / std::sqrt(remainder);
   }
 
-  /// Works out the newest direction's dot products, and calls visit(first atom, products) on each 16 of them.
+  /// Works out the newest direction's dot products, and calls visit(first atom, products) on a few at a time.
   template <class Isa, class Visit>
   LATENT_INLINE void sweep(const W* overlaps, const Visit& visit) {
     const Index k = size - 1;
@@ -53,11 +57,12 @@ class Selection {
     W* const rows = directions_.data();
     const W* const of_atom = rows + atoms[k];
     const W scale = inverse_pivots_[k];
-    for (Index j = 0; j < width; j += lane_count) {
-      Lanes<Isa, W> products = lanes<Isa>(overlaps + j);
-      for (Index at = 0; at < k * width; at += width) products -= of_atom[at] * lanes<Isa>(rows + at + j);
-      products = scale * products;
-      lanes<Isa>(rows + k * width + j) = products;
+    using Values = Products<Isa>;
+    for (Index j = 0; j < width; j += Values::count) {
+      Values products = Values::load(overlaps + j);
+      for (Index at = 0; at < k * width; at += width) products -= of_atom[at] * Values::load(rows + at + j);
+      products *= scale;
+      products.store(rows + k * width + j);
       visit(j, products);
     }
   }

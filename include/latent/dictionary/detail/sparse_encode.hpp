@@ -1,7 +1,5 @@
 #pragma once
 
-#include <latent/linalg/detail/aligned_matrix.hpp>
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <latent/core/detail/checks.hpp>
@@ -10,9 +8,11 @@
 #include <latent/dictionary/detail/lasso_path.hpp>
 #include <latent/dictionary/detail/selection.hpp>
 #include <latent/dictionary/encode_options.hpp>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/dense_reader.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -79,12 +79,12 @@ CodeBlock<S> encode_block(const Codebook<W>& book, const RowBlock& block, const 
   const EncodeOptions& options = rule.options;
   const Index sparsity = std::min(rule.sparsity, book.units.size());
   Matrix<double> signals = scratch_matrix(block.x.cols(), block.x.rows());
- signals = block.x.transpose();
+  signals = block.x.transpose();
   const Matrix<W> seen = options.missing ? take_gaps<W>(signals) : Matrix<W>();
   check_block("X", signals, Sign::any, block.first);
   const Vector<double> lengths = normalize_rows(signals);
   AlignedMatrix<W> correlations(signals.rows(), book.columns.cols());
- set_product(correlations.matrix(), signals, book.columns);
+  set_product(correlations.matrix(), signals, book.columns);
 
   Overlaps<W> overlaps(book);
   Selection<W> chosen(sparsity, overlaps.width());
@@ -105,17 +105,17 @@ CodeBlock<S> encode_block(const Codebook<W>& book, const RowBlock& block, const 
       const CodingLimits<W> limits{sparsity, static_cast<W>(error / lengths[i] * error / lengths[i]),
                                    static_cast<W>(std::clamp(penalty / lengths[i], least_share, 2.0))};
       switch (options.coder) {
-        case Coder::omp: pursue<false>(row, overlaps, limits, chosen, room.data()); break;
-        case Coder::ols: pursue<true>(row, overlaps, limits, chosen, room.data()); break;
+        case Coder::omp: pursue(row, overlaps, limits, chosen); break;
+        case Coder::ols: pursue(row, overlaps, limits, chosen, room.data()); break;
         case Coder::lasso: lasso.follow(row, limits); break;
         case Coder::threshold: keep_largest(row, overlaps.width(), limits, chosen); break;
       }
     }
     drop_zeros(chosen);
     codes.add(chosen, overlaps, lengths[i]);
- }
- recycle(signals);
- return codes;
+  }
+  recycle(signals);
+  return codes;
 }
 
 /// Codes in S, worked out in W.

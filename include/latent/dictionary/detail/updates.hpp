@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/dictionary/detail/coded_batch.hpp>
 #include <latent/dictionary/model.hpp>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
@@ -33,14 +33,14 @@ Matrix<double> residual_pull(const Workers& workers, const CodedBatch& batch, co
   const Index d = batch.residuals.cols();
   return workers.sum_blocks(batch.residuals.rows(), 16 * batch.atom_count(), [&](Range rows) {
     AlignedMatrix<double> sum(batch.atom_count(), d);
- sum.matrix().setZero();
- std::vector<double> factors(d);
+    sum.matrix().setZero();
+    std::vector<double> factors(d);
     for (Index i = rows.begin; i < rows.end; ++i) {
       const auto [atoms, values, size] = batch.codes().row(i);
       for (Index e = 0; e < size; ++e) factors[e] = batch.weights[i] * f(values[e]);
       scatter_row(Entries<double, int>{atoms, factors.data(), size}, &batch.residuals(i, 0), d, sum.data());
- }
- return Matrix<double>(sum.matrix());
+    }
+    return Matrix<double>(sum.matrix());
   });
 }
 
@@ -56,7 +56,8 @@ inline UpdateSums mod_sums(const Workers& workers, const CodedBatch& batch) {
   workers.for_each(batch.atom_count(), [&](Index j) {
     const auto [signals, values, size] = batch.users(j);
     double* const row = row_of(normal, j);
- for (Index e = 0; e < size; ++e) { const auto partners = batch.codes().row(signals[e]);
+    for (Index e = 0; e < size; ++e) {
+      const auto partners = batch.codes().row(signals[e]);
       const double factor = batch.weights[signals[e]] * values[e];
       for (Index p = 0; p < partners.size; ++p) row[partners.columns[p]] += factor * partners.values[p];
     }

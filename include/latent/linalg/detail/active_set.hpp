@@ -1,9 +1,9 @@
 #pragma once
 
-#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <algorithm>
 #include <cmath>
 #include <latent/core/detail/entrywise.hpp>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
@@ -30,7 +30,7 @@ class ActiveSet {
         rotated_(k),
         trial_(k) {
     std::fill_n(factor_.data(), factor_.size(), 0);
- support_.reserve(k);
+    support_.reserve(k);
     later_.reserve(k);
   }
 
@@ -114,8 +114,8 @@ class ActiveSet {
       const Index j = support_[t];
       // The latest term comes last, so that the others need not wait for it.
       double rest = rotated_[t];
- const double* const row = row_of(factor_, t);
- for (Index u = s - 1; u > t; --u) rest -= row[support_[u]] * trial_[u];
+      const double* const row = row_of(factor_, t);
+      for (Index u = s - 1; u > t; --u) rest -= row[support_[u]] * trial_[u];
       const double target = trial_[t] = rest * inverse_pivots_[t];
       if (target < 0 && x_[j] <= step * (x_[j] - target)) {
         step = x_[j] / (x_[j] - target);
@@ -146,7 +146,7 @@ class ActiveSet {
 
   std::vector<Index> support_;
   std::vector<Index> later_;
-  AlignedMatrix<double> factor_;         // row t is column t of L, where G = L L' on the support's rows
+  AlignedMatrix<double> factor_;  // row t is column t of L, where G = L L' on the support's rows
   std::vector<double> descent_;   // c - G z, at the unconstrained minimum z on the support
   std::vector<double> priority_;  // the inverse length, or zero for a variable that may not enter
   std::vector<double> x_;

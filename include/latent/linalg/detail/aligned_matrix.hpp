@@ -1,8 +1,8 @@
 #pragma once
 
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <cstdint>
 #include <latent/core/types.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 
 namespace latent::detail {
 
@@ -16,11 +16,14 @@ class AlignedMatrix {
   AlignedMatrix() = default;
   /// Not initialised.
   AlignedMatrix(Index rows, Index cols)
-      : storage_(scratch_matrix<S>(rows * cols > 0 ? 1 : 0, rows * cols + line / Index{sizeof(S)})), rows_(rows), cols_(cols), offset_((0 - reinterpret_cast<std::uintptr_t>(storage_.data())) % line / sizeof(S)) {}
+      : storage_(scratch_matrix<S>(rows * cols > 0 ? 1 : 0, rows * cols + line / Index{sizeof(S)})),
+        rows_(rows),
+        cols_(cols),
+        offset_((0 - reinterpret_cast<std::uintptr_t>(storage_.data())) % line / sizeof(S)) {}
   // A copy would lie elsewhere in its line.
   AlignedMatrix(AlignedMatrix&&) noexcept = default;
   AlignedMatrix& operator=(AlignedMatrix&&) noexcept = default;
- ~AlignedMatrix() { recycle(storage_); }
+  ~AlignedMatrix() { recycle(storage_); }
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
@@ -42,12 +45,10 @@ class AlignedMatrix {
  private:
   static constexpr Index line = 64;
 
-  
-
   Matrix<S> storage_;
   Index rows_ = 0;
   Index cols_ = 0;
- std::uintptr_t offset_ = 0;
+  std::uintptr_t offset_ = 0;
 };
 
 }  // namespace latent::detail

@@ -72,7 +72,8 @@ LATENT_LINKED void DenseReader::add_parts(Index count, Index block, Index most_p
   Matrix<double> sums(divide_up(count, part_size), total.size());
   workers_->for_blocks(count, part_size, [&](Range part) {
     std::list<SpareMatrices> mine;
-    if (const std::scoped_lock lock(shared_->spares_mutex); !shared_->spares.empty()) mine.splice(mine.end(), shared_->spares, shared_->spares.begin());
+    if (const std::scoped_lock lock(shared_->spares_mutex); !shared_->spares.empty())
+      mine.splice(mine.end(), shared_->spares, shared_->spares.begin());
     const SpareMatrices::Use use(mine.empty() ? mine.emplace_back() : mine.front());
     Matrix<double> sum = scratch_matrix(total.rows(), total.cols());
     add(part, sum.setZero());
@@ -102,7 +103,7 @@ LATENT_LINKED Matrix<double> DenseReader::mean(Index height, Index width, const 
         load_as_columns(chunk, begin, rows.x);
         if (weights.size() > 0) clear_unused(rows);
         add(rows, sum);
- recycle(rows.x);
+        recycle(rows.x);
       }
     };
     // Each part has a sum of its own, so large sums get few parts, and none is very short.
@@ -129,7 +130,7 @@ LATENT_LINKED Matrix<double> DenseReader::sum(std::span<const Index> picked, Ind
         Matrix<double> rows = scratch_matrix(std::min(block, first + part.end - place), cols());
         for (Index i = 0; i < rows.rows(); ++i) load_row(chunk, picked[place + i] - first_row, row_of(rows, i));
         add(rows, place, partial);
- recycle(rows);
+        recycle(rows);
       }
     };
     add_parts(place_of(first_row + rows_in_chunk(chunk)) - first, block, (Index{1} << 22) / (height * width + 1), 1,

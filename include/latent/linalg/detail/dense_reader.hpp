@@ -1,11 +1,11 @@
 #pragma once
 
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <functional>
 #include <latent/core/detail/dense_source.hpp>
 #include <latent/core/detail/linkage.hpp>
 #include <latent/core/workers.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -90,16 +90,15 @@ class DenseReader {
 
  private:
   struct Shared {
- Shared(DenseSource rows, Vector<double> row_weights) : source(std::move(rows)), weights(std::move(row_weights)) {}
-
+    Shared(DenseSource rows, Vector<double> row_weights) : source(std::move(rows)), weights(std::move(row_weights)) {}
 
     DenseSource source;
     Vector<double> weights;
     Index passes = 0;
- /// Those that no thread is using.
- std::list<SpareMatrices> spares;
- std::mutex spares_mutex;
- };
+    /// Those that no thread is using.
+    std::list<SpareMatrices> spares;
+    std::mutex spares_mutex;
+  };
 
   using Chunk = DenseSource::Chunk;
   /// Adds to `sum` what comes of some of a chunk's rows.

@@ -73,6 +73,10 @@ class Gemm {
       const Index wanted = part_ == Part::all ? width : whole_registers(i + height) - left;
       for (Index j = 0; j < std::min(block.cols, wanted); j += panel_width_) {
         const Strided<S> target = c_.corner(i, left + j, height, std::min(panel_width_, wanted - j));
+        // A target that is to be overwritten is seldom in the cache.
+        for (Index r = 0; r < height && scaling_.overwrites && p == 0; ++r) {
+          for (Index c = 0; c < target.cols + line; c += line) prefetch(&target(r, 0), c);
+        }
         kernels_.covering(target)({target,
                                    {scaling_.alpha, scaling_.overwrites && p == 0},
                                    a_.corner(i, p, height, depth_),

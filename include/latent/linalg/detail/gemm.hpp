@@ -1,8 +1,8 @@
 #pragma once
 
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/core/detail/strided.hpp>
 #include <latent/core/views.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <utility>
 
 /// Every dense product goes through here. Ours have one thin side, where Eigen's GEMM spends much of its time copying

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <latent/core/detail/entrywise.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <limits>
 #include <utility>
 
@@ -149,15 +149,15 @@ Vector<double> normalize_rows(Matrix<S>& a) {
   Vector<double> lengths(a.rows());
   for (Index i = 0; i < a.rows(); ++i) {
     S* const row = row_of(a, i);
- S peak = 1;
- S square = dot(row, row, a.cols());
- // Squares may have overflowed, or lost digits to underflow.
- if (!(square < std::numeric_limits<S>::max() && square > std::sqrt(std::numeric_limits<S>::min()))) {
- peak = std::max(a.row(i).cwiseAbs().maxCoeff(), std::numeric_limits<S>::min());
- set_scaled(1 / peak, row, row, a.cols());
- square = dot(row, row, a.cols());
- }
- const S length = std::sqrt(square);
+    S peak = 1;
+    S square = dot(row, row, a.cols());
+    // Squares may have overflowed, or lost digits to underflow.
+    if (!(square < std::numeric_limits<S>::max() && square > std::sqrt(std::numeric_limits<S>::min()))) {
+      peak = std::max(a.row(i).cwiseAbs().maxCoeff(), std::numeric_limits<S>::min());
+      set_scaled(1 / peak, row, row, a.cols());
+      square = dot(row, row, a.cols());
+    }
+    const S length = std::sqrt(square);
     if (length > 0) set_scaled(1 / length, row, row, a.cols());
     lengths[i] = static_cast<double>(peak) * length;
   }

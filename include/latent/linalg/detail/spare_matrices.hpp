@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <latent/core/types.hpp>
-#include <tuple>
 #include <utility>
 
 namespace latent::detail {
@@ -29,19 +28,17 @@ class SpareMatrices {
   /// A spare of this many entries, or an empty matrix.
   template <Real S>
   static Matrix<S> take(Index size) {
-    if (in_use() == nullptr) return {};
-    auto& spares = std::get<Shelf<S>>(in_use()->shelves_);
-    const auto found = std::ranges::find(spares.matrices, size, [](const Matrix<S>& spare) { return spare.size(); });
-    return found == spares.matrices.end() ? Matrix<S>() : std::move(*found);
+    Matrix<S>* const found = in_use() != nullptr ? in_use()->shelf(S{}).find(size) : nullptr;
+    return found != nullptr ? std::move(*found) : Matrix<S>();
   }
 
   /// Swaps it with an empty place, or else with each of the others in turn.
   template <Real S>
   static void keep(Matrix<S>& x) noexcept {
     if (in_use() == nullptr || x.size() == 0) return;
-    auto& spares = std::get<Shelf<S>>(in_use()->shelves_);
-    const auto empty = std::ranges::find(spares.matrices, 0, [](const Matrix<S>& spare) { return spare.size(); });
-    x.swap(empty != spares.matrices.end() ? *empty : spares.matrices[spares.evicted++ % places]);
+    Shelf<S>& spares = in_use()->shelf(S{});
+    Matrix<S>* const empty = spares.find(0);
+    x.swap(empty != nullptr ? *empty : spares.matrices[spares.evicted++ % places]);
   }
 
  private:
@@ -52,6 +49,13 @@ class SpareMatrices {
   struct Shelf {
     std::array<Matrix<S>, places> matrices;
     std::size_t evicted = 0;
+
+    Matrix<S>* find(Index size) {
+      for (Matrix<S>& spare : matrices) {
+        if (spare.size() == size) return &spare;
+      }
+      return nullptr;
+    }
   };
 
   static SpareMatrices*& in_use() {
@@ -59,7 +63,11 @@ class SpareMatrices {
     return spares;
   }
 
-  std::tuple<Shelf<float>, Shelf<double>> shelves_;
+  Shelf<float>& shelf(float /*scalar*/) { return floats_; }
+  Shelf<double>& shelf(double /*scalar*/) { return doubles_; }
+
+  Shelf<float> floats_;
+  Shelf<double> doubles_;
 };
 
 /// Not initialised.

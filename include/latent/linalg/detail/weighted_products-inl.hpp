@@ -1,12 +1,12 @@
 #pragma once
 
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <array>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/linalg/detail/weighted_products.hpp>
 
 namespace latent::detail {
@@ -57,7 +57,7 @@ LATENT_LINKED void add_weighted_products(const Strided<double>& c, const Strided
     Matrix<double> counted = scratch_matrix(b.rows, b.cols);
     for (Index j = 0; j < b.rows; ++j) set_products(&b(j, 0), weights, row_of(counted, j), b.cols);
     gemm(c, {}, a, strided<const double>(counted).transposed(), part);
- return recycle(counted);
+    return recycle(counted);
   }
   at_widest([&]<class Isa>() {
     for (Index i = 0; i < c.rows; i += dot_tile_rows<Isa>) {

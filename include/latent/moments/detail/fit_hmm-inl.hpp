@@ -130,7 +130,8 @@ inline Hmm fit_hmm(const Workers& workers, const Sequences& sequences, Index k, 
 
 namespace latent::detail::erased {
 
-LATENT_LINKED Hmm fit_hmm(const Sequences& sequences, Index k, const HmmOptions& options) { return detail::fit_hmm(Workers(options.run), sequences, k, options);
+LATENT_LINKED Hmm fit_hmm(const Sequences& sequences, Index k, const HmmOptions& options) {
+  return detail::fit_hmm(Workers(options.run), sequences, k, options);
 }
 
 LATENT_LINKED Hmm polish_hmm(const Sequences& sequences, Hmm start, const HmmOptions& options) {

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <latent/linalg/detail/aligned_matrix.hpp>
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <latent/core/detail/checks.hpp>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
 #include <latent/linalg/detail/solve.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/moments/gaussian_mixture.hpp>
 #include <numbers>
 #include <vector>
@@ -68,16 +68,16 @@ struct Spread {
     constexpr Index height = 4;
     const Index d = x.rows();
     AlignedMatrix<double> strips(d, widest_strip);
- at_widest([&, d, offsets = strips.data(), triangle = root.data()]<class Isa>() {
+    at_widest([&, d, offsets = strips.data(), triangle = root.data()]<class Isa>() {
       constexpr Index width = strip_width<Isa>;
       using Strip = Lanes<Isa, double, width>;
       for (Index first = 0; first < x.cols(); first += width) {
         const Index count = std::min(width, x.cols() - first);
         for (Index l = 0; l < d; ++l) {
           const double* const row = row_of(x, l) + first;
- if (count == width) lanes<Isa, width>(offsets + l * width) = lanes<Isa, width>(row) - mean[l];
- for (Index i = 0; count < width && i < width; ++i) offsets[l * width + i] = i < count ? row[i] - mean[l] : 0;
- }
+          if (count == width) lanes<Isa, width>(offsets + l * width) = lanes<Isa, width>(row) - mean[l];
+          for (Index i = 0; count < width && i < width; ++i) offsets[l * width + i] = i < count ? row[i] - mean[l] : 0;
+        }
         Strip sum = 0;
         // Four rows of the triangle at a time, from the bottom up, so that only the shortest group is ragged.
         for (Index end = d; end > 0; end -= height) {
@@ -138,10 +138,10 @@ class Densities {
     for (Index j = 0; j < means_.rows(); ++j)
       set_affine(precisions_(j, 0), offsets_[j], lengths.data(), row_of(distances, j), x.cols());
     if (type_ == Covariance::diagonal) {
- Matrix<double> squares = squares_of(x);
- add_product(distances, 1, precisions_, squares);
- recycle(squares);
- }
+      Matrix<double> squares = squares_of(x);
+      add_product(distances, 1, precisions_, squares);
+      recycle(squares);
+    }
     add_product(distances, -2, pulls_, x);
     for (Index j = 0; j < means_.rows(); ++j) {
       // For a narrow component far from the origin, the expanded square has lost its digits.

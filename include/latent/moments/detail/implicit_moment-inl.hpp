@@ -1,10 +1,10 @@
 #pragma once
 
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/core/detail/checks.hpp>
 #include <latent/linalg/detail/dense_reader.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/moments/implicit_moment.hpp>
 #include <utility>
 
@@ -18,10 +18,10 @@ inline Matrix<double> apply_moment(const DenseReader& rows, const Matrix<double>
   const Matrix<double> directions = multiply(map, u).transpose();
   const Matrix<double> sums = rows.mean(rows.cols(), u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> along = multiply(directions, block.x);
- Matrix<double> powers = scaled_columns(scratch_copy(along), block.weights);
+    Matrix<double> powers = scaled_columns(scratch_copy(along), block.weights);
     for (Index power = 2; power < order; ++power) multiply_entries(powers, along);
     add_product(sum, 1, block.x, powers.transpose());
- recycle(along, powers);
+    recycle(along, powers);
   });
   return multiply(map.transpose(), sums);
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -9,6 +8,7 @@
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/linalg/detail/weighted_products.hpp>
 #include <latent/moments/detail/gaussian_mixture.hpp>
 #include <latent/moments/gaussian_mixture.hpp>
@@ -52,8 +52,8 @@ inline void add_members(const Matrix<double>& by_row, const double* shares, cons
   constexpr double negligible = 1e-20;
   const Index d = by_row.cols();
   Matrix<double> members = scratch_matrix(by_row.rows(), d);
- Index count = 0;
- for (Index i = 0; i < by_row.rows(); ++i) {
+  Index count = 0;
+  for (Index i = 0; i < by_row.rows(); ++i) {
     if (!(shares[i] > negligible)) continue;
     const double share = shares[i] * weights[i];
     sums[0] += share;
@@ -62,7 +62,7 @@ inline void add_members(const Matrix<double>& by_row, const double* shares, cons
   }
   const Strided<const double> rows = strided<const double>(members).corner(0, 0, count, d);
   gemm<double>({sums + 1 + d, d, d, d, 1}, {}, rows.transposed(), rows, Part::lower);
- recycle(members);
+  recycle(members);
 }
 
 /// Adds a block to the first rows of `sums`, given each component's responsibilities for it, which it uses up.
@@ -72,9 +72,9 @@ inline void add_to_sums(Covariance type, const RowBlock& block, Matrix<double>& 
   const Index k = shares.rows();
   if (type == Covariance::full && d > 16) {
     Matrix<double> by_row = scratch_matrix(x.cols(), d);
- by_row = x.transpose();
+    by_row = x.transpose();
     for (Index j = 0; j < k; ++j) add_members(by_row, row_of(shares, j), block.weights, row_of(sums, j));
- return recycle(by_row);
+    return recycle(by_row);
   }
   const auto add_at = [&](Index column, const Matrix<double>& features) {
     add_weighted_products(strided<double>(sums).corner(0, column, k, features.rows()), shares, block.weights.data(),
@@ -84,10 +84,10 @@ inline void add_to_sums(Covariance type, const RowBlock& block, Matrix<double>& 
   add_at(1, x);
   if (type == Covariance::spherical) return add_at(1 + d, squared_lengths(x));
   if (type == Covariance::diagonal) {
- Matrix<double> squares = squares_of(x);
- add_at(1 + d, squares);
- return recycle(squares);
- }
+    Matrix<double> squares = squares_of(x);
+    add_at(1 + d, squares);
+    return recycle(squares);
+  }
   shares = scaled_columns(std::move(shares), block.weights);
   for (Index j = 0; j < k; ++j)
     add_weighted_products({&sums(j, 1 + d), d, d, d, 1}, x, row_of(shares, j), x, Part::lower);
@@ -142,7 +142,7 @@ inline Expectation expect(const DenseReader& rows, const MixtureRules& rules, In
     for (Index j = 0; kept != nullptr && j <= k; ++j)
       std::copy_n(j < k ? row_of(shares, j) : logs.data(), logs.size(), &(*kept)(j, block.first));
     add_to_sums(rules.type, block, shares, sum);
- recycle(shares);
+    recycle(shares);
   });
   return {sums.topRows(k), sums(k, 0)};
 }

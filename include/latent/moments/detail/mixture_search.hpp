@@ -139,7 +139,7 @@ class MixtureSearch {
   [[nodiscard]] Matrix<double> sums_under(const Matrix<double>& shares) const {
     return rows_.mean(shares.rows(), rules_.width(), [&](const RowBlock& block, Matrix<double>& sum) {
       Matrix<double> own = shares.middleCols(block.first, block.x.cols());
- add_to_sums(rules_.type, block, own, sum);
+      add_to_sums(rules_.type, block, own, sum);
     });
   }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <latent/linalg/detail/dense_reader.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/linalg/detail/weighted_products.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/moments/detail/sample_moments.hpp>
@@ -73,7 +73,7 @@ inline Matrix<double> tanh_step(const DenseReader& rows, const Sphering& spherin
     add_weighted_products(strided<double>(sum).corner(0, 0, d, u.cols()), block.x, block.weights.data(), scores);
     multiply_entries(scores, scores);
     sum.row(d) += times_vector(scores, block.weights);
- recycle(scores);
+    recycle(scores);
   });
   return sphering(sums.topRows(d)) - scaled_columns(u, tabulate(u.cols(), [&](Index r) { return 1 - sums(d, r); }));
 }
@@ -89,7 +89,7 @@ inline double obliqueness(const DenseReader& rows, const Sphering& sphering, con
   const Matrix<double> directions = multiply(sphering.map, rotation.factors[0]).transpose();
   const Matrix<double> sums = rows.mean(stretches * k, k, [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> y = multiply(directions, block.x);
- Matrix<double> cubes = scratch_matrix(k, y.cols());
+    Matrix<double> cubes = scratch_matrix(k, y.cols());
     set_row(cubes.data(), y.size(), [](const auto& own) LATENT_INLINE { return own * (square(own) - 3); }, y.data());
     const Index first = rows.place().first + block.first;
     for (Index i = 0, count = 0; i < y.cols(); i += count) {
@@ -98,9 +98,9 @@ inline double obliqueness(const DenseReader& rows, const Sphering& sphering, con
       add_weighted_products(strided<double>(sum).corner(stretch * k, 0, k, k),
                             strided<const double>(y).corner(0, i, k, count), &block.weights[i],
                             strided<const double>(cubes).corner(0, i, k, count));
- }
- recycle(y, cubes);
- });
+    }
+    recycle(y, cubes);
+  });
   double total = 0;
   for (Index i = 0; i < k; ++i) {
     for (Index j = 0; j < i; ++j) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -10,6 +9,7 @@
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/linalg/detail/weighted_products.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
@@ -48,10 +48,10 @@ inline Tensor<double> sample_moment(const DenseReader& rows, const Features& fea
   const Index width = order == 4 ? height : size;
   const Matrix<double> sums = rows.mean(height, width, [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> y = features(block.x);
- Matrix<double> pairs = order == 2 ? Matrix<double>() : pair_products(y);
+    Matrix<double> pairs = order == 2 ? Matrix<double>() : pair_products(y);
     add_weighted_products(strided<double>(sum), order == 2 ? y : pairs, block.weights.data(), order == 4 ? pairs : y,
                           order == 3 ? Part::all : Part::lower);
- recycle(y, pairs);
+    recycle(y, pairs);
   });
   Tensor<double> moment(Shape(order, size));
   const Index last_two = order == 4 ? size * size : size;

@@ -77,7 +77,7 @@ class FoldIn {
       for (Index first = 0; first < size; first += quotients.capacity) {
         const Index count = std::min(quotients.capacity, size - first);
         for (Index e = 0; e < count; ++e)
-          quotients.add(e,  padded_products<Isa>(words_[first + e], mixture_.data(), width));
+          quotients.add(e, padded_products<Isa>(words_[first + e], mixture_.data(), width));
         std::copy_n(quotients.divide(count, [&](Index e) { return counts_[first + e]; }), count, &shares_[first]);
       }
       Lanes<Isa, float> moved = 0;

@@ -69,11 +69,12 @@ inline RowVector<float> update_rows(Range words, const TopicRows& latest, const 
   at_widest([&]<class Isa>() {
     for (Index w = words.begin; w < words.end; ++w) {
       for (Index j = 0; j < width; j += lane_count) {
-        const Lanes<Isa, float> step = lanes<Isa>(&latest(w, j)) - lanes<Isa>(&previous(w, j));
-        const Lanes<Isa, float> ahead = overshot<Isa>(&previous(w, j), &latest(w, j));
+        const Lanes<Isa, float> from = lanes<Isa>(&previous(w, j));
+        const Lanes<Isa, float> to = lanes<Isa>(&latest(w, j));
+        const Lanes<Isa, float> ahead = overshot(from, to);
         lanes<Isa>(&by_word(w, j)) = ahead + beta;
         lanes<Isa>(&sums[j]) += ahead;
-        lanes<Isa>(&sums[width + j]) += abs(step);
+        lanes<Isa>(&sums[width + j]) += abs(to - from);
       }
     }
   });

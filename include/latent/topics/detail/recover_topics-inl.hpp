@@ -21,8 +21,10 @@ TopicModel<S> recover_topics(const WordEmbedding& embedding, const Vertices<doub
   detail::check_columns("vertices", corners.vertices.cols(), "its rows", k);
   detail::check_entries(workers, "vertices", corners.vertices, detail::Sign::any);
 
-  const Matrix<double> topic_given_word = detail::simplex_least_squares(
-      workers, *detail::any_matrix(detail::left_columns(embedding.points, k)), corners.vertices);
+  const Matrix<double> points =
+      detail::tabulate(embedding.points.rows(), k, [&](Index w, Index j) -> double { return embedding.points(w, j); });
+  const Matrix<double> topic_given_word =
+      detail::simplex_least_squares(workers, *detail::any_matrix(points), corners.vertices);
   TopicModel<S> model{.anchors = corners.anchors, .report = detail::report_for_rank(embedding.report, k)};
   if (k > 1) model.report.absorb(corners.report);
   const auto tokens = [&](Index w, Index j) { return embedding.word_counts[w] * topic_given_word(w, j); };

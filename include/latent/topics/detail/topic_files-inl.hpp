@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <charconv>
 #include <cstdint>
 #include <filesystem>
 #include <istream>
@@ -33,7 +35,8 @@ std::string topic_checksum(const TopicModel<S>& model) {
   for (const std::string& word : model.vocabulary) {
     for (const char c : word + '\n') add(static_cast<unsigned char>(c));
   }
-  return concat(std::hex, hash);
+  std::array<char, 16> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), hash, 16).ptr};
 }
 
 template <Real S>

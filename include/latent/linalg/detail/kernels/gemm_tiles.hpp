@@ -20,10 +20,13 @@ inline constexpr Index short_tile_rows = 4;
 /// Memory that a later tile needs. Step p of this one asks for the line at first + p step, plus 0 to 7 turns.
 template <Real S>
 struct Upcoming {
-  const S* base = nullptr;
-  Index first = 0;
-  Index step = 0;
-  Index turn = 0;
+  Upcoming(const S* from, Index first, Index each_step, Index turn = 0) : base(from), step(each_step) {
+    for (Index i = 0; i < 8; ++i) turns[i] = first + i * turn;
+  }
+
+  const S* base;
+  Index step;
+  std::array<Index, 8> turns;
 };
 
 /// Rows of B, each contiguous and of whole registers. A tile may leave a packed copy of them for the tiles below it.
@@ -65,24 +68,23 @@ void add_tile(const ProductTile<S>& tile) {
     constexpr Index size = register_size<Isa, S>;
     using Packet = Register<S, size>;
     // Copies, which the stores cannot alias.
-    auto [c, scaling, a, b, next] = tile;
+    const Strided<const S> a = tile.a;
+    Panel<S> b = tile.b;
+    const Upcoming<S>& next = tile.next;
+    const S* const upcoming = next.base;
+    const Index step = next.step;
     // Two pointers reach all rows, since there are too few registers for one each. In a short tile their halves
     // overlap.
     constexpr Index half = Height / 2;
     const Index down = a.rows > 1 ? a.row_step : 0;
     const S* upper = a.data;
     const S* lower = a.data + std::max<Index>(a.rows - half, 0) * down;
-    std::array<Index, 8> turns;
-    LATENT_UNROLL for (Index i = 0; i < 8; ++i) turns[i] = next.first + i * next.turn;
 
     Packet sums[Height * Width];  // std::array would drop the vector attributes
     LATENT_UNROLL for (Index s = 0; s < Height * Width; ++s) sums[s] = Packet{};
-    // A target that is to be overwritten is seldom in the cache.
-    for (Index i = 0; i < c.rows && scaling.overwrites; ++i) {
-      LATENT_UNROLL for (Index j = 0; j <= Width; ++j) prefetch(c.data, i * c.row_step + j * size);
-    }
-    for (Index p = a.cols, ahead = 0;; ahead += next.step) {
-      prefetch(next.base, ahead + turns[p & 7]);
+
+    for (Index p = a.cols, ahead = 0;; ahead += step) {
+      prefetch(upcoming, ahead + next.turns[p & 7]);
       Packet row[Width];
       LATENT_UNROLL for (Index j = 0; j < Width; ++j) load_register(row[j], b.data + j * size);
       LATENT_UNROLL for (Index s = 0; s < Height * Width; ++s) {
@@ -99,16 +101,18 @@ void add_tile(const ProductTile<S>& tile) {
       b.data += b.step;
     }
     if (tile.c.rows == Height && tile.c.cols == Width * size) {
-      c = tile.c;
+      const Strided<S> c = tile.c;
       Packet alpha;
       Whole<sizeof alpha>::broadcast(alpha, tile.scaling.alpha);
-      const bool overwrites = tile.scaling.overwrites;
+      // What is overwritten is read as zeros, from elsewhere.
+      static constexpr std::array<S, Width * size> zeros{};
+      const S* const old = tile.scaling.overwrites ? zeros.data() : c.data;
+      const Index old_step = tile.scaling.overwrites ? 0 : c.row_step;
       LATENT_UNROLL for (Index s = 0; s < Height * Width; ++s) {
-        S* const target = c.data + s / Width * c.row_step + s % Width * size;
-        Packet old{};
-        if (!overwrites) load_register(old, target);
-        const Packet updated = alpha * sums[s] + old;
-        store_register(updated, target);
+        Packet updated;
+        load_register(updated, old + s / Width * old_step + s % Width * size);
+        updated += alpha * sums[s];
+        store_register(updated, c.data + s / Width * c.row_step + s % Width * size);
       }
       return;
     }

@@ -29,91 +29,99 @@ inline constexpr Index widest_strip = 32;
 #define LATENT_MAY_FUSE
 #endif
 
-/// A few numbers in `Parts` registers of `Size` each, with the arithmetic of one. A single number converts to it.
-template <Real S, Index Size, Index Parts>
+/// A few numbers in registers of `Size` each, with the arithmetic of one number, which converts to it. P counts the
+/// registers from 0: folds over it compile faster than loops.
+template <Real S, Index Size, Index... P>
 class Registers {
   using Packet = Register<S, Size>;
   using Steps = Whole<Size * sizeof(S)>;
 
  public:
-  static constexpr Index count = Size * Parts;
+  static constexpr Index count = Size * sizeof...(P);
 
- Registers() = default;
+  Registers() = default;
   /// Written out, so that where a call is not inlined the value goes through memory under every instruction set.
-  LATENT_INLINE Registers(const Registers& x) { LATENT_UNROLL for (Index p = 0; p < Parts; ++p) at_[p] = x.at_[p]; }
+  LATENT_INLINE Registers(const Registers& x) : at_{x.at_[P]...} {}
   /// Only a variable can be changed: a temporary is a copy of what is in memory.
-  LATENT_INLINE Registers& operator=(const Registers& x) & {
-    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) at_[p] = x.at_[p];
-    return *this;
-  }
+  Registers& operator=(const Registers& x) & = default;
   LATENT_INLINE Registers(S x) {  // NOLINT(google-explicit-constructor)
-    Packet all;
-    Steps::broadcast(all, x);
-    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) at_[p] = all;
+    Steps::broadcast(at_[0], x);
+    ((at_[P] = at_[0]), ...);
   }
 
   LATENT_INLINE static Registers load(const S* first) {
     Registers x;
-    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) load_register(x.at_[p], first + p * Size);
+    (load_register(x.at_[P], first + P * Size), ...);
     return x;
   }
 
-  LATENT_INLINE void store(S* first) const {
-    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) store_register(at_[p], first + p * Size);
-  }
+  LATENT_INLINE void store(S* first) const { (store_register(at_[P], first + P * Size), ...); }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): a statement
-#define LATENT_IN_EACH_PART(signature, statement)              \
-  LATENT_INLINE friend Registers signature {                   \
-    LATENT_MAY_FUSE Registers z;                               \
-    LATENT_UNROLL for (Index p = 0; p < Parts; ++p) statement; \
-    return z;                                                  \
+#define LATENT_IN_EACH_PART(signature, expression) \
+  LATENT_INLINE friend Registers signature {       \
+    LATENT_MAY_FUSE Registers z;                   \
+    ((expression), ...);                           \
+    return z;                                      \
   }
-  LATENT_IN_EACH_PART(operator+(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] + y.at_[p])
-  LATENT_IN_EACH_PART(operator-(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] - y.at_[p])
-  LATENT_IN_EACH_PART(operator*(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] * y.at_[p])
-  LATENT_IN_EACH_PART(operator/(const Registers & x, const Registers & y), z.at_[p] = x.at_[p] / y.at_[p])
-  LATENT_IN_EACH_PART(larger(const Registers& x, const Registers& y), Steps::larger(z.at_[p], x.at_[p], y.at_[p]))
-  LATENT_IN_EACH_PART(smaller(const Registers& x, const Registers& y), Steps::smaller(z.at_[p], x.at_[p], y.at_[p]))
+  LATENT_IN_EACH_PART(operator+(const Registers & x, const Registers & y), z.at_[P] = x.at_[P] + y.at_[P])
+  LATENT_IN_EACH_PART(operator-(const Registers & x, const Registers & y), z.at_[P] = x.at_[P] - y.at_[P])
+  LATENT_IN_EACH_PART(operator*(const Registers & x, const Registers & y), z.at_[P] = x.at_[P] * y.at_[P])
+  LATENT_IN_EACH_PART(operator/(const Registers & x, const Registers & y), z.at_[P] = x.at_[P] / y.at_[P])
+  LATENT_IN_EACH_PART(larger(const Registers& x, const Registers& y), Steps::larger(z.at_[P], x.at_[P], y.at_[P]))
+  LATENT_IN_EACH_PART(smaller(const Registers& x, const Registers& y), Steps::smaller(z.at_[P], x.at_[P], y.at_[P]))
+  /// The value where x > y, and 0 elsewhere.
   LATENT_IN_EACH_PART(where_above(const Registers& x, const Registers& y, const Registers& value),
-                      Steps::where_above(z.at_[p], x.at_[p], y.at_[p], value.at_[p]))
-  LATENT_IN_EACH_PART(square(const Registers& x), z.at_[p] = x.at_[p] * x.at_[p])
-  LATENT_IN_EACH_PART(abs(const Registers& x), (take_abs<S, Size>(z.at_[p] = x.at_[p])))
-  LATENT_IN_EACH_PART(exp(const Registers& x), take_exp<Size>(z.at_[p] = x.at_[p]))
-  LATENT_IN_EACH_PART(log(const Registers& x), take_log<Size>(z.at_[p] = x.at_[p]))
+                      Steps::where_above(z.at_[P], x.at_[P], y.at_[P], value.at_[P]))
+  LATENT_IN_EACH_PART(square(const Registers& x), z.at_[P] = x.at_[P] * x.at_[P])
+  LATENT_IN_EACH_PART(abs(const Registers& x), (take_abs<S, Size>(z.at_[P] = x.at_[P])))
+  LATENT_IN_EACH_PART(exp(const Registers& x), take_exp<Size>(z.at_[P] = x.at_[P]))
+  LATENT_IN_EACH_PART(log(const Registers& x), take_log<Size>(z.at_[P] = x.at_[P]))
 #undef LATENT_IN_EACH_PART
-  // NOLINTEND(bugprone-macro-parentheses)
 
-  LATENT_INLINE void operator+=(const Registers& y) & { *this = *this + y; }
-  LATENT_INLINE void operator-=(const Registers& y) & { *this = *this - y; }
-  LATENT_INLINE void operator*=(const Registers& y) & { *this = *this * y; }
+  LATENT_INLINE void operator+=(const Registers& y) & { LATENT_MAY_FUSE((at_[P] += y.at_[P]), ...); }
+  LATENT_INLINE void operator-=(const Registers& y) & { LATENT_MAY_FUSE((at_[P] -= y.at_[P]), ...); }
+  LATENT_INLINE void operator*=(const Registers& y) & { LATENT_MAY_FUSE((at_[P] *= y.at_[P]), ...); }
 
-  /// The sum of the parts.
-  [[nodiscard]] LATENT_INLINE Registers<S, Size, 1> folded() const {
-    Registers<S, Size, 1> total;
-    total.at_[0] = at_[0];
-    LATENT_UNROLL for (Index p = 1; p < Parts; ++p) total.at_[0] += at_[p];
+  /// The sum of the registers.
+  [[nodiscard]] LATENT_INLINE Registers<S, Size, 0> folded() const {
+    Registers<S, Size, 0> total;
+    total.at_[0] = (... + at_[P]);
     return total;
   }
 
-  [[nodiscard]] LATENT_INLINE S sum() const { return fold<false, S, Size>(folded().at_[0]); }
+  [[nodiscard]] LATENT_INLINE S sum() const {
+    const Packet total = (... + at_[P]);
+    return fold<false, S, Size>(total);
+  }
 
   [[nodiscard]] LATENT_INLINE S largest() const {
     Packet peak = at_[0];
-    LATENT_UNROLL for (Index p = 1; p < Parts; ++p) Steps::larger(peak, peak, at_[p]);
+    ((P > 0 ? Steps::larger(peak, peak, at_[P]) : void()), ...);
     return fold<true, S, Size>(peak);
   }
 
  private:
-  template <Real, Index, Index>
+  template <Real, Index, Index...>
   friend class Registers;
 
-  alignas(Size * sizeof(S)) Packet at_[Parts];  // std::array would drop the vector attributes
+  alignas(Size * sizeof(S)) Packet at_[sizeof...(P)];  // std::array would drop the vector attributes
 };
+
+template <Real S, Index Size, Index... P>
+Registers<S, Size, P...> registers_for(std::integer_sequence<Index, P...>);
+
+template <Real S, Index Size, Index Count>
+struct LanesOf {
+  using Type =
+      decltype(registers_for<S, std::min(Count, Size)>(std::make_integer_sequence<Index, divide_up(Count, Size)>()));
+};
+
+template <Real S, Index Size>
+using OneRegister = Registers<S, Size, 0>;
 
 /// `Count` numbers, in the widest registers that they fill.
 template <class Isa, Real S, Index Count = lane_count>
-using Lanes = Registers<S, std::min(Count, register_size<Isa, S>), divide_up(Count, register_size<Isa, S>)>;
+using Lanes = typename LanesOf<S, register_size<Isa, S>, Count>::Type;
 
 /// Lanes in memory, which can be assigned to. They are read when this is made.
 template <class Values, Real S>
@@ -169,23 +177,24 @@ class Quotients {
   LATENT_INLINE const float* divide(Index count, const Dividend& dividend) {
     for (Index i = count; i % size != 0; ++i) add(i, Terms(quotients_[i] = 1));
     for (Index i = 0; i < count; ++i) quotients_[i] = dividend(i);
- for (Index first = 0; first < count; first += size) { Register<float, size> sums[size];
+    for (Index first = 0; first < count; first += size) {
+      Register<float, size> sums[size];
       LATENT_UNROLL for (Index i = 0; i < size; ++i) load_register(sums[i], &terms_[(first + i) * size]);
       sum_each(sums);
       Register<float, size> quotients;
- load_register(quotients, &quotients_[first]);
- quotients /= sums[0];
- store_register(quotients, &quotients_[first]);
- }
+      load_register(quotients, &quotients_[first]);
+      quotients /= sums[0];
+      store_register(quotients, &quotients_[first]);
+    }
     return quotients_.data();
   }
 
  private:
   static constexpr Index size = register_size<Isa, float>;
- using Terms = Registers<float, size, 1>;
+  using Terms = OneRegister<float, size>;
 
- alignas(64) std::array<float, capacity * size> terms_;
-  
+  alignas(64) std::array<float, capacity * size> terms_;
+
   alignas(64) std::array<float, capacity> quotients_;
 };
 

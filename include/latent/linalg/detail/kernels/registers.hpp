@@ -54,26 +54,26 @@ LATENT_INLINE inline void store_register(const R& from, S* to) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): attributes
 /// g++ takes these apart lane by lane, unless the function that holds them is itself compiled for their width.
-#define LATENT_WHOLE_REGISTER_STEPS(attributes)                                          \
-  template <class R, class S>                                                            \
-  attributes static void broadcast(R& to, S x) {                                         \
-    to = x - R{};                                                                        \
-  }                                                                                      \
-  template <class R, class Narrow>                                                       \
-  attributes static void widen(R& to, const Narrow& x) {                                 \
-    to = LATENT_CONVERTED(x, R);                                                         \
-  }                                                                                      \
-  template <class R>                                                                     \
+#define LATENT_WHOLE_REGISTER_STEPS(attributes)                                       \
+  template <class R, class S>                                                         \
+  attributes static void broadcast(R& to, S x) {                                      \
+    to = x - R{};                                                                     \
+  }                                                                                   \
+  template <class R, class Narrow>                                                    \
+  attributes static void widen(R& to, const Narrow& x) {                              \
+    to = LATENT_CONVERTED(x, R);                                                      \
+  }                                                                                   \
+  template <class R>                                                                  \
   attributes static void where_above(R& to, const R& x, const R& y, const R& value) { \
-    to = x > y ? value : R{};                                                           \
-  }                                                                                      \
-  template <class R>                                                                     \
-  attributes static void larger(R& to, const R& x, const R& y) {                         \
-    to = x < y ? y : x;                                                                  \
-  }                                                                                      \
-  template <class R>                                                                     \
-  attributes static void smaller(R& to, const R& x, const R& y) {                        \
-    to = y < x ? y : x;                                                                  \
+    to = x > y ? value : R{};                                                         \
+  }                                                                                   \
+  template <class R>                                                                  \
+  attributes static void larger(R& to, const R& x, const R& y) {                      \
+    to = x < y ? y : x;                                                               \
+  }                                                                                   \
+  template <class R>                                                                  \
+  attributes static void smaller(R& to, const R& x, const R& y) {                     \
+    to = y < x ? y : x;                                                               \
   }
 
 template <std::size_t Bytes>

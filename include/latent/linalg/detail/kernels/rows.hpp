@@ -15,18 +15,18 @@ template <class Isa, Real S, class Step>
 LATENT_INLINE inline void along_row(Index width, const Step& step) {
   constexpr Index size = register_size<Isa, S>;
   Index j = 0;
-  for (; j + size <= width; j += size) step.template operator()<Registers<S, size, 1>>(j);
+  for (; j + size <= width; j += size) step.template operator()<OneRegister<S, size>>(j);
   if constexpr (Isa::bytes >= 64) {
-    if (j + size / 2 <= width) step.template operator()<Registers<S, size / 2, 1>>(j), j += size / 2;
+    if (j + size / 2 <= width) step.template operator()<OneRegister<S, size / 2>>(j), j += size / 2;
   }
   if constexpr (constexpr Index few = 16 / sizeof(S); Isa::bytes >= 32) {
-    if (j + few <= width) step.template operator()<Registers<S, few, 1>>(j), j += few;
+    if (j + few <= width) step.template operator()<OneRegister<S, few>>(j), j += few;
   }
   if constexpr (sizeof(S) == 8) {
-    if (j < width) step.template operator()<Registers<S, 1, 1>>(j);
+    if (j < width) step.template operator()<OneRegister<S, 1>>(j);
   } else {
     // The bound tells the compiler that vectorising this would be in vain.
-    for (int rest = 0; rest < 3 && j < width; ++rest) step.template operator()<Registers<S, 1, 1>>(j++);
+    for (int rest = 0; rest < 3 && j < width; ++rest) step.template operator()<OneRegister<S, 1>>(j++);
   }
 }
 
@@ -36,7 +36,7 @@ LATENT_INLINE inline void along_long_row(Index width, const Step& step) {
   constexpr Index count = 2 * register_size<Isa, double>;
   Index j = 0;
   for (; j + count <= width; j += count) step.template operator()<Lanes<Isa, double, count>>(j);
-  for (; j < width; ++j) step.template operator()<Registers<double, 1, 1>>(j);
+  for (; j < width; ++j) step.template operator()<OneRegister<double, 1>>(j);
 }
 
 /// y = f(x, ...) entry by entry. f takes lanes of any count.

@@ -1,58 +1,62 @@
 #pragma once
 
 #include <latent/core/detail/strided.hpp>
-#include <latent/linalg/detail/kernels/registers.hpp>
+#include <latent/linalg/detail/kernels/lanes.hpp>
 
 namespace latent::detail {
+
+/// to(j, i) = (x(i, j) - shifts[j]) scale, by squares in registers. It reads rows up to a whole number of registers.
+template <std::same_as<double> S>
+void transpose_strip(const Strided<const S>& x, const S* shifts, S scale, S* to, Index to_step) {
+  at_widest([=]<class Isa>() {
+    constexpr Index size = register_size<Isa, S>;
+    constexpr Index rows_ahead = 32;
+    for (Index j = 0; j < x.cols; j += size) {
+      for (Index i = 0; i < x.rows; i += size) {
+        Register<S, size> square[size];
+        const S* row = x.data + i * x.row_step + j;
+        LATENT_UNROLL for (Index r = 0; r < size; ++r, row += x.row_step) {
+          prefetch(row, rows_ahead * x.row_step);
+          load_register(square[r], row);
+        }
+        transpose(square);
+        for (Index c = 0; c < size && j + c < x.cols; ++c) {
+          using Column = OneRegister<S, size>;
+          ((Column::load(reinterpret_cast<const S*>(&square[c])) - shifts[j + c]) * scale)
+              .store(to + (j + c) * to_step + i);
+        }
+      }
+    }
+  });
+}
 
 /// to(j, i) = (x(i, j) - shifts[j]) scale, where the rows of `to` are x.rows long.
 template <Real S>
 void set_moved_transpose(const Strided<const S>& x, const double* shifts, double scale, double* to) {
-  at_widest([=]<class Isa>() {
-    constexpr Index size = register_size<Isa, double>;
-    constexpr Index ahead = 32;
-    const Index whole = x.rows / size * size;
-    // A few rows at a time, which are read from end to end.
-    for (Index i = 0; i < whole; i += size) {
-      const auto store = [&](Index j, const Register<double, size>& column) LATENT_INLINE {
-        Register<double, size> shift;
-        Register<double, size> factor;
-        Whole<sizeof shift>::broadcast(shift, shifts[j]);
-        Whole<sizeof shift>::broadcast(factor, scale);
-        const Register<double, size> moved = (column - shift) * factor;
-        store_register(moved, to + j * x.rows + i);
-      };
-      if (x.row_step == 1) {
-        for (Index j = 0; j < x.cols; ++j) {
-          Register<double, size> column;
-          prefetch(&x(i, j), ahead);
-          load_widened(column, &x(i, j));
-          store(j, column);
-        }
-        continue;
-      }
+  // A few rows at a time, which are read from end to end.
+  constexpr Index strip = 8;
+  constexpr Index ahead = 32;
+  for (Index i = 0; i < x.rows; i += strip) {
+    const Index count = std::min(strip, x.rows - i);
+    Index j = 0;
+    if constexpr (std::same_as<S, double>) {
       // A square may run on into the next row, if there is one and no gap before it.
-      const bool may_overrun = x.row_step == x.cols && (x.rows - i - size) * x.cols >= size;
-      Index j = 0;
-      for (; x.col_step == 1 && j < x.cols && (may_overrun || j + size <= x.cols); j += size) {
-        Register<double, size> square[size];
-        LATENT_UNROLL for (Index r = 0; r < size; ++r) {
-          prefetch(&x(i + r, j), ahead * x.row_step);
-          load_widened(square[r], &x(i + r, j));
-        }
-        transpose(square);
-        LATENT_UNROLL for (Index c = 0; c < size; ++c) {
-          if (j + c < x.cols) store(j + c, square[c]);
-        }
-      }
-      for (; j < x.cols; ++j) {
-        for (Index r = i; r < i + size; ++r) to[j * x.rows + r] = (x(r, j) - shifts[j]) * scale;
+      const bool may_overrun = x.row_step == x.cols && (x.rows - i - strip) * x.cols >= strip;
+      j = count < strip || x.col_step != 1 ? 0 : may_overrun ? x.cols : x.cols / strip * strip;
+      if (j > 0) transpose_strip(x.corner(i, 0, strip, j), shifts, scale, to + i, x.rows);
+    }
+    for (; j < x.cols; ++j) {
+      const S* const from = &x(i, j);
+      double* const column = to + j * x.rows + i;
+      const double shift = shifts[j];
+      prefetch(from, (ahead + j % strip) * x.row_step);
+      if (count == strip) {
+        LATENT_UNROLL for (Index r = 0; r < strip; ++r) column[r] = (from[r * x.row_step] - shift) * scale;
+      } else {
+        for (Index r = 0; r < count; ++r) column[r] = (from[r * x.row_step] - shift) * scale;
       }
     }
-    for (Index i = whole; i < x.rows; ++i) {
-      for (Index j = 0; j < x.cols; ++j) to[j * x.rows + i] = (x(i, j) - shifts[j]) * scale;
-    }
-  });
+  }
 }
 
 }  // namespace latent::detail
