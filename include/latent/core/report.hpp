@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
+#include <latent/core/detail/hints.hpp>
 #include <latent/core/types.hpp>
 #include <string>
 #include <string_view>
@@ -33,14 +34,14 @@ struct Report {
   double residual = 0;
 
   /// Records a problem, unless one at least as bad is known.
-  void flag(Status problem, std::string reason) {
+  LATENT_APART void flag(Status problem, std::string reason) {
     if (problem <= status) return;
     status = problem;
     message = std::move(reason);
   }
 
   /// Adds a stage's passes and problems to those of the whole fit.
-  void absorb(const Report& stage) {
+  LATENT_APART void absorb(const Report& stage) {
     passes += stage.passes;
     flag(stage.status, stage.message);
   }

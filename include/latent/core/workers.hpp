@@ -40,7 +40,7 @@ namespace latent {
 class Workers {
  public:
   /// In a team, all take the first member's seed, and a cancel on any member is a cancel on all.
-  explicit Workers(Run run = {}, const Team& team = solo) : run_(std::move(run)), team_(team) {
+  LATENT_APART explicit Workers(Run run = {}, const Team& team = solo) : run_(std::move(run)), team_(team) {
     require(run_.threads >= 0, "run.threads is ", run_.threads, ", but must be at least 0");
     require(detail::environments_limit.has_value(), "LATENT_INSTRUCTION_SET must be baseline, avx2 or avx512");
     run_.seed = team.agreed(run_.seed);
@@ -80,7 +80,7 @@ class Workers {
   [[nodiscard]] bool proceed(const Progress& progress) const { return !run_.progress || run_.progress(progress); }
 
   /// The same, with a cancel recorded in the report. Once there is one, the caller is not asked again.
-  bool proceed(const Progress& progress, Report& report) const {
+  LATENT_APART bool proceed(const Progress& progress, Report& report) const {
     if (report.status != Status::cancelled && !proceed(progress)) {
       report.flag(Status::cancelled, concat("cancelled at the stage \"", progress.stage, '"'));
     }
@@ -120,7 +120,7 @@ class Workers {
   static Range nth_block(Index n, Index block, Index count) { return {n * block, std::min(count, (n + 1) * block)}; }
 
   // Not a template, so that a program compiles one parallel region.
-  void run_tasks(Index count, const void* task, void (*invoke)(const void*, Index)) const {
+  LATENT_APART void run_tasks(Index count, const void* task, void (*invoke)(const void*, Index)) const {
     const Index crew = std::min(threads(), count);
     if (crew <= 1) {
       for (Index i = 0; i < count; ++i) invoke(task, i);

@@ -13,24 +13,26 @@ namespace latent::detail {
 
 enum class Sign : std::uint8_t { any, nonnegative };
 
-inline void check_between(std::string_view name, Index value, Index low, Index high, std::string_view high_name) {
+LATENT_APART inline void check_between(std::string_view name, Index value, Index low, Index high,
+                                       std::string_view high_name) {
   require(low <= value && value <= high, name, " is ", value, ", but must be between ", low, " and ", high, " (",
           high_name, ")");
 }
 
-inline void check_at_least(std::string_view name, double value, double low) {
+LATENT_APART inline void check_at_least(std::string_view name, double value, double low) {
   require(std::isfinite(value) && value >= low, name, " is ", value, ", but must be finite and at least ", low);
 }
 
-inline void check_at_least(std::string_view name, Index value, Index low) {
+LATENT_APART inline void check_at_least(std::string_view name, Index value, Index low) {
   require(value >= low, name, " is ", value, ", but must be at least ", low);
 }
 
-inline void check_share(std::string_view name, double value) {
+LATENT_APART inline void check_share(std::string_view name, double value) {
   require(0 <= value && value <= 1, name, " is ", value, ", but must be between 0 and 1");
 }
 
-inline void check_columns(std::string_view name, Index columns, std::string_view other_name, Index expected) {
+LATENT_APART inline void check_columns(std::string_view name, Index columns, std::string_view other_name,
+                                       Index expected) {
   require(columns == expected, name, " has ", columns, " columns, but must have ", expected, ", like ", other_name);
 }
 
@@ -41,7 +43,7 @@ void check_not_empty(std::string_view name, const Shaped& x) {
 }
 
 /// Indices that name different things among `count`.
-inline void check_distinct(std::string_view name, const std::vector<Index>& indices, Index count) {
+LATENT_APART inline void check_distinct(std::string_view name, const std::vector<Index>& indices, Index count) {
   std::vector<Index> sorted = indices;
   std::sort(sorted.begin(), sorted.end());
   for (Index i = 0; i < std::ssize(sorted); ++i) {

@@ -15,7 +15,7 @@ class AlignedMatrix {
 
   AlignedMatrix() = default;
   /// Not initialised.
-  AlignedMatrix(Index rows, Index cols)
+  LATENT_APART AlignedMatrix(Index rows, Index cols)
       : storage_(scratch_matrix<S>(rows * cols > 0 ? 1 : 0, rows * cols + line / Index{sizeof(S)})),
         rows_(rows),
         cols_(cols),
@@ -23,7 +23,7 @@ class AlignedMatrix {
   // A copy would lie elsewhere in its line.
   AlignedMatrix(AlignedMatrix&&) noexcept = default;
   AlignedMatrix& operator=(AlignedMatrix&&) noexcept = default;
-  ~AlignedMatrix() { recycle(storage_); }
+  LATENT_APART ~AlignedMatrix() { recycle(storage_); }
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <latent/core/detail/hints.hpp>
 #include <latent/core/types.hpp>
 #include <utility>
 
@@ -34,7 +35,7 @@ class SpareMatrices {
 
   /// Swaps it with an empty place, or else with each of the others in turn.
   template <Real S>
-  static void keep(Matrix<S>& x) noexcept {
+  LATENT_APART static void keep(Matrix<S>& x) noexcept {
     if (in_use() == nullptr || x.size() == 0) return;
     Shelf<S>& spares = in_use()->shelf(S{});
     Matrix<S>* const empty = spares.find(0);
@@ -72,7 +73,7 @@ class SpareMatrices {
 
 /// Not initialised.
 template <Real S = double>
-Matrix<S> scratch_matrix(Index rows, Index cols) {
+LATENT_APART Matrix<S> scratch_matrix(Index rows, Index cols) {
   Matrix<S> x = SpareMatrices::take<S>(rows * cols);
   x.resize(rows, cols);
   return x;

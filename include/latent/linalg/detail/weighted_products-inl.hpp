@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <latent/linalg/detail/aligned_matrix.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
-#include <latent/linalg/detail/spare_matrices.hpp>
 #include <latent/linalg/detail/weighted_products.hpp>
 
 namespace latent::detail {
@@ -54,10 +54,9 @@ LATENT_LINKED void add_weighted_products(const Strided<double>& c, const Strided
                                          const double* weights, const Strided<const double>& b, Part part) {
   // Each entry ends in a sum across the lanes, so GEMM wins unless the rows are long and few.
   if (a.cols < 12 * std::max<Index>(1, std::min(a.rows, b.rows))) {
-    Matrix<double> counted = scratch_matrix(b.rows, b.cols);
+    AlignedMatrix<double> counted(b.rows, b.cols);
     for (Index j = 0; j < b.rows; ++j) set_products(&b(j, 0), weights, row_of(counted, j), b.cols);
-    gemm(c, {}, a, strided<const double>(counted).transposed(), part);
-    return recycle(counted);
+    return gemm(c, {}, a, Strided<const double>{counted.data(), b.cols, b.rows, 1, b.cols}, part);
   }
   at_widest([&]<class Isa>() {
     for (Index i = 0; i < c.rows; i += dot_tile_rows<Isa>) {

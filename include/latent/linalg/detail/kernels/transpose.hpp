@@ -7,12 +7,12 @@ namespace latent::detail {
 
 /// to(j, i) = (x(i, j) - shifts[j]) scale, by squares in registers. It reads rows up to a whole number of registers.
 template <std::same_as<double> S>
-void transpose_strip(const Strided<const S>& x, const S* shifts, S scale, S* to, Index to_step) {
+void transpose_squares(const Strided<const S>& x, const S* shifts, S scale, S* to, Index to_step) {
   at_widest([=]<class Isa>() {
     constexpr Index size = register_size<Isa, S>;
     constexpr Index rows_ahead = 32;
-    for (Index j = 0; j < x.cols; j += size) {
-      for (Index i = 0; i < x.rows; i += size) {
+    for (Index i = 0; i < x.rows; i += size) {
+      for (Index j = 0; j < x.cols; j += size) {
         Register<S, size> square[size];
         const S* row = x.data + i * x.row_step + j;
         LATENT_UNROLL for (Index r = 0; r < size; ++r, row += x.row_step) {
@@ -36,16 +36,17 @@ void set_moved_transpose(const Strided<const S>& x, const double* shifts, double
   // A few rows at a time, which are read from end to end.
   constexpr Index strip = 8;
   constexpr Index ahead = 32;
+  Strided<const S> done = x.corner(0, 0, 0, 0);
+  if constexpr (std::same_as<S, double>) {
+    // A square may run on into the next rows, if there is no gap before them. The last strip then has none after it.
+    const bool overruns = x.cols % strip != 0 && x.row_step == x.cols;
+    const Index rows = x.col_step == 1 ? x.rows - (overruns ? divide_up(strip, x.cols) : 0) : 0;
+    done = x.corner(0, 0, std::max<Index>(rows, 0) / strip * strip, overruns ? x.cols : x.cols / strip * strip);
+    transpose_squares(done, shifts, scale, to, x.rows);
+  }
   for (Index i = 0; i < x.rows; i += strip) {
     const Index count = std::min(strip, x.rows - i);
-    Index j = 0;
-    if constexpr (std::same_as<S, double>) {
-      // A square may run on into the next row, if there is one and no gap before it.
-      const bool may_overrun = x.row_step == x.cols && (x.rows - i - strip) * x.cols >= strip;
-      j = count < strip || x.col_step != 1 ? 0 : may_overrun ? x.cols : x.cols / strip * strip;
-      if (j > 0) transpose_strip(x.corner(i, 0, strip, j), shifts, scale, to + i, x.rows);
-    }
-    for (; j < x.cols; ++j) {
+    for (Index j = i < done.rows ? done.cols : 0; j < x.cols; ++j) {
       const S* const from = &x(i, j);
       double* const column = to + j * x.rows + i;
       const double shift = shifts[j];
