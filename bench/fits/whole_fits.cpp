@@ -1,6 +1,7 @@
 // Each main call with its default options, on one thread. `bench/run processors` times it under several sets of flags.
 #include <benchmark/benchmark.h>
 
+#include <latent/core/random.hpp>
 #include <latent/dictionary/fit_dictionary.hpp>
 #include <latent/moments/fit_gaussian_mixture.hpp>
 #include <latent/moments/fit_ica.hpp>

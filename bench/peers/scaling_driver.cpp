@@ -1,5 +1,6 @@
 // Topics on a planted corpus of long documents, from memory or from files, on one thread in each rank.
 #include <iostream>
+#include <latent/core/random.hpp>
 #include <latent/dictionary/fit_dictionary.hpp>
 #include <latent/io/csr_rows.hpp>
 #include <latent/io/write_csr.hpp>

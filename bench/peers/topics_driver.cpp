@@ -1,4 +1,5 @@
 // For bench/peers/compare_topics.py: splits and fits a corpus, scores any program's topics, or factors a matrix.
+#include <latent/core/random.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/nmf/separable_nmf.hpp>
 #include <latent/synthetic/planted_topics.hpp>

@@ -3,7 +3,6 @@
 #include <latent/io/cell_kinds.hpp>
 #include <latent/io/csr_rows.hpp>
 #include <latent/io/csv.hpp>
-#include <latent/io/csv_options.hpp>
 #include <latent/io/csv_records.hpp>
 #include <latent/io/dimacs.hpp>
 #include <latent/io/fasta.hpp>
@@ -14,6 +13,7 @@
 #include <latent/io/matrix_market.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/io/npy_rows.hpp>
+#include <latent/io/table_layout.hpp>
 #include <latent/io/tns.hpp>
 #include <latent/io/uci.hpp>
 #include <latent/io/vocabulary.hpp>

@@ -6,7 +6,6 @@
 #define OMPI_SKIP_MPICXX
 #endif
 #include <mpi.h>
-
 #include <algorithm>
 #include <latent/core/shared_rows.hpp>
 #include <latent/core/team.hpp>

@@ -18,6 +18,12 @@ if [[ $(compile -dumpmachine) == x86_64*linux* ]]; then
   compile -c frees_matrix.cpp -o "$folder/plain.o"
   compile makes_matrix.cpp "$folder/plain.o" -o "$folder/same" && "$folder/same"
   refused latent_needs_the_same_march -mavx2 makes_matrix.cpp "$folder/plain.o" -o "$folder/mixed"
+  # A linker lets this one through, so the program must stop as it starts.
+  compile -mavx2 -fPIC -shared makes_matrix.cpp -o "$folder/libwide.so"
+  if compile "$folder"/{plain.o,libwide.so} -o "$folder/shared" 2>"$folder/errors" && "$folder/shared" 2>"$folder/errors"; then
+    echo 'This ran with mixed flags, but must not.' && exit 1
+  fi
+  grep -q 'latent.needs.the.same..\?march' "$folder/errors"
   (($(LATENT_INSTRUCTION_SET=sse9 "$folder/same" 2>&1 | grep -c 'must be baseline, avx2 or avx512') == 1))
   [[ $(LATENT_INSTRUCTION_SET=baseline "$folder/same") == baseline ]]
 fi

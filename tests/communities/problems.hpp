@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <latent/communities.hpp>
+#include <latent/core/random.hpp>
 #include <latent/io/csv.hpp>
 #include <latent/metrics/best_assignment.hpp>
 #include <latent/synthetic/planted_graph.hpp>

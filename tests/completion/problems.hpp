@@ -3,6 +3,7 @@
 #include <latent/completion.hpp>
 #include <latent/core/detail/descending.hpp>
 #include <latent/core/detail/quantile.hpp>
+#include <latent/core/random.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <limits>
 #include <set>

@@ -2,6 +2,7 @@
 
 #include <latent/communities.hpp>
 #include <latent/completion.hpp>
+#include <latent/core/random.hpp>
 #include <latent/dictionary.hpp>
 #include <latent/embeddings.hpp>
 #include <latent/layered.hpp>

@@ -60,5 +60,17 @@ TEST_CASE("Planted weights come back, whatever the units, origin and storage") {
   CHECK_REJECTS("vertices(0, 0) is", simplex_least_squares(x, not_a_number * basis));
 }
 
+TEST_CASE("Sparse rows with any type of index are solved alike, and checked before they are narrowed") {
+  const Matrix<double> basis{{1, 2, 0}, {0, 1, 1}};
+  const Matrix<double> x{{2, 4, 0}, {0, 0, 0}, {1, 5, 3}};
+  const Matrix<double> weights{{2, 0}, {0, 0}, {1, 3}};
+  Eigen::SparseMatrix<double, Eigen::RowMajor, long long> wide = x.sparseView();
+  const Eigen::SparseMatrix<double, Eigen::RowMajor, short> narrow = x.sparseView();
+  CHECK(max_difference(nnls(wide, basis), weights) < 1e-12);
+  CHECK(max_difference(nnls(narrow, basis), weights) < 1e-12);
+  wide.innerIndexPtr()[1] += 1LL << 32;
+  CHECK_REJECTS("stores column 4294967297", nnls(wide, basis));
+}
+
 }  // namespace
 }  // namespace latent

@@ -45,7 +45,7 @@ TEST_CASE("Samples are uniform, which those of search are not") {
 }
 
 TEST_CASE("Samples of random formulas pass a chi-square test", "[.large]") {
-  for (std::int64_t seed = 0; seed < 30; ++seed) {
+  for (int seed = 0; seed < 30; ++seed) {
     const Cnf formula = planted_formula(
         {.variables = 12, .length = seed % 3 + 2, .uses = seed % 3 + 2, .extremal = seed % 5 == 0, .seed = seed});
     CHECK(unevenness(formula, sample_assignments(formula, 100000, {.run = {seed}}).values) < 4);

@@ -6,6 +6,7 @@
 #include <latent/robust/robust_mean.hpp>
 #include <latent/synthetic.hpp>
 #include <latent/topics/fit_topics.hpp>
+#include <latent/topics/held_out_perplexity.hpp>
 
 #include "mpi/support.hpp"
 
@@ -99,6 +100,14 @@ TEST_CASE("Order statistics across ranks are those of the sorted values") {
   const auto gain = [](double value) { return std::clamp(value, 0.0, 9.0); };
   CHECK(values.fewest(gain, all.head(30).unaryExpr(gain).sum() - 0.5) == 30);
   CHECK(values.fewest(gain, 1e9) == 201);
+}
+
+TEST_CASE("A fault in one rank's held-out rows is thrown on all, when only those are shared") {
+  const auto planted = planted_topics({.documents = 40, .words = 30, .topics = 2});
+  SparseMatrix<double> held_out = planted.counts;
+  held_out.coeffRef(39, 0) = -1;
+  CHECK_REJECTS("nonnegative",
+                held_out_perplexity(TopicModel<double>{.topics = planted.topics}, planted.counts, shared(held_out)));
 }
 
 }  // namespace

@@ -60,6 +60,8 @@ TEST_CASE("Logs with one cause give the weights that counting does") {
   CHECK(report.status == Status::converged);
   CHECK(max_difference(Vector<double>{{net.priors[0], net.leaks[0], net.weights.coeff(0, 0)}},
                        Vector<double>{{0.6, 0.25, 2.0 / 3}}) < 1e-8);
+  const NoisyOrFit<double> from_floats = fit_from_logs(causes.cast<float>(), findings);
+  CHECK(from_floats.network.leaks == fit_from_logs(causes, findings).network.leaks);
   CHECK(fit_from_logs(Vector<double>::Zero(10), findings, {.structure = Matrix<double>::Ones(1, 1).sparseView()})
             .report.status == Status::assumption_violated);
 }

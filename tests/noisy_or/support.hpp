@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latent/core/detail/pick_rows.hpp>
+#include <latent/core/random.hpp>
 #include <latent/noisy_or.hpp>
 #include <latent/synthetic/planted_network.hpp>
 #include <latent/tensor/detail/split_columns.hpp>

@@ -1,6 +1,5 @@
 #include <latent/io.hpp>
 #include <latent/superresolution.hpp>
-#include <latent/superresolution/detail/fit_point_sources.hpp>
 
 #include "support/testing.hpp"
 
@@ -39,7 +38,7 @@ TEST_CASE("Sinusoids far closer than a Fourier bin are exact, at any scale") {
 
 TEST_CASE("A real tone is two components, and an offset one") {
   const Eigen::ArrayXf x =
-      5 + 2 * (Eigen::ArrayXf::LinSpaced(200, 0, 199) * static_cast<float>(detail::full_turn * 0.0312)).cos();
+      5 + 2 * (Eigen::ArrayXf::LinSpaced(200, 0, 199) * static_cast<float>(2 * std::numbers::pi * 0.0312)).cos();
   CHECK(suggest_sinusoids(x, 8) == 3);
   const Sinusoids found = fit_sinusoids(x, 3, {.damped = false});
   for (const double frequency : {0.0, 0.0312, -0.0312}) CHECK(distance_to_nearest(frequency, found.frequencies) < 1e-7);
@@ -69,7 +68,7 @@ TEST_CASE("In noise the order is found, and frequencies are near the Cramer-Rao 
     CHECK(suggest_sinusoids(samples_of({}, 1000, 1, seed), 10) == 0);
     squares += std::pow(distance_to_nearest(0.11, fit_sinusoids(x, 3).frequencies), 2) / 20;
   }
-  CHECK(std::sqrt(squares) < 2 * std::sqrt(6 / 1e9) / detail::full_turn);
+  CHECK(std::sqrt(squares) < 2 * std::sqrt(6 / 1e9) / (2 * std::numbers::pi));
 }
 
 TEST_CASE("fit_sinusoids refuses bad input, and survives odd input") {

@@ -76,6 +76,17 @@ TEST_CASE("A collapsed pass follows its formula") {
   CHECK(sums.rightCols(32 - k).isZero(0));
 }
 
+TEST_CASE("Indices of any width give the same topics, and counts of the other scalar the same proportions") {
+  const SparseMatrix<double> counts = small_corpus().counts;
+  const TopicModel<double> model = fit_topics(counts, 5);
+  Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t> wide = counts;
+  CHECK(fit_topics(wide, 5).topics == model.topics);
+  CHECK(infer_proportions(model, counts.cast<float>()) == infer_proportions(model, counts));
+  // Cut to 32 bits, this would be a fine index.
+  wide.innerIndexPtr()[wide.nonZeros() - 1] += std::int64_t{1} << 32;
+  CHECK_REJECTS("stores column", fit_topics(wide, 5));
+}
+
 TEST_CASE("The public stages add up to fit_topics") {
   const SparseMatrix<double> counts = small_corpus().counts;
   const WordEmbedding embedding = embed_words(counts, 5);

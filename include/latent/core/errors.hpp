@@ -47,7 +47,7 @@ LATENT_COLD inline std::string message_of(std::initializer_list<MessagePart> par
 
 }  // namespace detail
 
-/// The parts, written one after another as by a stream in the "C" locale.
+/// Text and numbers one after another, whatever the locale.
 template <class... Parts>
 LATENT_COLD std::string concat(const Parts&... parts) {
   return detail::message_of({parts...});

@@ -47,6 +47,9 @@ inline std::optional<InstructionSet> read_environments_limit() noexcept {
 }
 
 inline const std::optional<InstructionSet> environments_limit = read_environments_limit();
+#if defined(__GNUC__) && !defined(_WIN32)
+[[gnu::visibility("default")]]  // one for the process, even if its shared libraries hide their symbols
+#endif
 inline std::atomic<InstructionSet> set_in_use =
     std::min(widest_supported(), environments_limit.value_or(InstructionSet::baseline));
 

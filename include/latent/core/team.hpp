@@ -178,7 +178,7 @@ const Team& team_of(const Data& x) {
 /// For a call with two arguments, either of which may be shared.
 template <class Data, class Other>
 const Team& team_of(const Data& x, const Other& other) {
-  return Shared<Data> ? team_of(x) : team_of(other);
+  return team_of(x).size() > 1 ? team_of(x) : team_of(other);
 }
 
 /// The rows of all members.

@@ -33,7 +33,7 @@ class CsrShard {
       return std::ssize(starts) * Index{sizeof(int)} + columns.capacity_bytes() + values.capacity_bytes();
     }
     [[nodiscard]] Chunk view() const {
-      return {std::ssize(starts) - 1, cols, starts.data(), columns.data(), values.data()};
+      return {static_cast<Index>(starts.size()) - 1, cols, starts.data(), columns.data(), values.data()};
     }
 
     void start(Index width, Index entries) {

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 #include <istream>
-#include <latent/io/csv_options.hpp>
 #include <latent/io/files.hpp>
+#include <latent/io/table_layout.hpp>
 #include <string>
 #include <vector>
 

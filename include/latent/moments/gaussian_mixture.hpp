@@ -2,7 +2,6 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
-#include <latent/core/instruction_set.hpp>
 #include <latent/core/report.hpp>
 #include <string_view>
 #include <vector>

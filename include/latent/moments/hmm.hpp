@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <latent/core/instruction_set.hpp>
 #include <latent/core/report.hpp>
 #include <ranges>
 #include <string_view>

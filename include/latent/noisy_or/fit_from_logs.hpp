@@ -30,8 +30,8 @@ NoisyOrFit<S> fit_from_logs(const BinaryRows& causes, const BinaryRows& findings
 template <MatrixInput Causes, MatrixInput Findings>
 NoisyOrFit<ScalarOf<Findings>> fit_from_logs(const Causes& causes, const Findings& findings,
                                              const LogsOptions& options = {}) {
-  return detail::erased::fit_from_logs<ScalarOf<Causes>>({"causes", causes, false}, {"findings", findings, true},
-                                                         options);
+  return detail::erased::fit_from_logs<ScalarOf<Findings>>({"causes", causes, false}, {"findings", findings, true},
+                                                           options);
 }
 
 }  // namespace latent

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <stdexcept>
 
 /// Builds that would go wrong in silence are stopped here.
 static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "latent needs Eigen 3.4 or later");
@@ -14,7 +15,7 @@ static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "latent needs Eigen 3.4 or later"
 // Eigen allocates in another way under -mavx and -march=native, or under AddressSanitizer, so a matrix that is made in
 // such a file and freed in a plain one corrupts the heap.
 #if defined(__ELF__)
-// A linker refuses a name that is thread-local in one file and not in another, and prints it.
+// GNU's linkers refuse a name that is thread-local in one file and not in another, and print it.
 // NOLINTBEGIN(bugprone-macro-parentheses, misc-definitions-in-headers): weak definitions
 #define LATENT_SAME_IN_ALL_FILES(storage, name) [[gnu::weak, gnu::used]] storage char name = 0
 
@@ -40,3 +41,22 @@ LATENT_SAME_IN_ALL_FILES(thread_local, latent_needs_the_same_march_and_fsanitize
 #elif defined(_MSC_VER)
 #pragma detect_mismatch("latent_needs_the_same_arch_flag_in_all_files", EIGEN_MAKESTRING(EIGEN_DEFAULT_ALIGN_BYTES))
 #endif
+
+// What a linker lets through, as between a program and its shared library, is caught when the program starts.
+namespace latent::detail {
+
+#ifdef __ELF__
+// An inline variable would be shared even by plug-ins that share none of Eigen's code.
+[[gnu::weak]] int first_files_allocation = 0;  // NOLINT(misc-definitions-in-headers)
+#else
+inline int first_files_allocation = 0;
+#endif
+
+[[maybe_unused]] static const bool allocates_like_other_files = [] {
+  constexpr int mine = 1 + EIGEN_MALLOC_ALREADY_ALIGNED + 2 * EIGEN_DEFAULT_ALIGN_BYTES;
+  if (first_files_allocation == 0) first_files_allocation = mine;
+  if (first_files_allocation == mine) return true;
+  throw std::logic_error("latent needs the same -march, -mavx and -fsanitize flags in all files that include it");
+}();
+
+}  // namespace latent::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <latent/core/errors.hpp>
 #include <latent/core/row_source.hpp>
@@ -31,10 +30,12 @@ class NarrowRows {
     if constexpr (std::is_same_v<I, int>) {
       columns_ = columns;
     } else {
-      // An index that is out of range stays so, to be refused.
       own_columns_.resize(size);
-      std::transform(columns, columns + size, own_columns_.begin(),
-                     [](I j) { return std::in_range<int>(j) ? static_cast<int>(j) : most; });
+      for (Index e = 0; e < size; ++e) {
+        if (!std::in_range<int>(columns[e]))
+          reject("a sparse row stores column ", columns[e], ", but must have only 0 to ", cols_ - 1);
+        own_columns_[e] = static_cast<int>(columns[e]);
+      }
       columns_ = own_columns_.data();
     }
     if constexpr (std::is_same_v<From, S>) {
@@ -76,7 +77,8 @@ class SparseSource {
   using Visit = std::function<void(const Chunk&, Index first_row)>;
 
   template <SparseData Data>
-  explicit SparseSource(const Data& x) : rows_(x.rows()), cols_(x.cols()), team_(&team_of(x)) {
+  explicit SparseSource(const Data& x)
+      : shape_([&x] { return std::pair<Index, Index>(x.rows(), x.cols()); }), team_(&team_of(x)) {
     if constexpr (SparseRowSource<Data>) {
       for_each_chunk_ = [&x](const Visit& visit) { read(x, visit); };
     } else {
@@ -85,8 +87,8 @@ class SparseSource {
   }
 
   /// This process's.
-  [[nodiscard]] Index rows() const { return rows_; }
-  [[nodiscard]] Index cols() const { return cols_; }
+  [[nodiscard]] Index rows() const { return shape_().first; }
+  [[nodiscard]] Index cols() const { return shape_().second; }
   [[nodiscard]] const Team& team() const { return *team_; }
 
   void for_each_chunk(const Visit& visit) const { for_each_chunk_(visit); }
@@ -103,8 +105,8 @@ class SparseSource {
     });
   }
 
-  Index rows_;
-  Index cols_;
+  /// Asked only when it is needed: a bad file throws then, where the other ranks will hear of it.
+  std::function<std::pair<Index, Index>()> shape_;
   const Team* team_;
   std::function<void(const Visit&)> for_each_chunk_;
 };

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <array>
-#include <latent/linalg/detail/kernels/rows.hpp>
-
 #include <cmath>
 #include <latent/dictionary/detail/codebook.hpp>
 #include <latent/dictionary/detail/selection.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <utility>
 
 /// The greedy coders. Each takes a unit signal's correlations with the atoms, and uses them up.

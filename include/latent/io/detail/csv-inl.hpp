@@ -4,10 +4,10 @@
 #include <istream>
 #include <latent/core/detail/linkage.hpp>
 #include <latent/io/csv.hpp>
-#include <latent/io/csv_options.hpp>
 #include <latent/io/csv_records.hpp>
 #include <latent/io/detail/table_layout.hpp>
 #include <latent/io/line_reader.hpp>
+#include <latent/io/table_layout.hpp>
 #include <optional>
 #include <string>
 #include <vector>

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #if defined(_LIBCPP_VERSION) && _LIBCPP_VERSION < 200000
+#include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <concepts>
@@ -23,9 +24,10 @@ std::from_chars_result from_chars(const char* first, const char* last, T& value)
   text.resize(text.starts_with('+') ? 0 : std::min(text.size(), text.find_first_of("xX \t\n\v\f\r")));
   char* end = nullptr;
   errno = 0;
-  value = static_cast<T>(strtod_l(text.c_str(), &end, classic));
+  const double wide = strtod_l(text.c_str(), &end, classic);
+  value = static_cast<T>(wide);
   if (end == text.c_str()) return {first, std::errc::invalid_argument};
-  const bool is_lost = errno == ERANGE && (value == 0 || std::isinf(value));
+  const bool is_lost = (errno == ERANGE || value != wide) && (value == 0 || std::isinf(value));
   return {first + (end - text.c_str()), is_lost ? std::errc::result_out_of_range : std::errc{}};
 }
 #endif

@@ -72,10 +72,10 @@ class NpyFile {
     check_unchanged();
     read_file(path_, [&](std::istream& stream) {
       stream.seekg(start_ + first * type_.bytes);
-      std::vector<char> stored(std::min(batch, std::ssize(values)) * type_.bytes + Checksum::block_bytes);
+      std::vector<char> stored(std::min<Index>(batch, std::ssize(values)) * type_.bytes + Checksum::block_bytes);
       Checksum checksum;
       for (Index done = 0; done < std::ssize(values); done += batch) {
-        const std::span<T> part = values.subspan(done, std::min(batch, std::ssize(values) - done));
+        const std::span<T> part = values.subspan(done, std::min<Index>(batch, std::ssize(values) - done));
         const Index size = std::ssize(part) * type_.bytes;
         require(static_cast<bool>(stream.read(stored.data(), size)), "reading failed at entry ", first + done);
         checksum.add(stored.data(), size);

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 #include <latent/io/cell_kinds.hpp>
-#include <latent/io/csv_options.hpp>
 #include <latent/io/csv_records.hpp>
 #include <latent/io/line_reader.hpp>
+#include <latent/io/table_layout.hpp>
 #include <optional>
 #include <string>
 #include <utility>

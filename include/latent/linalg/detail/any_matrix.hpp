@@ -52,8 +52,14 @@ std::unique_ptr<const AnyMatrix> any_matrix(const M& x) {
   if constexpr (DenseInput<M> || std::same_as<View, SparseView<S>> || std::same_as<View, SparseView<S, std::int64_t>>) {
     return viewed_matrix(rows_of(x));
   } else {
-    const auto copy = std::make_shared<const SparseMatrix<S>>(sparse_copy<S>(rows_of(x).view()));
-    return viewed_matrix(MemoryRows(sparse_view(*copy), copy));
+    struct Narrowed {
+      explicit Narrowed(const M& wide) : source(rows_of(wide)), rows(source.view()) {}
+
+      MemoryRows<View> source;
+      NarrowRows<S> rows;
+    };
+    const auto kept = std::make_shared<const Narrowed>(x);
+    return viewed_matrix(MemoryRows(kept->rows.view(), kept));
   }
 }
 

@@ -11,15 +11,17 @@
 #include <latent/linalg/detail/solve.hpp>
 #include <latent/linalg/products.hpp>
 #include <latent/superresolution/detail/complex_cp.hpp>
-#include <latent/superresolution/detail/fit_point_sources.hpp>
 #include <latent/superresolution/fit_point_sources.hpp>
 #include <limits>
+#include <numbers>
 #include <utility>
 #include <vector>
 
 namespace latent {
 
 namespace detail {
+
+inline constexpr double full_turn = 2 * std::numbers::pi;
 
 /// exp(2 pi i s . location), for a frequency s in each row and a source in each column.
 inline ComplexMatrix plane_waves(const Matrix<double>& frequencies, const Matrix<double>& locations) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <istream>
-#include <latent/core/instruction_set.hpp>
+#include <latent/core/report.hpp>
 #include <latent/io/line_reader.hpp>
 #include <latent/topics/model.hpp>
 #include <limits>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-
 #include <latent/core/detail/hints.hpp>
 #include <latent/core/types.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
