@@ -56,7 +56,8 @@ TEST_CASE("Written npy files read back, and have NumPy's layout") {
 
 TEST_CASE("Bad npy files are refused") {
   CHECK_REJECTS("promises 1e+18 entries", npy_from(npy_bytes("<f8", "False", "(1000000000, 1000000000)", "")));
-  CHECK_REJECTS("promises", npy_from(npy_bytes("<f8", "False", "(4294967296, 4294967296)", "")));
+  CHECK_REJECTS(sizeof(Index) == 8 ? "promises" : "must hold sizes",
+                npy_from(npy_bytes("<f8", "False", "(4294967296, 4294967296)", "")));
   CHECK_REJECTS("holds 5 bytes", npy_from(npy_bytes("|u1", "False", "(2, 3)", "12345")));
   CHECK_REJECTS("\"c16\"", npy_from(npy_bytes("<c16", "False", "(0,)", "")));
   CHECK_REJECTS("\"-1\"", npy_from(npy_bytes("<f8", "False", "(-1,)", "")));

@@ -79,9 +79,11 @@ TEST_CASE("A collapsed pass follows its formula") {
 TEST_CASE("Indices of any width give the same topics, and counts of the other scalar the same proportions") {
   const SparseMatrix<double> counts = small_corpus().counts;
   const TopicModel<double> model = fit_topics(counts, 5);
+  CHECK(infer_proportions(model, counts.cast<float>()) == infer_proportions(model, counts));
+  if (sizeof(Index) < 8) return;  // Eigen cannot store indices that are wider than its own
   Eigen::SparseMatrix<double, Eigen::RowMajor, std::int64_t> wide = counts;
   CHECK(fit_topics(wide, 5).topics == model.topics);
-  CHECK(infer_proportions(model, counts.cast<float>()) == infer_proportions(model, counts));
+
   // Cut to 32 bits, this would be a fine index.
   wide.innerIndexPtr()[wide.nonZeros() - 1] += std::int64_t{1} << 32;
   CHECK_REJECTS("stores column", fit_topics(wide, 5));

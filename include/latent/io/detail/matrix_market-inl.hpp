@@ -44,7 +44,7 @@ void read_market_array(LineReader& reader, Index rows, Index cols, int mirror, c
   const Index below = mirror < 0 ? 1 : 0;
   Index row = below;
   Index column = 0;
-  read_promised_lines(reader, mirror == 0 ? rows * cols : rows * (rows + mirror) / 2, [&] {
+  read_promised_lines(reader, mirror == 0 ? std::int64_t{rows} * cols : rows * (std::int64_t{rows} + mirror) / 2, [&] {
     const S value = reader.real<S>("the value");
     if (value != 0) add(row, column, value);
     if (++row < rows) return;

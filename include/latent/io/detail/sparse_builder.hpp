@@ -61,8 +61,8 @@ class SparseBuilder {
 
 /// Calls read_entry() on each of the `promised` lines that must be all that is left.
 template <std::invocable ReadEntry>
-void read_promised_lines(LineReader& reader, Index promised, const ReadEntry& read_entry) {
-  for (Index entry = 0; entry < promised; ++entry) {
+void read_promised_lines(LineReader& reader, std::int64_t promised, const ReadEntry& read_entry) {
+  for (std::int64_t entry = 0; entry < promised; ++entry) {
     if (!reader.next_line()) reader.fail("the file ends after ", entry, " entries, but its header promises ", promised);
     read_entry();
     reader.expect_line_end();

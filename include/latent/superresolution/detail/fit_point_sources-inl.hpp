@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <complex>
+#include <cstdint>
 #include <latent/core/detail/checks.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/linalg/detail/complex.hpp>
@@ -44,8 +45,9 @@ class FrequencyCube {
                            ? 2 * k + 4
                            : static_cast<Index>(std::sqrt(options.measurements / static_cast<double>(slices)));
     shape = {side, side, slices};
-    require(side <= 512 && side * side * slices * k * (d + 2) <= Index{1} << 27, side * side * slices,
-            " measurements of ", k, " sources in ", d,
+    const std::int64_t measurements = std::int64_t{side} * side * slices;
+    require(side <= 512 && measurements * k * (d + 2) <= 1 << 27, measurements, " measurements of ", k, " sources in ",
+            d,
             " dimensions are too many: measurements x k x (d + 2) must be at most 2^27, and a slice at most 512 x 512");
 
     const Matrix<double> offsets = spread * random.normal_matrix(2 * side, d);
