@@ -1,5 +1,4 @@
 # The settings of the project's own tests, examples and benchmarks. None of them reaches a user of latent::latent.
-option(LATENT_NATIVE "Tune the project's programs to this processor" OFF)
 option(LATENT_WERROR "Treat warnings in the project's programs as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -14,20 +13,6 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # The kernels are vectorised by hand, so -O3 would only compile more slowly.
   target_compile_options(latent_program INTERFACE -Wall -Wextra -Wpedantic -Wshadow $<$<CONFIG:Release>:-O2>
                                                   $<$<BOOL:${LATENT_WERROR}>:-Werror>)
-  include(CheckCXXCompilerFlag)
-  check_cxx_compiler_flag(-march=native LATENT_HAS_MARCH_NATIVE)
-  if(LATENT_NATIVE AND LATENT_HAS_MARCH_NATIVE)
-    target_compile_options(latent_program INTERFACE -march=native)
-    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-      # g++ 12 reports its own AVX-512 intrinsics as uninitialised.
-      include(CheckCXXSymbolExists)
-      set(CMAKE_REQUIRED_FLAGS -march=native)
-      check_cxx_symbol_exists(__AVX512F__ "" LATENT_HAS_AVX512)
-      unset(CMAKE_REQUIRED_FLAGS)
-      target_compile_options(latent_program INTERFACE
-                             "$<$<BOOL:${LATENT_HAS_AVX512}>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
-    endif()
-  endif()
 endif()
 
 # A target whose precompiled header others reuse. It has none of ours, so that an edit does not rebuild it.

@@ -27,7 +27,7 @@ endif()
 # For the versions under the tables of peers/report.py.
 file(CONFIGURE OUTPUT build.json CONTENT [[{
   "latent": "@PROJECT_VERSION@", "Eigen": "@Eigen3_VERSION@", "Armadillo": "@ARMADILLO_VERSION_STRING@",
-  "compiler": "@CMAKE_CXX_COMPILER@", "type": "@CMAKE_BUILD_TYPE@", "native": "@LATENT_NATIVE@"
+  "compiler": "@CMAKE_CXX_COMPILER@", "type": "@CMAKE_BUILD_TYPE@"
 }]] @ONLY)
 
 if(LATENT_BUILD_EXAMPLES)

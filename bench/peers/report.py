@@ -105,7 +105,7 @@ def build_facts(build: Path) -> dict[str, str]:
 def versions(build: Path, *packages: str) -> list[str]:
     """latent's, and those of the Python packages."""
     facts = build_facts(build)
-    compiler = f"{compiler_version(facts['compiler'])}, {facts['type']}, `LATENT_NATIVE={facts['native']}`"
+    compiler = f"{compiler_version(facts['compiler'])}, {facts['type']}"
     ours = f"latent {facts['latent']} ({compiler}, Eigen {facts['Eigen'] or 'as fetched'})"
     return [ours, *(f"{package} {version(package)}" for package in (*packages, "numpy"))]
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-/// The syntax of delimited text: lines, separators and quotes. What the cells mean is for `table_layout.hpp`.
+/// The syntax of delimited text: lines, separators and quotes. What the cells mean is for `TableLayout`.
 namespace latent {
 
 struct Record {
