@@ -47,7 +47,7 @@ def compile_files(modules: list[str], bench: Bench) -> Iterator[Trial]:
     yield Trial("one `Eigen::MatrixXd` product", median_low(base for base, _, _ in pairs))
     for name, (_, cost, linked) in zip(modules, pairs, strict=True):
         yield Trial(f"{name}: `{CALLS[name][1]}`", cost)
-        yield Trial("the same with `latent::compiled`", linked)
+        yield Trial(f"{name}, with `latent::compiled`", linked)
 
 
 if __name__ == "__main__":

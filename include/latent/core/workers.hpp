@@ -91,13 +91,13 @@ class Workers {
   /// rethrown on the caller's thread.
   template <std::invocable<Index> Task>
   void for_each(Index count, const Task& task) const {
-    run_tasks(count, &task, [](const void* erased, Index i) { (*static_cast<const Task*>(erased))(i); });
+    run_blocks(count, 1, &task, [](const void* erased, Range one) { (*static_cast<const Task*>(erased))(one.begin); });
   }
 
   /// Runs task(range) on consecutive ranges of `block` indices that cover [0, count).
   template <std::invocable<Range> Task>
   void for_blocks(Index count, Index block, const Task& task) const {
-    for_each(detail::divide_up(count, block), [&](Index i) { task(nth_block(i, block, count)); });
+    run_blocks(count, block, &task, [](const void* erased, Range some) { (*static_cast<const Task*>(erased))(some); });
   }
 
   /// The sum of term(range) over ranges of at least `block` indices that cover [0, count), for count > 0.
@@ -106,7 +106,7 @@ class Workers {
     constexpr Index max_terms = 64;
     block = std::max(block, detail::divide_up(count, max_terms));
     std::vector<decltype(term(Range{}))> terms(detail::divide_up(count, block));
-    for_each(std::ssize(terms), [&](Index i) { terms[i] = term(nth_block(i, block, count)); });
+    for_blocks(count, block, [&](Range some) { terms[some.begin / block] = term(some); });
     auto sum = std::move(terms.front());
     for (Index i = 1; i < std::ssize(terms); ++i) sum += terms[i];
     return sum;
@@ -117,13 +117,13 @@ class Workers {
   [[nodiscard]] Vector<double>& stripe_shares() const { return stripe_shares_; }
 
  private:
-  static Range nth_block(Index n, Index block, Index count) { return {n * block, std::min(count, (n + 1) * block)}; }
-
   // Not a template, so that a program compiles one parallel region.
-  LATENT_APART void run_tasks(Index count, const void* task, void (*invoke)(const void*, Index)) const {
+  LATENT_APART void run_blocks(Index size, Index block, const void* task, void (*invoke)(const void*, Range)) const {
+    const Index count = detail::divide_up(size, block);
+    const auto run_block = [&](Index i) { invoke(task, {i * block, std::min(size, (i + 1) * block)}); };
     const Index crew = std::min(threads(), count);
     if (crew <= 1) {
-      for (Index i = 0; i < count; ++i) invoke(task, i);
+      for (Index i = 0; i < count; ++i) run_block(i);
       return;
     }
     struct alignas(128) Cursor {  // a cache line of its own
@@ -141,7 +141,7 @@ class Workers {
         const Range share{owner * count / members, (owner + 1) * count / members};
         for (Index i = 0; (i = share.begin + cursors[owner].taken++) < share.end;) {
           try {
-            invoke(task, i);
+            run_block(i);
           } catch (...) {
             const std::scoped_lock lock(failure_mutex);
             if (i < first_failed) failure = std::current_exception();

@@ -77,8 +77,7 @@ class SparseSource {
   using Visit = std::function<void(const Chunk&, Index first_row)>;
 
   template <SparseData Data>
-  explicit SparseSource(const Data& x)
-      : shape_([&x] { return std::pair<Index, Index>(x.rows(), x.cols()); }), team_(&team_of(x)) {
+  explicit SparseSource(const Data& x) : data_(&x), shape_(&shape_of<Data>), team_(&team_of(x)) {
     if constexpr (SparseRowSource<Data>) {
       for_each_chunk_ = [&x](const Visit& visit) { read(x, visit); };
     } else {
@@ -87,13 +86,19 @@ class SparseSource {
   }
 
   /// This process's.
-  [[nodiscard]] Index rows() const { return shape_().first; }
-  [[nodiscard]] Index cols() const { return shape_().second; }
+  [[nodiscard]] Index rows() const { return shape_(data_).first; }
+  [[nodiscard]] Index cols() const { return shape_(data_).second; }
   [[nodiscard]] const Team& team() const { return *team_; }
 
   void for_each_chunk(const Visit& visit) const { for_each_chunk_(visit); }
 
  private:
+  template <SparseData Data>
+  static std::pair<Index, Index> shape_of(const void* data) {
+    const Data& x = *static_cast<const Data*>(data);
+    return {x.rows(), x.cols()};
+  }
+
   template <SparseRowSource Source>
   static void read(const Source& source, const Visit& visit) {
     source.for_each_chunk([&](const typename Source::Chunk& chunk, Index first) {
@@ -105,8 +110,9 @@ class SparseSource {
     });
   }
 
+  const void* data_;
   /// Asked only when it is needed: a bad file throws then, where the other ranks will hear of it.
-  std::function<std::pair<Index, Index>()> shape_;
+  std::pair<Index, Index> (*shape_)(const void*);
   const Team* team_;
   std::function<void(const Visit&)> for_each_chunk_;
 };

@@ -155,7 +155,7 @@ LATENT_INLINE inline Lanes<Isa, S, Count> lanes(const S* first) {
 template <class Isa, Index Count = std::max(lane_count, Isa::registers / 8 * register_size<Isa, float>), class Step>
 LATENT_INLINE inline void in_panels(Index width, const Step& step, Index j = 0) {
   for (; j + Count <= width; j += Count) step.template operator()<Lanes<Isa, float, Count>>(j);
-  if constexpr (Count > lane_count) in_panels<Isa, Count - lane_count>(width, step, j);
+  if constexpr (Count > lane_count) in_panels<Isa, Count / 2>(width, step, j);
 }
 
 /// Divides a few numbers, each by the sum across some lanes. Together that is several times as fast as one by one.
