@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <latent/linalg/detail/dense_reader.hpp>
 #include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/operators.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
@@ -49,7 +51,10 @@ inline Matrix<double> project(const DenseReader& x, const std::vector<Index>& pi
                               const Matrix<double>& directions) {
   return x.map(picked, directions.cols() + 1, [&](Matrix<double>& rows, Index) {
     Matrix<double> result = Matrix<double>::Zero(rows.rows(), directions.cols() + 1);
-    for (Index i = 0; i < rows.rows(); ++i) result(i, directions.cols()) = (rows.row(i) -= centre).norm();
+    const Index d = rows.cols();
+    for (Index i = 0; i < rows.rows(); ++i) add_scaled(-1.0, centre.data(), row_of(rows, i), d);
+    for (Index i = 0; i < rows.rows(); ++i)
+      result(i, directions.cols()) = std::sqrt(dot(row_of(rows, i), row_of(rows, i), d));
     add_product(result.leftCols(directions.cols()), 1, rows, directions);
     return result;
   });

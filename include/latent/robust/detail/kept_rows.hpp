@@ -4,6 +4,7 @@
 #include <cmath>
 #include <latent/core/detail/checks.hpp>
 #include <latent/core/detail/descending.hpp>
+#include <latent/core/detail/entrywise.hpp>
 #include <latent/core/detail/pick_rows.hpp>
 #include <latent/core/random.hpp>
 #include <latent/linalg/detail/dense_reader.hpp>
@@ -84,7 +85,11 @@ inline FirstLook centre_at_median(DenseReader& x) {
   const double unit = sizes.empty() ? 1 : std::clamp(quantile_of(sizes, 0.25), 1e-300, 1e300);
   const Matrix<double> lengths = x.map(all_indices(x.rows()), 1, [&](const Matrix<double>& rows, Index place) {
     check_block("X", rows, Sign::any, place);
-    return Matrix<double>(((rows.rowwise() - median) * (1 / unit)).rowwise().norm());
+    const auto squared_offset = [scale = 1 / unit](const auto& own, const auto& usual)
+                                    LATENT_INLINE { return square((own - usual) * scale); };
+    return tabulate(rows.rows(), 1, [&](Index i, Index) {
+      return std::sqrt(sum_along(rows.cols(), squared_offset, row_of(rows, i), std::as_const(median).data()));
+    });
   });
   x.set_origin(median);
   x.set_unit(unit);

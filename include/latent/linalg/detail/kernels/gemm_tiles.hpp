@@ -87,13 +87,14 @@ void add_tile(const ProductTile<S>& tile) {
       prefetch(upcoming, ahead + next.turns[p & 7]);
       Packet row[Width];
       LATENT_UNROLL for (Index j = 0; j < Width; ++j) load_register(row[j], b.data + j * size);
+      // First, or clang would move the sums past the branch, and run out of registers.
+      if (Width == tile_registers<Isa> && b.copy != nullptr) {
+        LATENT_UNROLL for (Index j = 0; j < Width; ++j, b.copy += size) store_register(row[j], b.copy);
+      }
       LATENT_UNROLL for (Index s = 0; s < Height * Width; ++s) {
         Packet entry;
         Whole<sizeof entry>::broadcast(entry, (s / Width < half ? upper : lower)[s / Width % half * down]);
         sums[s] += entry * row[s % Width];
-      }
-      if (Width == tile_registers<Isa> && b.copy != nullptr) {
-        LATENT_UNROLL for (Index j = 0; j < Width; ++j, b.copy += size) store_register(row[j], b.copy);
       }
       if (--p == 0) break;
       upper += a.col_step;
