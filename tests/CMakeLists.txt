@@ -14,8 +14,8 @@ else()
   endif()
 endif()
 find_package(Threads REQUIRED)
-if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT Eigen3_VERSION VERSION_GREATER_EQUAL 5)
-  # The time goes to the library, so the tests' own code is lightly optimised. With Eigen 5 g++ would then warn falsely.
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  # The time goes to the library, so the tests' own code is lightly optimised.
   add_library(test_flags INTERFACE)
   target_compile_options(test_flags INTERFACE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(test_main INTERFACE test_flags)
