@@ -12,6 +12,7 @@
 #include "support/images.hpp"
 #include "support/pairs.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -20,19 +21,22 @@ using Adjacency = latent::SparseMatrix<double>;
 
 struct Settings {
   std::string input;
-  std::string output = "community-results";
+  examples::OutputOptions output{"community-results"};
   Index k = 0;
   bool mixed = false;
-  bool header = false;
+  examples::TableOptions table;
   latent::Run run;
 };
 
 Adjacency read_graph(const Settings& settings, examples::Ids& nodes) {
-  const examples::PairList list = examples::read_pairs(settings.input, settings.header);
+  const examples::PairList list = examples::read_pairs(settings.input, settings.table);
+  latent::require(list.shape[0] == list.shape[1], settings.input, ": is ", list.shape[0], " x ", list.shape[1],
+                  ", but a graph's matrix must be square");
   std::vector<Eigen::Triplet<double>> arcs;
   for (const auto& [from, to, weight, line] : list.pairs) {
-    latent::require(weight >= 0, settings.input, ": line ", line, ": the weight is ", weight,
-                    ", but must not be negative");
+    if (weight < 0)
+      latent::reject(settings.input, line > 0 ? latent::concat(": line ", line) : "", ": the weight is ", weight,
+                     ", but must not be negative");
     const Index source = nodes.add(from);
     if (const Index target = nodes.add(to); target != source) arcs.emplace_back(source, target, weight);
   }
@@ -44,6 +48,7 @@ Adjacency read_graph(const Settings& settings, examples::Ids& nodes) {
   const auto mention = [](Index count, const char* what) {
     if (count > 0) std::cout << count << what << '\n';
   };
+  mention(list.shape[0] - std::ssize(nodes.names), " nodes have no edge, and were left out.");
   mention(std::ssize(list.pairs) - std::ssize(arcs), " self-loops were left out.");
   mention(std::ssize(arcs) - directed.nonZeros(),
           list.has_values ? " repeated edges were added up." : " repeated edges were merged.");
@@ -107,6 +112,7 @@ latent::Table<double> assign(const Adjacency& adjacency, Index k, const Settings
 void find_communities(const Settings& settings) {
   examples::Ids nodes;
   const Adjacency adjacency = read_graph(settings, nodes);
+  auto results = examples::Results::in_folder("communities", settings.output, {"nodes.csv", "adjacency.png"});
   const Index k = settings.k > 0 ? settings.k : latent::suggest_communities(adjacency, 50, settings.run);
   if (settings.k == 0) std::cout << k << " communities stand out, weights aside; pass -k for another number.\n";
   latent::Table<double> table = latent::naming_file(settings.input, [&] { return assign(adjacency, k, settings); });
@@ -125,23 +131,20 @@ void find_communities(const Settings& settings) {
       std::cout << ' ' << latent::excerpt(nodes.names[members[c][r]]);
     std::cout << '\n';
   }
-  const std::filesystem::path folder = settings.output;
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "nodes.csv", [&](std::ostream& out) { latent::write_csv(out, table); });
-  files.add(folder / "adjacency.png",
-            [&](std::ostream& out) { examples::write_png(out, sorted_picture(adjacency, labels)); });
-  files.commit();
-  std::cout << "Saved nodes.csv and adjacency.png in " << settings.output << '\n';
+  results.add("nodes.csv", [&](std::ostream& out) { latent::write_csv(out, table); });
+  results.add("adjacency.png", [&](std::ostream& out) { examples::write_png(out, sorted_picture(adjacency, labels)); });
+  results.commit();
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("communities")->description("Divides a graph's nodes among communities.");
-  app.add_option("edges", s.input, "A file with two names, and perhaps a weight, on each line; .gz too")->required();
+  app.add_option("edges", s.input,
+                 "A file with two names, and perhaps a weight, on each line, or Matrix Market; .gz too")
+      ->required();
   app.add_option("-k,--communities", s.k, "Default: as many as stand out, up to 50")->check(CLI::Range(1, 1000));
   app.add_flag("--mixed", s.mixed, "Let a node have shares in several");
-  app.add_flag("--header", s.header, "The first row is a header, whatever it holds");
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_table_options(app, s.table);
+  examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.run);
 }
 

@@ -7,6 +7,7 @@
 
 #include "support/pairs.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -17,10 +18,10 @@ using latent::csv_text;
 struct Settings {
   std::string input;
   std::string queries;
-  std::string output = "completed";
+  examples::OutputOptions output{"completed"};
   Index rank = 0;
   Index top = 10;
-  bool header = false;
+  examples::TableOptions table;
   latent::CompletionOptions fit;
 };
 
@@ -93,11 +94,13 @@ latent::Table<double> factor_table(const latent::Matrix<double>& factors, const 
 }
 
 void complete(const Settings& settings) {
-  const examples::PairList known = examples::read_pairs(settings.input, settings.header);
+  const examples::PairList known = examples::read_pairs(settings.input, settings.table);
   latent::require(known.has_values, settings.input, ": must have a user, an item and a rating in each row");
-  examples::PairList queries =
-      settings.queries.empty() ? examples::PairList() : examples::read_pairs(settings.queries, settings.header);
-  std::erase_if(queries.pairs, [&](const auto& pair) { return std::array{pair.first, pair.second} == known.headings; });
+  const examples::PairList queries =
+      settings.queries.empty() ? examples::PairList() : examples::read_pairs(settings.queries, settings.table, &known);
+  std::vector<std::string> names{"recommendations.csv", "users.csv", "items.csv"};
+  if (!queries.pairs.empty()) names.emplace_back("predictions.csv");
+  auto results = examples::Results::in_folder("complete", settings.output, names);
   const Ratings ratings = gather(known);
   const Index rank = settings.rank > 0
                          ? settings.rank
@@ -111,27 +114,22 @@ void complete(const Settings& settings) {
   if (!settings.fit.ridge) std::cout << ", and " << model.report.validation_error << " on a held-out tenth";
   std::cout << '\n';
 
-  const std::filesystem::path folder = settings.output;
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "recommendations.csv",
-            [&](std::ostream& out) { write_recommendations(out, ratings, model, settings.top); });
-  files.add(folder / "users.csv", [&](std::ostream& out) {
+  results.add("recommendations.csv",
+              [&](std::ostream& out) { write_recommendations(out, ratings, model, settings.top); });
+  results.add("users.csv", [&](std::ostream& out) {
     latent::write_csv(out, factor_table(model.row_factors, model.row_biases.array() + model.mean, ratings.users));
   });
-  files.add(folder / "items.csv", [&](std::ostream& out) {
+  results.add("items.csv", [&](std::ostream& out) {
     latent::write_csv(out, factor_table(model.column_factors, model.column_biases, ratings.items));
   });
   if (!queries.pairs.empty())
-    files.add(folder / "predictions.csv", [&](std::ostream& out) { write_predictions(out, ratings, model, queries); });
-  files.commit();
-  std::cout << "Saved " << (queries.pairs.empty() ? "" : "predictions.csv, ")
-            << "recommendations.csv, users.csv and items.csv in " << settings.output << '\n';
+    results.add("predictions.csv", [&](std::ostream& out) { write_predictions(out, ratings, model, queries); });
+  results.commit();
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("complete")->description("Predicts missing ratings with a model of low rank.");
-  app.add_option("ratings", s.input, "A CSV or TSV of user, item and rating; .gz too")->required();
+  app.add_option("ratings", s.input, "A CSV or TSV of user, item and rating, or Matrix Market; .gz too")->required();
   app.add_option("-k,--rank", s.rank, "Number of factors (default: 10, or fewer for a tiny table)")
       ->check(CLI::PositiveNumber);
   app.add_option("--predict", s.queries, "A file of users and items to predict; with ratings, their error is shown");
@@ -139,8 +137,8 @@ void declare_options(CLI::App& app, Settings& s) {
       ->capture_default_str()
       ->check(CLI::NonNegativeNumber);
   app.add_option("--ridge", s.fit.ridge, "Default: chosen by validation");
-  app.add_flag("--header", s.header, "Each file's first row is a header, whatever it holds");
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_table_options(app, s.table);
+  examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.fit.run);
 }
 

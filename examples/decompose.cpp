@@ -7,8 +7,10 @@
 #include <latent/tensor/fit_cp.hpp>
 
 #include "support/input.hpp"
+#include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -18,16 +20,46 @@ using Model = latent::CpModel<double>;
 struct Settings {
   std::string input;
   std::string mask;
-  std::string output = "decomposed";
+  examples::OutputOptions output{"decomposed"};
   Index k = 0;
   Index max_rank = 8;
+  examples::TableOptions table;
   latent::CpOptions fit;
 };
 
 latent::Tensor<double> read_dense(const std::filesystem::path& path) {
+  examples::open_input(path);  // which marks it as an input
   // Read in place where possible: unpacking holds a second copy.
   if (path.extension() == ".npy") return latent::read_npy_tensor<double>(path);
   return examples::read_input(path, [](std::istream& stream) { return latent::read_npy_tensor<double>(stream); });
+}
+
+latent::SparseTensor<double> tensor_of(const latent::SparseMatrix<double>& matrix) {
+  latent::Matrix<Index> indices(matrix.nonZeros(), 2);
+  latent::Vector<double> values(matrix.nonZeros());
+  for (Index i = 0, e = 0; i < matrix.rows(); ++i) {
+    for (latent::SparseMatrix<double>::InnerIterator entry(matrix, i); entry; ++entry, ++e) {
+      indices.row(e) << i, entry.col();
+      values[e] = entry.value();
+    }
+  }
+  return {{matrix.rows(), matrix.cols()}, indices, values};
+}
+
+latent::SparseTensor<double> read_sparse(const std::filesystem::path& path, const examples::TableOptions& options) {
+  if (examples::is_matrix_format(path)) return tensor_of(examples::read_matrix(path, options).sparse);
+  return latent::naming_file(path, [&] {
+    latent::require(!options.transpose,
+                    "--transpose does not apply to a list of entries; order its modes with --columns");
+    std::string text = examples::read_text(path, options.encoding);
+    latent::require(!examples::is_matrix_market(path, text), "is Matrix Market, so its name must end in .mtx");
+    const latent::Frame frame(latent::without_comments(std::move(text)), options.csv);
+    const std::vector<Index> columns = frame.chosen({latent::ColumnType::number});
+    examples::print_set_aside(frame.set_aside(columns));
+    latent::SparseTensor<double> tensor = latent::tensor_of<double>(frame, columns);
+    examples::check_extent(std::ranges::max(tensor.shape()), frame.rows());
+    return tensor;
+  });
 }
 
 latent::Tensor<bool> read_mask(const std::filesystem::path& path) {
@@ -49,27 +81,38 @@ Index choose_rank(const latent::RankComparison& comparison) {
   return k;
 }
 
-void save(const Model& model, const std::filesystem::path& folder) {
+/// Whether neighbours along a mode are alike, as wavelengths and times are and samples are not. Shuffled values have a
+/// von Neumann ratio of 2.
+bool is_ordered(const latent::Matrix<double>& factor) {
+  constexpr Index fewest = 8;
+  const Index n = factor.rows();
+  return n >= fewest && (factor.topRows(n - 1) - factor.bottomRows(n - 1)).squaredNorm() <
+                            (factor.rowwise() - factor.colwise().mean()).squaredNorm();
+}
+
+std::string factor_name(std::size_t mode) { return "factor_" + std::to_string(mode) + ".npy"; }
+
+void save(const Model& model, examples::Results& results) {
   constexpr Index most_plotted = 14;
-  const Index k = model.weights.size();
-  std::vector<examples::LinePlot> plots;
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
+  const Index shown = std::min(model.weights.size(), most_plotted);
+  std::vector<examples::Plot> plots;
+  results.add("weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
   for (const latent::Matrix<double>& factor : model.factors) {
-    const std::string mode = std::to_string(plots.size());
-    files.add(folder / ("factor_" + mode + ".npy"), [&](std::ostream& out) { latent::write_npy(out, factor); });
-    plots.push_back(
-        {.title = "Mode " + mode, .y = factor.leftCols(std::min(k, most_plotted)).transpose(), .first_number = 0});
+    results.add(factor_name(plots.size()), [&](std::ostream& out) { latent::write_npy(out, factor); });
+    const latent::Matrix<double> largest = factor.leftCols(shown);
+    const examples::Mark mark = is_ordered(largest) ? examples::Mark::line : examples::Mark::bars;
+    plots.push_back({latent::concat("Mode ", plots.size(), shown < factor.cols() ? ", the largest components" : ""),
+                     "index, from 0", examples::series_of(largest.transpose(), 0, mark)});
   }
-  files.add(folder / "factors.svg", [&](std::ostream& out) { examples::write_line_plots(out, plots); });
-  files.commit();
-  std::cout << "Saved weights.npy, factor_0.npy to factor_" << plots.size() - 1 << ".npy and factors.svg"
-            << (k > most_plotted ? " (of the largest components)" : "") << " in " << folder.string() << '\n';
+  results.add("factors.svg", [&](std::ostream& out) { examples::write_plots(out, plots); });
+  results.commit();
 }
 
 template <latent::TensorInput T>
 void decompose(const T& tensor, const Settings& settings) {
+  std::vector<std::string> names{"weights.npy", "factors.svg"};
+  for (std::size_t mode = 0; mode < tensor.shape().size(); ++mode) names.push_back(factor_name(mode));
+  auto results = examples::Results::in_folder("decompose", settings.output, names);
   const Model model = latent::naming_file(settings.input, [&] {
     std::cout << "A tensor of " << latent::shape_text(tensor.shape()) << '\n';
     const Index k =
@@ -83,7 +126,7 @@ void decompose(const T& tensor, const Settings& settings) {
             << to_string(model.report.start) << " start\n";
   for (Index r = 0; r < model.weights.size(); ++r)
     std::cout << "component " << r << ": weight " << model.weights[r] << '\n';
-  save(model, settings.output);
+  save(model, results);
 }
 
 void read_and_decompose(Settings settings) {
@@ -93,25 +136,27 @@ void read_and_decompose(Settings settings) {
     settings.fit.missing.observed = observed.view();
   }
   if (examples::extension_of(settings.input) == ".npy") {
+    latent::require(
+        !settings.table.transpose && settings.table.csv.columns.empty() && settings.table.csv.ignored.empty(),
+        "--transpose, --columns and --ignore do not apply to a dense tensor");
     decompose(read_dense(settings.input), settings);
   } else {
-    decompose(
-        examples::read_input(settings.input, [](std::istream& stream) { return latent::read_tns<double>(stream); }),
-        settings);
+    decompose(read_sparse(settings.input, settings.table), settings);
   }
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("decompose")->description("Decomposes a tensor into components of rank one (CP, or PARAFAC).");
-  app.add_option("input", s.input, "A dense .npy, or a sparse .tns with indices from 1; .gz too")->required();
+  app.add_option("input", s.input, "A dense .npy, a sparse .tns with indices from 1, or .mtx; .gz too")->required();
   app.add_option("-k,--rank", s.k, "Number of components (default: compare ranks, and choose)")
       ->check(CLI::Range(1, 2000));
   app.add_option("--max-rank", s.max_rank, "The highest rank to compare")->capture_default_str();
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_output_options(app, s.output);
   app.add_flag("--nonnegative", s.fit.nonnegative, "Keep every factor nonnegative");
   app.add_flag("--nan-missing", s.fit.missing.nan, "NaN marks a missing entry");
   app.add_option("--mask", s.mask, "An .npy of the input's shape: 1 where observed, 0 where missing");
   app.add_option("--max-iterations", s.fit.max_iterations, "Sweeps in one run of ALS")->capture_default_str();
+  examples::add_table_options(app, s.table);
   examples::add_run_options(app, s.fit.run);
 }
 

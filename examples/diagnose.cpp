@@ -9,6 +9,7 @@
 
 #include "support/network.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -23,7 +24,8 @@ struct Settings {
   std::vector<std::string> on;
   std::vector<std::string> off;
   Index shown = 10;
-  std::string output;
+  examples::TableOptions table;
+  examples::OutputOptions output;
   latent::GibbsOptions sampling{.samples = 4000};
 };
 
@@ -49,10 +51,12 @@ latent::Table<double> ranking(const examples::NamedNetwork& named, const Posteri
 }
 
 void diagnose(const Settings& settings) {
-  const examples::NamedNetwork named = examples::read_network(settings.network, settings.defaults);
+  const examples::NamedNetwork named = examples::read_network(settings.network, settings.defaults, settings.table);
   const auto& [net, causes, findings] = named;
   const latent::Evidence evidence{findings.find(settings.present), findings.find(settings.absent),
                                   causes.find(settings.on), causes.find(settings.off)};
+  const std::unique_ptr<examples::Results> results(
+      settings.output.path.empty() ? nullptr : new auto(examples::Results::in_file("diagnose", settings.output)));
   std::cout << net.causes() << " causes, " << net.findings() << " findings, " << net.weights.nonZeros() << " edges\n";
   const examples::FitTimer timer;
   const Posterior posterior = infer(named, evidence, settings.sampling);
@@ -77,7 +81,9 @@ void diagnose(const Settings& settings) {
     std::cout << "  " << next[r].information << " bits  " << findings[next[r].finding] << " (present with probability "
               << next[r].probability << ")\n";
   }
-  if (!settings.output.empty()) latent::write_csv(settings.output, table);
+  if (!results) return;
+  results->add([&](std::ostream& out) { latent::write_csv(out, table); });
+  results->commit();
 }
 
 void declare_options(CLI::App& app, Settings& s) {
@@ -93,7 +99,8 @@ void declare_options(CLI::App& app, Settings& s) {
   app.add_option("--leak", s.defaults.leak, "For findings to which the CSV gives none")->check(CLI::Range(0.0, 1.0));
   app.add_option("--accuracy", s.sampling.accuracy, "Largest error wanted in a probability")->capture_default_str();
   app.add_option("--top", s.shown, "How many causes to show")->capture_default_str()->check(CLI::PositiveNumber);
-  app.add_option("-o,--output", s.output, "A CSV file for all the causes");
+  examples::add_table_options(app, s.table);
+  examples::add_output_options(app, s.output, "A CSV file for all the causes");
   examples::add_run_options(app, s.sampling.run);
 }
 

@@ -9,6 +9,7 @@
 #include "support/images.hpp"
 #include "support/matrix.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -18,25 +19,23 @@ using Pixels = latent::Matrix<double>;
 
 struct Settings {
   std::string input;
-  std::string output = "dictionary-results";
+  examples::OutputOptions output{"dictionary-results"};
   Index atom_count = 256;
   Index sparsity = 5;
   Index side = 8;
   bool denoise = false;
   double noise = 0;
   std::string mask;
-  examples::ColumnOptions columns;
+  examples::TableOptions table;
   latent::Run run;
 };
 
 /// Adds the atoms and their picture to the files: squares if their length allows, and otherwise strips.
-void add_atoms(latent::StagedFiles& files, const std::filesystem::path& folder, const latent::Matrix<double>& atoms) {
-  std::filesystem::create_directories(folder);
-  files.add(folder / "atoms.npy", [&](std::ostream& out) { latent::write_npy(out, atoms); });
+void add_atoms(examples::Results& results, const latent::Matrix<double>& atoms) {
+  results.add("atoms.npy", [&](std::ostream& out) { latent::write_npy(out, atoms); });
   const Index side = std::lround(std::sqrt(static_cast<double>(atoms.cols())));
   const Index width = side * side == atoms.cols() ? side : atoms.cols();
-  files.add(folder / "atoms.png",
-            [&](std::ostream& out) { examples::write_png(out, examples::tiles_of(atoms, width)); });
+  results.add("atoms.png", [&](std::ostream& out) { examples::write_png(out, examples::tiles_of(atoms, width)); });
 }
 
 template <latent::DenseData Signals>
@@ -50,26 +49,29 @@ latent::Matrix<double> learn(const Signals& signals, const Settings& settings) {
   return atoms;
 }
 
-void learn_from_table(const Settings& settings, latent::StagedFiles& files) {
+void learn_from_table(const Settings& settings) {
   require(!settings.denoise && settings.noise == 0 && settings.mask.empty(), settings.input,
           ": must be an image to be denoised or inpainted");
-  latent::Table<double> table = examples::read_dense_table(settings.input, settings.columns);
+  latent::Table<double> table = examples::read_dense_table(settings.input, settings.table);
+  auto results = examples::Results::in_folder("dictionary", settings.output, {"codes.mtx", "atoms.npy", "atoms.png"});
   const latent::Matrix<double> atoms = latent::naming_file(settings.input, [&] {
     examples::print_columns(table);
     return learn(table.values, settings);
   });
   const auto codes =
       latent::sparse_encode(table.values, atoms, settings.sparsity, {.coder = latent::Coder::ols, .run = settings.run});
-  add_atoms(files, settings.output, atoms);
-  files.add(std::filesystem::path(settings.output) / "codes.mtx",
-            [&](std::ostream& out) { latent::write_matrix_market(out, codes); });
+  add_atoms(results, atoms);
+  results.add("codes.mtx", [&](std::ostream& out) { latent::write_matrix_market(out, codes); });
+  results.commit();
 }
 
-void learn_from_image(const Settings& settings, const examples::Image& image, latent::StagedFiles& files) {
+void learn_from_image(const Settings& settings, const examples::Image& image) {
+  auto results = examples::Results::in_folder("dictionary", settings.output, {"atoms.npy", "atoms.png"});
   Pixels grey = Pixels::Zero(image.colours[0].rows(), image.colours[0].cols());
   for (const Pixels& colour : image.colours) grey += colour;
   const auto fit = [&] { return learn(latent::ImagePatches(grey, settings.side), settings); };
-  add_atoms(files, settings.output, latent::naming_file(settings.input, fit));
+  add_atoms(results, latent::naming_file(settings.input, fit));
+  results.commit();
 }
 
 /// Sets the pixels that are bright in the mask to NaN.
@@ -88,8 +90,10 @@ void cut_gaps(examples::Image& image, const std::string& path) {
   std::cout << "The mask covers " << image.colours[0].array().isNaN().count() << " pixels.\n";
 }
 
-void restore(const Settings& settings, examples::Image image, latent::StagedFiles& files) {
+void restore(const Settings& settings, examples::Image image) {
   if (!settings.mask.empty()) cut_gaps(image, settings.mask);
+  auto results = examples::Results::in_folder("dictionary", settings.output,
+                                              {"restored.png", "restored.npy", "atoms.npy", "atoms.png"});
   latent::RestoreOptions options{.side = settings.side, .atom_count = settings.atom_count, .run = settings.run};
   latent::Matrix<double> atoms;
   for (Pixels& colour : image.colours) {
@@ -102,38 +106,32 @@ void restore(const Settings& settings, examples::Image image, latent::StagedFile
     colour = std::move(restored.image);
     atoms = std::move(restored.atoms);
   }
-  add_atoms(files, settings.output, atoms);
-  files.add(std::filesystem::path(settings.output) / "restored.png",
-            [&](std::ostream& out) { examples::write_png(out, image); });
+  add_atoms(results, atoms);
+  results.add("restored.png", [&](std::ostream& out) { examples::write_png(out, image); });
   // The PNG has only 8 bits.
   const Index height = image.colours[0].rows();
   const Index count = std::ssize(image.colours);
   Pixels all(count * height, image.colours[0].cols());
   for (Index c = 0; c < count; ++c) all.middleRows(c * height, height) = image.colours[c];
-  files.add(std::filesystem::path(settings.output) / "restored.npy", [&](std::ostream& out) {
+  results.add("restored.npy", [&](std::ostream& out) {
     latent::write_npy(out, latent::Tensor<double>({count, height, all.cols()}, all));
   });
+  results.commit();
 }
 
 void run(const Settings& settings) {
-  latent::StagedFiles files;
-  std::string saved = "atoms.npy and atoms.png";
   if (!examples::is_image(settings.input)) {
-    learn_from_table(settings, files);
-    saved = "codes.mtx, " + saved;
+    learn_from_table(settings);
   } else if (settings.denoise || settings.noise != 0 || !settings.mask.empty()) {
-    restore(settings, examples::read_image(settings.input), files);
-    saved = "restored.png, restored.npy, " + saved;
+    restore(settings, examples::read_image(settings.input));
   } else {
-    learn_from_image(settings, examples::read_image(settings.input), files);
+    learn_from_image(settings, examples::read_image(settings.input));
   }
-  files.commit();
-  std::cout << "Saved " << saved << " in " << settings.output << '\n';
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("dictionary")->description("Learns atoms of which a table's rows, or an image's patches, are sparse sums.");
-  app.add_option("input", s.input, "An image (PNG, JPEG, BMP, PGM, PPM), or a table (.npy, CSV, TSV); .gz too")
+  app.add_option("input", s.input, "An image (PNG, JPEG, BMP, PGM, PPM), or a table (.npy, .mtx, CSV, TSV); .gz too")
       ->required();
   app.add_option("-k,--atoms", s.atom_count, "Number of atoms")->capture_default_str();
   auto* const sparsity = app.add_option("-s,--sparsity", s.sparsity, "Most atoms in a signal")->capture_default_str();
@@ -143,8 +141,8 @@ void declare_options(CLI::App& app, Settings& s) {
       ->check(CLI::Range(0.0, 255.0))
       ->excludes(sparsity);
   app.add_option("--inpaint", s.mask, "An image that is white where pixels are to be filled in")->excludes(sparsity);
-  examples::add_column_options(app, s.columns);
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_table_options(app, s.table);
+  examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.run);
 }
 

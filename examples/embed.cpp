@@ -5,6 +5,7 @@
 
 #include "support/input.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 #include "support/sentences.hpp"
 #include "support/words.hpp"
 
@@ -16,7 +17,7 @@ using Words = std::vector<std::string>;
 
 struct Settings {
   std::string input;
-  std::string output = "vectors.txt";
+  examples::OutputOptions output{"vectors.txt"};
   bool saved = false;
   Index dimension = 100;
   Index min_count = 5;
@@ -50,6 +51,7 @@ void answer(const Model& model, const Words& vocabulary, const Settings& setting
 
 void learn(const Settings& settings) {
   const examples::NumberedText text = examples::read_sentences(settings.input, settings.min_count, settings.max_words);
+  auto results = examples::Results::in_file("embed", settings.output);
   const Words& vocabulary = text.vocabulary;
   std::cout << text.sentences.size() << " lines, " << vocabulary.size() << " words\n";
   const examples::FitTimer timer;
@@ -59,8 +61,8 @@ void learn(const Settings& settings) {
         {.run = settings.counting.run});
   });
   timer.finish(model.report);
-  latent::write_word2vec(settings.output, vocabulary, model.vectors);
-  std::cout << "Saved the vectors in " << settings.output << '\n';
+  results.add([&](std::ostream& out) { latent::write_word2vec(out, vocabulary, model.vectors); });
+  results.commit();
   for (Index w = 100; settings.analogy.empty() && settings.near.empty() && w < std::ssize(vocabulary); w *= 2) {
     if (!model.vectors.row(w).isZero(0)) print(vocabulary[w], latent::nearest_words(model, w, 8), vocabulary);
   }
@@ -77,7 +79,7 @@ void run(const Settings& settings) {
 void declare_options(CLI::App& app, Settings& s) {
   app.name("embed")->description("Learns a vector for each word of a text, and finds neighbours and analogies.");
   app.add_option("input", s.input, "UTF-8 text, with a sentence or a paragraph on each line; .gz too")->required();
-  app.add_flag("--saved", s.saved, "The input is vectors in word2vec's text format");
+  app.add_flag("--saved", s.saved, "The input is vectors in word2vec's or GloVe's text format");
   app.add_option("-d,--dimension", s.dimension, "Length of the vectors")->capture_default_str();
   app.add_option("--window", s.counting.window, "Greatest distance in a pair of words")->capture_default_str();
   app.add_option("--min-count", s.min_count, "Leave out rarer words")->capture_default_str();
@@ -86,7 +88,7 @@ void declare_options(CLI::App& app, Settings& s) {
       ->capture_default_str();
   app.add_option("--near", s.near, "Print these words' neighbours, as a,b,c")->delimiter(',')->allow_extra_args(false);
   app.add_option("--analogy", s.analogy, "a,b,c: a is to b as c is to what?")->delimiter(',')->expected(3);
-  app.add_option("-o,--output", s.output, "File for the vectors")->capture_default_str();
+  examples::add_output_options(app, s.output, "File for the vectors");
   examples::add_run_options(app, s.counting.run);
 }
 

@@ -7,6 +7,7 @@
 #include <latent/moments/fit_hmm.hpp>
 
 #include "support/program.hpp"
+#include "support/results.hpp"
 #include "support/symbols.hpp"
 
 namespace {
@@ -15,7 +16,7 @@ using latent::Index;
 
 struct Settings {
   std::string input;
-  std::string output = "hmm";
+  examples::OutputOptions output{"hmm"};
   Index k = 0;
   examples::SymbolOptions reading;
   latent::HmmOptions fit;
@@ -36,28 +37,26 @@ void print_states(const latent::Hmm& model, const std::vector<std::string>& name
   }
 }
 
-void save(const latent::Hmm& model, const examples::Symbols& symbols, const std::filesystem::path& folder) {
+void save(const latent::Hmm& model, const examples::Symbols& symbols, examples::Results& results) {
   latent::Table<double> emissions{model.emissions.transpose(), {}, symbols.names};
   for (Index j = 0; j < model.initial.size(); ++j) emissions.column_names.push_back("state " + std::to_string(j));
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "initial.npy", [&](std::ostream& out) { latent::write_npy(out, model.initial); });
-  files.add(folder / "transitions.npy", [&](std::ostream& out) { latent::write_npy(out, model.transitions); });
-  files.add(folder / "emissions.npy", [&](std::ostream& out) { latent::write_npy(out, model.emissions); });
-  files.add(folder / "emissions.csv", [&](std::ostream& out) { latent::write_csv(out, emissions); });
-  files.add(folder / "states.txt", [&](std::ostream& out) {
+  results.add("initial.npy", [&](std::ostream& out) { latent::write_npy(out, model.initial); });
+  results.add("transitions.npy", [&](std::ostream& out) { latent::write_npy(out, model.transitions); });
+  results.add("emissions.npy", [&](std::ostream& out) { latent::write_npy(out, model.emissions); });
+  results.add("emissions.csv", [&](std::ostream& out) { latent::write_csv(out, emissions); });
+  results.add("states.txt", [&](std::ostream& out) {
     for (const std::vector<Index>& path : latent::viterbi(model, symbols.sequences)) {
       for (Index t = 0; t < std::ssize(path); ++t) out << (t > 0 ? " " : "") << path[t];
       out << '\n';
     }
   });
-  files.commit();
-  std::cout << "Saved initial.npy, transitions.npy, emissions.npy, emissions.csv and states.txt in " << folder.string()
-            << '\n';
+  results.commit();
 }
 
 void fit_and_save(const Settings& settings) {
   const examples::Symbols symbols = examples::read_symbols(settings.input, settings.reading);
+  auto results = examples::Results::in_folder(
+      "hmm", settings.output, {"initial.npy", "transitions.npy", "emissions.npy", "emissions.csv", "states.txt"});
   const latent::Hmm model = latent::naming_file(settings.input, [&] {
     Index length = 0;
     for (const std::vector<int>& sequence : symbols.sequences) length += std::ssize(sequence);
@@ -69,18 +68,19 @@ void fit_and_save(const Settings& settings) {
     return fitted;
   });
   print_states(model, symbols.names);
-  save(model, symbols, settings.output);
+  save(model, symbols, results);
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("hmm")->description("Fits a hidden Markov model to sequences of symbols, and decodes their states.");
-  app.add_option("input", s.input, "Text with a sequence on each line, or FASTA; .gz too")->required();
+  app.add_option("input", s.input, "Text with a sequence on each line, a table, or FASTA; .gz too")->required();
   app.add_option("-k,--states", s.k, "Number of hidden states")->required();
   app.add_flag("--words", s.reading.words,
                "Symbols are words or numbers between blanks, commas or semicolons, not characters");
   app.add_flag("--join", s.reading.join, "The lines are one sequence");
   app.add_flag("--keep-case", s.reading.keep_case, "Capitals are symbols of their own");
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_table_options(app, s.reading.table);
+  examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.fit.run);
 }
 

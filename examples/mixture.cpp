@@ -12,6 +12,7 @@
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -22,11 +23,11 @@ using Table = latent::Table<double>;
 
 struct Settings {
   std::string input;
-  std::string output = "mixture";
+  examples::OutputOptions output{"mixture"};
   Index k = 0;
   Index max_components = 8;
   std::string weight_column;
-  examples::ColumnOptions columns;
+  examples::TableOptions table;
   latent::MixtureOptions fit;
 };
 
@@ -46,13 +47,32 @@ Model fit_by_bic(const Matrix<double>& x, const Settings& settings) {
   return best;
 }
 
+/// One column's histogram, under the density of each component and their sum.
+examples::Plot view_on_line(const Model& model, const Table& table, const latent::Vector<double>& weights) {
+  examples::Plot plot{"Density", table.column_names[0], {examples::histogram(table.values.col(0), weights)}, {}, 450};
+  const examples::Series bars = plot.series[0];
+  const Eigen::ArrayXd x =
+      Eigen::ArrayXd::LinSpaced(600, bars.x.minCoeff() - bars.width, bars.x.maxCoeff() + bars.width);
+  const double ceiling = 2 * bars.y.maxCoeff();  // a component on tied values would flatten all else
+  Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(x.size());
+  for (Index j = 0; j < model.weights.size(); ++j) {
+    const double variance = latent::covariance_matrix(model, j)(0, 0);
+    const Eigen::ArrayXd density = model.weights[j] * (-(x - model.means(j, 0)).square() / (2 * variance)).exp() /
+                                   std::sqrt(2 * std::numbers::pi * variance);
+    plot.series.push_back({std::to_string(j), examples::Mark::line, j, x, density.min(ceiling)});
+    sum += density;
+  }
+  constexpr Index dotted_black = 13;
+  plot.series.push_back({"mixture", examples::Mark::line, dotted_black, x, sum.min(ceiling)});
+  return plot;
+}
+
 /// The rows and components in a plane: the first two columns if there are no more, and otherwise the top principal axes
-/// of the standardised columns. One column is drawn against the row's number.
-examples::ScatterPlot view_in_plane(const Model& model, const Table& table, const std::vector<Index>& labels) {
+/// of the standardised columns.
+examples::Plot view_in_plane(const Model& model, const Table& table, const std::vector<Index>& labels) {
   const Index d = table.values.cols();
   Matrix<double> axes = Matrix<double>::Identity(d, 2);
-  examples::ScatterPlot plot{
-      .x_name = table.column_names[0], .y_name = d > 1 ? table.column_names[1] : "row", .groups = labels};
+  examples::Plot plot{.title = table.column_names[1], .x_name = table.column_names[0], .height = 610};
   const latent::Workers workers;
   if (d > 2) {
     const latent::RowVector<double> mean = table.values.colwise().mean();
@@ -64,19 +84,18 @@ examples::ScatterPlot view_in_plane(const Model& model, const Table& table, cons
     axes = scales.asDiagonal() *
            latent::top_eigenpairs(latent::gram_operator<double>(workers, standard), 2, {.tolerance = 1e-3}).vectors;
     plot.x_name = "first principal axis";
-    plot.y_name = "second principal axis";
+    plot.title = "second principal axis";
   }
-  plot.points = latent::product(workers, table.values, axes);
-  if (d == 1) plot.points.col(1).setLinSpaced(1, static_cast<double>(table.values.rows()));
-  for (Index j = 0; d > 1 && j < model.weights.size(); ++j) {
+  plot.series = examples::scatter(latent::product(workers, table.values, axes), labels, model.weights.size());
+  for (Index j = 0; j < model.weights.size(); ++j) {
     const Matrix<double> spread = latent::product(workers, latent::covariance_matrix(model, j), axes);
-    plot.ellipses.push_back({latent::product(workers, model.means.middleRows(j, 1), axes),
-                             latent::transposed_product(workers, axes, spread)});
+    plot.series.push_back(examples::ellipse(latent::product(workers, model.means.middleRows(j, 1), axes),
+                                            latent::transposed_product(workers, axes, spread), j));
   }
   return plot;
 }
 
-void save(const Model& model, const Table& input, const std::filesystem::path& folder) {
+void save(const Model& model, const Table& input, const latent::Vector<double>& weights, examples::Results& results) {
   const Index k = model.weights.size();
   const Matrix<double> shares = latent::responsibilities(model, input.values);
   Table rows{Matrix<double>(shares.rows(), 1 + k), {"component"}, input.row_names};
@@ -92,20 +111,21 @@ void save(const Model& model, const Table& input, const std::filesystem::path& f
   }
   const latent::Tensor<double> stacked({k, model.covariances[0].rows(), model.covariances[0].cols()}, covariances);
 
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
-  files.add(folder / "means.npy", [&](std::ostream& out) { latent::write_npy(out, model.means); });
-  files.add(folder / "covariances.npy", [&](std::ostream& out) { latent::write_npy(out, stacked); });
-  files.add(folder / "rows.csv", [&](std::ostream& out) { latent::write_csv(out, rows); });
-  files.add(folder / "mixture.svg",
-            [&](std::ostream& out) { examples::write_scatter_plot(out, view_in_plane(model, input, labels)); });
-  files.commit();
-  std::cout << "Saved weights.npy, means.npy, covariances.npy, rows.csv and mixture.svg in " << folder.string() << '\n';
+  results.add("weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
+  results.add("means.npy", [&](std::ostream& out) { latent::write_npy(out, model.means); });
+  results.add("covariances.npy", [&](std::ostream& out) { latent::write_npy(out, stacked); });
+  results.add("rows.csv", [&](std::ostream& out) { latent::write_csv(out, rows); });
+  results.add("mixture.svg", [&](std::ostream& out) {
+    examples::write_plots(
+        out, {input.values.cols() == 1 ? view_on_line(model, input, weights) : view_in_plane(model, input, labels)});
+  });
+  results.commit();
 }
 
 void fit_and_save(Settings settings) {
-  Table table = examples::read_dense_table(settings.input, settings.columns);
+  Table table = examples::read_dense_table(settings.input, settings.table, settings.weight_column);
+  auto results = examples::Results::in_folder(
+      "mixture", settings.output, {"weights.npy", "means.npy", "covariances.npy", "rows.csv", "mixture.svg"});
   const Model model = latent::naming_file(settings.input, [&] {
     if (!settings.weight_column.empty()) settings.fit.weights = examples::take_column(table, settings.weight_column);
     examples::print_columns(table);
@@ -124,13 +144,13 @@ void fit_and_save(Settings settings) {
       std::cout << ' ' << value;
     std::cout << (model.means.cols() > most_shown ? " ...\n" : "\n");
   }
-  save(model, table, settings.output);
+  save(model, table, settings.fit.weights, results);
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   using enum latent::Covariance;
   app.name("mixture")->description("Fits a mixture of Gaussians to the rows of a table.");
-  app.add_option("input", s.input, ".npy, CSV or TSV; .gz too")->required();
+  app.add_option("input", s.input, ".npy, .mtx, CSV or TSV; .gz too")->required();
   app.add_option("-k,--components", s.k, "Number of components (default: the best by BIC)")
       ->check(CLI::Range(1, 1 << 20));
   app.add_option("--max-components", s.max_components, "The most that BIC compares")
@@ -141,10 +161,9 @@ void declare_options(CLI::App& app, Settings& s) {
   };
   app.add_option_function<std::string>("--covariance", set_type, "Default: full")
       ->transform(CLI::IsMember({"full", "diagonal", "spherical"}, CLI::ignore_case));
-  app.add_option("--weight", s.weight_column,
-                 "The column that counts each row, by name, or by number from 1 if there is no header");
-  examples::add_column_options(app, s.columns);
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  app.add_option("--weight", s.weight_column, "The column that counts each row, by its heading or its place from 1");
+  examples::add_table_options(app, s.table);
+  examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.fit.run);
 }
 

@@ -9,6 +9,7 @@
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -17,10 +18,10 @@ using Table = latent::Table<double>;
 
 struct Settings {
   std::string input;
-  std::string output = "outlier-results";
+  examples::OutputOptions output{"outlier-results"};
   double epsilon = 0.1;
   bool covariance = false;
-  examples::ColumnOptions columns;
+  examples::TableOptions table;
   latent::Run run;
 };
 
@@ -51,32 +52,50 @@ void print_flagged(const Table& table, const latent::RobustCovariance<double>& f
   }
 }
 
-void save(const Table& table, const latent::RobustCovariance<double>& fit, const std::filesystem::path& folder) {
+/// Rows are dropped in rounds, so a kept one can end above the lowest that was flagged.
+examples::Plot score_plot(const latent::RobustCovariance<double>& fit) {
+  const Index n = fit.scores.size();
+  latent::Matrix<double> points(n, 2);
+  points << latent::Vector<double>::LinSpaced(n, 1, static_cast<double>(n)), (1 + fit.scores.array()).log10();
+  std::vector<Index> flags(n);
+  std::ranges::transform(fit.weights, flags.begin(), [](double weight) { return weight == 0 ? 1 : 0; });
+  examples::Plot plot{"log10(1 + score)", "row", examples::scatter(points, flags, 2), {}, 500};
+  plot.series[0].name = "kept";
+  plot.series[1].name = "flagged";
+  const bool has_flags = fit.weights.minCoeff() == 0;
+  const double score =
+      has_flags ? (fit.weights.array() == 0).select(fit.scores, HUGE_VAL).minCoeff() : fit.scores.maxCoeff();
+  const double level = std::log10(1 + score);
+  constexpr Index dotted_black = 13;
+  plot.series.push_back(
+      {"cut-off", examples::Mark::line, dotted_black, Eigen::Vector2d(1, n), Eigen::Vector2d(level, level)});
+  std::ostringstream text;
+  text << (has_flags ? "lowest flagged score: " : "none flagged, up to a score of ") << std::setprecision(3) << score;
+  plot.notes = {{0.75 * static_cast<double>(n), level, text.str()}};
+  return plot;
+}
+
+void save(const Table& table, const latent::RobustCovariance<double>& fit, examples::Results& results) {
   const Index n = table.values.rows();
   Table rows{latent::Matrix<double>(n, 3), {"row", "score", "flagged"}, table.row_names};
-  examples::ScatterPlot plot{"row (group 1 is flagged)", "log10(1 + score)", latent::Matrix<double>(n, 2)};
   for (Index i = 0; i < n; ++i) {
     rows.values.row(i) << static_cast<double>(i + 1), fit.scores[i], 1 - fit.weights[i];
-    plot.points.row(i) << static_cast<double>(i + 1), std::log10(1 + fit.scores[i]);
-    plot.groups.push_back(fit.weights[i] == 0 ? 1 : 0);
   }
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "mean.csv",
-            [&](std::ostream& out) { latent::write_csv(out, Table{fit.mean, table.column_names}); });
-  files.add(folder / "rows.csv", [&](std::ostream& out) { latent::write_csv(out, rows); });
-  files.add(folder / "scores.svg", [&](std::ostream& out) { examples::write_scatter_plot(out, plot); });
+  results.add("mean.csv", [&](std::ostream& out) { latent::write_csv(out, Table{fit.mean, table.column_names}); });
+  results.add("rows.csv", [&](std::ostream& out) { latent::write_csv(out, rows); });
+  results.add("scores.svg", [&](std::ostream& out) { examples::write_plots(out, {score_plot(fit)}); });
   if (fit.covariance.size() > 0) {
-    files.add(folder / "covariance.csv",
-              [&](std::ostream& out) { latent::write_csv(out, Table{fit.covariance, table.column_names}); });
+    results.add("covariance.csv",
+                [&](std::ostream& out) { latent::write_csv(out, Table{fit.covariance, table.column_names}); });
   }
-  files.commit();
-  std::cout << "Saved " << (fit.covariance.size() > 0 ? "covariance.csv, " : "")
-            << "mean.csv, rows.csv and scores.svg in " << folder.string() << '\n';
+  results.commit();
 }
 
 void find_outliers(const Settings& settings) {
-  Table table = examples::read_dense_table(settings.input, settings.columns);
+  Table table = examples::read_dense_table(settings.input, settings.table);
+  std::vector<std::string> names{"mean.csv", "rows.csv", "scores.svg"};
+  if (settings.covariance) names.emplace_back("covariance.csv");
+  auto results = examples::Results::in_folder("outliers", settings.output, names);
   const auto fit = latent::naming_file(settings.input, [&] {
     examples::print_columns(table);
     return estimate(table, settings);
@@ -86,18 +105,18 @@ void find_outliers(const Settings& settings) {
   for (Index j = 0; j < std::min(most_shown, fit.mean.size()); ++j) std::cout << ' ' << fit.mean[j];
   std::cout << (fit.mean.size() > most_shown ? " ...\n" : "\n");
   print_flagged(table, fit);
-  save(table, fit, settings.output);
+  save(table, fit, results);
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("outliers")
       ->description("Estimates the mean of a table's clean rows, and flags the rows that would distort it.");
-  app.add_option("input", s.input, ".npy, CSV or TSV; .gz too")->required();
+  app.add_option("input", s.input, ".npy, .mtx, CSV or TSV; .gz too")->required();
   app.add_option("-e,--epsilon", s.epsilon, "The most that may be bad, as a share of the rows")->capture_default_str();
   app.add_flag("--covariance", s.covariance,
                "Estimate the covariance too, taking the clean rows to be Gaussian. Best on few columns");
-  examples::add_column_options(app, s.columns);
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_table_options(app, s.table);
+  examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.run);
 }
 

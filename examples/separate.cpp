@@ -7,6 +7,7 @@
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -15,39 +16,36 @@ using Model = latent::IcaModel<double>;
 
 struct Settings {
   std::string input;
-  std::string output = "separated";
+  examples::OutputOptions output{"separated"};
   Index k = 0;
-  examples::ColumnOptions columns;
+  examples::TableOptions table;
   latent::IcaOptions fit;
 };
 
-void save(const Model& model, const latent::Matrix<double>& sources, const std::filesystem::path& folder) {
+void save(const Model& model, const latent::Matrix<double>& sources, examples::Results& results) {
   constexpr Index most_steps = 2500;
   constexpr Index most_sources = 16;
-  std::vector<examples::LinePlot> plots;
+  std::vector<examples::Plot> plots;
   for (Index j = 0; j < std::min(sources.cols(), most_sources); ++j) {
-    plots.push_back({.title = "Source " + std::to_string(j),
-                     .y = sources.col(j).head(std::min(sources.rows(), most_steps)).transpose(),
-                     .first_number = 0});
+    const latent::Matrix<double> steps = sources.col(j).head(std::min(sources.rows(), most_steps)).transpose();
+    plots.push_back({"Source " + std::to_string(j), "", examples::series_of(steps, 0), {}, 180});
   }
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "sources.npy", [&](std::ostream& out) { latent::write_npy(out, sources); });
-  files.add(folder / "components.npy", [&](std::ostream& out) { latent::write_npy(out, model.components); });
-  files.add(folder / "unmixing.npy", [&](std::ostream& out) { latent::write_npy(out, model.unmixing); });
-  files.add(folder / "mean.npy", [&](std::ostream& out) { latent::write_npy(out, model.mean); });
-  files.add(folder / "sources.svg", [&](std::ostream& out) { examples::write_line_plots(out, plots); });
-  files.commit();
-  std::cout << "Saved sources.npy, components.npy, unmixing.npy, mean.npy and sources.svg in " << folder.string()
-            << '\n';
+  results.add("sources.npy", [&](std::ostream& out) { latent::write_npy(out, sources); });
+  results.add("components.npy", [&](std::ostream& out) { latent::write_npy(out, model.components); });
+  results.add("unmixing.npy", [&](std::ostream& out) { latent::write_npy(out, model.unmixing); });
+  results.add("mean.npy", [&](std::ostream& out) { latent::write_npy(out, model.mean); });
+  results.add("sources.svg", [&](std::ostream& out) { examples::write_plots(out, plots); });
+  results.commit();
 }
 
 void separate(const Settings& settings) {
-  latent::Table<double> table = examples::read_dense_table(settings.input, settings.columns);
+  latent::Table<double> table = examples::read_dense_table(settings.input, settings.table);
+  auto results = examples::Results::in_folder(
+      "separate", settings.output, {"sources.npy", "components.npy", "unmixing.npy", "mean.npy", "sources.svg"});
   const Model model = latent::naming_file(settings.input, [&] {
-    latent::require(table.values.rows() > table.values.cols(), "it has ", table.values.rows(), " rows of ",
-                    table.values.cols(),
-                    " columns, but must have a row for each moment and a column for each channel; transpose it");
+    latent::require(
+        table.values.rows() > table.values.cols(), "it has ", table.values.rows(), " rows of ", table.values.cols(),
+        " columns, but must have a row for each moment and a column for each channel; --transpose turns it");
     examples::print_columns(table);
     const examples::FitTimer timer;
     Model fitted = latent::fit_ica(table.values, settings.k > 0 ? settings.k : table.values.cols(), settings.fit);
@@ -61,13 +59,13 @@ void separate(const Settings& settings) {
     std::cout << "source " << j << ": excess kurtosis " << std::setprecision(3) << kurtosis
               << (model.report.could_be_gaussian(j) ? " (could be Gaussian)\n" : "\n");
   }
-  save(model, latent::infer_sources(model, table.values), settings.output);
+  save(model, latent::infer_sources(model, table.values), results);
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   using enum latent::Noise;
   app.name("separate")->description("Separates channels, the columns of a table, into independent sources.");
-  app.add_option("input", s.input, ".npy, CSV or TSV; .gz too")->required();
+  app.add_option("input", s.input, ".npy, .mtx, CSV or TSV; .gz too")->required();
   app.add_option("-k,--sources", s.k, "Number of sources (default: one for each channel)")
       ->check(CLI::Range(1, 1 << 20));
   const auto set_noise = [&s](const std::string& name) {
@@ -75,8 +73,8 @@ void declare_options(CLI::App& app, Settings& s) {
   };
   app.add_option_function<std::string>("--noise", set_noise, "Default: detect")
       ->transform(CLI::IsMember({"detect", "none", "gaussian"}, CLI::ignore_case));
-  examples::add_column_options(app, s.columns);
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_table_options(app, s.table);
+  examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.fit.run);
 }
 

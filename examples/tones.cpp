@@ -1,17 +1,17 @@
 // Finds the tones in an evenly sampled signal, finer than a Fourier transform can, and draws the fit.
-#include <array>
-#include <chrono>
 #include <iomanip>
 #include <iostream>
-#include <latent/io/cell_kinds.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/superresolution/fit_sinusoids.hpp>
 #include <optional>
 #include <sstream>
+#include <unsupported/Eigen/FFT>
 
+#include "support/input.hpp"
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -21,14 +21,21 @@ using Signal = latent::Vector<std::complex<double>>;
 
 struct Settings {
   std::string input;
-  std::string output = "tones-results";
+  examples::OutputOptions output{"tones-results"};
   std::string time;
   Index k = 0;
   std::optional<double> step;
   bool complex = false;
   bool undamped = false;
-  examples::ColumnOptions columns;
+  examples::TableOptions table{{.allow_missing = true}};
   latent::Run run;
+};
+
+/// A table's values, and their times if it has any.
+struct TimedRows {
+  latent::Table<double> table;
+  latent::Vector<double> times = {};
+  bool in_days = false;
 };
 
 struct Recording {
@@ -36,61 +43,77 @@ struct Recording {
   double step = 1;
 };
 
-/// The longest run of rows whose times advance by the usual step.
-latent::Range longest_even_stretch(const latent::Vector<double>& times, double step) {
+/// The first column of dates gives the times, with any times of day beside it, unless an option does.
+TimedRows timed_rows(const latent::Frame& frame, const Settings& settings) {
+  Index j = settings.time.empty() ? 0 : latent::find_column(frame.headings(), settings.time);
+  while (settings.time.empty() && j + 1 < frame.cols() && frame.type(j) != latent::ColumnType::date) ++j;
+  if (frame.type(j) != latent::ColumnType::date || settings.step)
+    return {examples::table_of(frame, settings.table, settings.time)};
+  std::vector<Index> used = frame.chosen({latent::ColumnType::number});
+  std::erase(used, j);
+  TimedRows rows{latent::table_of<double>(frame, used), frame.numbers({j}), true};
+  used.push_back(j);
+  if (j + 1 < frame.cols() && frame.type(j + 1) == latent::ColumnType::time)
+    rows.times += frame.numbers({used.emplace_back(j + 1)});
+  examples::print_set_aside(frame.set_aside(used));
+  for (Index i = 0; i < frame.rows(); ++i) rows.table.row_names[i] = frame.text(i, {j})[0];
+  std::cout << "Times are in days, from the dates. With --step, all rows count as evenly spaced.\n";
+  return rows;
+}
+
+TimedRows read_rows(const Settings& settings) {
+  if (examples::is_matrix_format(settings.input) || settings.table.transpose)
+    return {examples::read_dense_table(settings.input, settings.table, settings.time)};
+  return latent::naming_file(settings.input, [&] {
+    return timed_rows(latent::Frame(examples::read_text(settings.input, settings.table.encoding), settings.table.csv),
+                      settings);
+  });
+}
+
+/// The longest run of rows that have values, and whose times advance by the usual step.
+latent::Range longest_even_stretch(const latent::Matrix<double>& values, const latent::Vector<double>& times,
+                                   double step) {
   latent::Range longest;
-  for (Index first = 0, end = 1; end <= times.size(); ++end) {
-    if (end - first > longest.size()) longest = {first, end};
-    if (end < times.size() && std::abs(times[end] - times[end - 1] - step) > step / 4) first = end;
+  for (Index first = 0, i = 0; i < times.size(); ++i) {
+    if (i > 0 && !(std::abs(times[i] - times[i - 1] - step) <= step / 4)) first = i;
+    if (values.row(i).hasNaN()) first = i + 1;
+    if (i + 1 - first > longest.size()) longest = {first, i + 1};
   }
   return longest;
 }
 
-/// The days since 1970 of labels such as 2024-01-31 or 2024-01-31T12:00:00. Empty if any label is something else.
-latent::Vector<double> days_of(const std::vector<std::string>& labels) {
-  latent::Vector<double> days(labels.size());
-  for (Index i = 0; i < days.size(); ++i) {
-    if (labels[i].find('-') != 4 || labels[i].find_first_not_of("0123456789-:. TZ") != std::string::npos ||
-        !latent::is_date(labels[i]))
-      return {};
-    std::istringstream text(labels[i]);
-    std::array<double, 6> fields{1970, 1, 1};
-    for (double& field : fields) (text >> field).ignore();
-    const auto [year, month, day, hour, minute, second] = fields;
-    if (text.peek() != EOF || !(1 <= month && month <= 12 && 1 <= day && day <= 31)) return {};
-    const std::chrono::sys_days date =
-        std::chrono::year(static_cast<int>(year)) / static_cast<int>(month) / static_cast<int>(day);
-    days[i] = static_cast<double>(date.time_since_epoch().count()) + (hour + (minute + second / 60) / 60) / 24;
-  }
-  return days;
-}
-
-Recording take_signal(latent::Table<double> table, const Settings& settings) {
-  const bool has_times = !settings.time.empty();
-  latent::Vector<double> times;
-  if (!settings.step) times = has_times ? examples::take_column(table, settings.time) : days_of(table.row_names);
-  latent::Range rows{0, table.values.rows()};
-  double step = settings.step.value_or(1);
-  if (times.size() > 1) {
-    latent::Vector<double> steps = times.tail(times.size() - 1) - times.head(times.size() - 1);
-    std::nth_element(steps.begin(), steps.begin() + steps.size() / 2, steps.end());
-    step = steps[steps.size() / 2];
-    require(step > 0, "the times must ascend", has_times ? "" : "; give --step to leave the dates unread");
-    rows = longest_even_stretch(times, step);
-    step = (times[rows.end - 1] - times[rows.begin]) / static_cast<double>(rows.size() - 1);
-    const auto label = [&](Index i) { return has_times ? latent::concat(times[i]) : table.row_names[i]; };
-    if (!has_times) std::cout << "Times are in days, from the dates. With --step, all rows count as evenly spaced.\n";
-    if (rows.size() < times.size())
-      std::cout << "There are gaps, so only the longest stretch is used: from " << label(rows.begin) << " to "
-                << label(rows.end - 1) << ".\n";
-  } else if (!table.row_names.empty()) {
+Recording take_signal(TimedRows rows, const Settings& settings) {
+  auto& [table, times, in_days] = rows;
+  const Index n = table.values.rows();
+  const bool has_times = in_days || !settings.time.empty();
+  if (!in_days)
+    times = has_times ? examples::take_column(table, settings.time)
+                      : latent::Vector<double>::LinSpaced(n, 1, static_cast<double>(n));
+  if (!has_times && !table.row_names.empty())
     std::cout << "The rows are taken as evenly spaced, whatever their labels say.\n";
-  }
   require(table.values.cols() == (settings.complex ? 2 : 1), "it has ", table.values.cols(),
           " columns of values, but must have one, or with --complex two; name others with --time or --ignore");
-  Recording recording{Signal::Zero(rows.size()), step};
-  recording.samples.real() = table.values.middleRows(rows.begin, rows.size()).col(0);
-  if (settings.complex) recording.samples.imag() = table.values.middleRows(rows.begin, rows.size()).col(1);
+  std::vector<double> steps;
+  for (Index i = 1; i < n; ++i) {
+    if (!std::isnan(times[i] - times[i - 1])) steps.push_back(times[i] - times[i - 1]);
+  }
+  require(!steps.empty(), "it must have at least 3 samples");
+  std::ranges::nth_element(steps, steps.begin() + std::ssize(steps) / 2);
+  require(steps[steps.size() / 2] > 0, "the times must ascend",
+          in_days ? "; give --step to leave the dates unread" : "");
+  const latent::Range even = longest_even_stretch(table.values, times, steps[steps.size() / 2]);
+  require(even.size() >= 3, "it must have at least 3 samples in a row without a gap or a missing value");
+  const auto label = [&, &rows = rows](Index i) {
+    return rows.in_days ? rows.table.row_names[i] : latent::concat(has_times ? "" : "row ", rows.times[i]);
+  };
+  if (even.size() < n) {
+    std::cout << "There are gaps, so only the longest stretch is used: from " << label(even.begin) << " to "
+              << label(even.end - 1) << ".\n";
+  }
+  const double step = (times[even.end - 1] - times[even.begin]) / static_cast<double>(even.size() - 1);
+  Recording recording{Signal::Zero(even.size()), settings.step.value_or(step)};
+  recording.samples.real() = table.values.middleRows(even.begin, even.size()).col(0);
+  if (settings.complex) recording.samples.imag() = table.values.middleRows(even.begin, even.size()).col(1);
   return recording;
 }
 
@@ -109,24 +132,74 @@ latent::Table<double> tone_table(const latent::Sinusoids& model, double step, bo
   return table;
 }
 
-void save(const latent::Table<double>& tones, const latent::Sinusoids& model, const Signal& samples,
-          const std::filesystem::path& folder) {
-  examples::LinePlot plot{"The signal, and then the fit",
-                          latent::Matrix<double>(2, std::min<Index>(samples.size(), 2000))};
-  for (Index t = 0; t < plot.y.cols(); ++t)
-    plot.y.col(t) << samples[t].real(), model.predict(static_cast<double>(t)).real();
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "tones.csv", [&](std::ostream& out) { latent::write_csv(out, tones); });
-  files.add(folder / "fit.svg", [&](std::ostream& out) { examples::write_line_plots(out, {plot}); });
-  files.commit();
-  std::cout << "Saved tones.csv and fit.svg in " << folder.string() << '\n';
+/// As "12.42 hours", if the period is in days.
+std::string period_name(double period, bool in_days) {
+  std::pair<double, std::string> unit{1, ""};
+  for (const std::pair<double, std::string>& next : {std::pair<double, std::string>{1.0 / 86400, " seconds"},
+                                                     {1.0 / 1440, " minutes"},
+                                                     {1.0 / 24, " hours"},
+                                                     {1, " days"},
+                                                     {365.25, " years"}}) {
+    if (in_days && (unit.second.empty() || period >= 2 * next.first)) unit = next;
+  }
+  std::ostringstream text;
+  text << std::setprecision(4) << period / unit.first << unit.second;
+  return text.str();
+}
+
+/// The Fourier amplitudes over the band that holds the tones, with the periods of the strongest.
+examples::Plot spectrum_plot(const Recording& recording, const latent::Table<double>& tones, bool is_real,
+                             bool in_days) {
+  constexpr Index points = 900;
+  constexpr std::size_t most_named = 8;
+  const Index n = recording.samples.size();
+  const auto size = static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(std::max<Index>(4 * n, 1 << 14))));
+  Signal padded = Signal::Zero(size);
+  padded.head(n) = recording.samples.array() - (is_real ? recording.samples.mean() : 0.0);
+  Signal transform;
+  Eigen::FFT<double>().fwd(transform, padded);
+  const double cycles = 1.5 * tones.values.col(0).cwiseAbs().maxCoeff() * recording.step;
+  const double band = std::min(0.5, std::max(cycles, 10.0 / static_cast<double>(n))) / recording.step;
+  const Eigen::ArrayXd x = Eigen::ArrayXd::LinSpaced(points, is_real ? 0 : -band, band);
+  // The highest within a point's reach, so that no narrow peak falls between two.
+  const auto height = [&](double frequency) {
+    const auto bin = [&](double offset) {
+      return static_cast<Index>(std::llround((frequency + offset) * recording.step * static_cast<double>(size)));
+    };
+    double most = 0;
+    for (Index b = bin((x[0] - x[1]) / 2); b <= bin((x[1] - x[0]) / 2); ++b)
+      most = std::max(most, std::abs(transform[(b + size) % size]));
+    return (is_real ? 2 : 1) * most / static_cast<double>(n);
+  };
+  examples::Plot plot{"Spectrum, with the periods of the tones",
+                      in_days ? "cycles a day" : "frequency",
+                      {{"", examples::Mark::line, 0, x, x.unaryExpr(height)}},
+                      {},
+                      380};
+  for (const auto& tone : tones.values.rowwise()) {
+    const bool completes_a_cycle = std::abs(tone[0]) * recording.step * static_cast<double>(n) >= 1;
+    if (completes_a_cycle && plot.notes.size() < most_named)
+      plot.notes.push_back({tone[0], height(tone[0]), period_name(1 / std::abs(tone[0]), in_days)});
+  }
+  return plot;
+}
+
+examples::Plot fit_plot(const Recording& recording, const latent::Sinusoids& model, bool in_days) {
+  const Index n = std::min<Index>(recording.samples.size(), 2000);
+  const Eigen::ArrayXd t = Eigen::ArrayXd::LinSpaced(n, 0, static_cast<double>(n - 1));
+  return {"The signal and the fit",
+          in_days ? "days from the first sample used" : "time from the first sample used",
+          {{"signal", examples::Mark::line, 0, t * recording.step, recording.samples.head(n).real()},
+           {"fit", examples::Mark::line, 1, t * recording.step,
+            t.unaryExpr([&](double time) { return model.predict(time).real(); })}}};
 }
 
 void find_tones(const Settings& settings) {
-  const latent::Table<double> table = examples::read_dense_table(settings.input, settings.columns);
+  const TimedRows rows = read_rows(settings);
+  auto results = examples::Results::in_folder("tones", settings.output, {"tones.csv", "fit.svg"});
   latent::naming_file(settings.input, [&] {
-    const auto [samples, step] = take_signal(table, settings);
+    const Recording recording = take_signal(rows, settings);
+    const auto& [samples, step] = recording;
     const examples::FitTimer timer;
     const Index k =
         settings.k > 0 ? settings.k : std::max<Index>(1, latent::suggest_sinusoids(samples, 40, settings.run));
@@ -141,8 +214,13 @@ void find_tones(const Settings& settings) {
       for (const double value : {tone[0], 1 / std::abs(tone[0]), tone[1], tone[2]}) std::cout << std::setw(14) << value;
       std::cout << '\n';
     }
-    save(tones, model, samples, settings.output);
+    results.add("tones.csv", [&](std::ostream& out) { latent::write_csv(out, tones); });
+    results.add("fit.svg", [&](std::ostream& out) {
+      examples::write_plots(out, {spectrum_plot(recording, tones, !settings.complex, rows.in_days),
+                                  fit_plot(recording, model, rows.in_days)});
+    });
   });
+  results.commit();
 }
 
 void declare_options(CLI::App& app, Settings& s) {
@@ -157,8 +235,8 @@ void declare_options(CLI::App& app, Settings& s) {
       ->excludes(time);
   app.add_flag("--complex", s.complex, "Two columns hold real and imaginary parts");
   app.add_flag("--undamped", s.undamped, "The tones neither decay nor grow");
-  examples::add_column_options(app, s.columns);
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_table_options(app, s.table);
+  examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.run);
 }
 

@@ -9,6 +9,7 @@
 #include "support/corpus.hpp"
 #include "support/program.hpp"
 #include "support/ranks.hpp"
+#include "support/results.hpp"
 #include "support/shards.hpp"
 #include "support/words.hpp"
 
@@ -25,7 +26,7 @@ struct Settings {
   std::vector<std::string> inputs;
   std::string cache;
   Index megabytes = 256;
-  std::string output;
+  examples::OutputOptions output;
   std::string apply;
   std::string warm_start;
   std::vector<std::string> anchors;
@@ -72,24 +73,33 @@ latent::Table<float> proportions_table(const Model& model, const Corpus& corpus,
 }
 
 /// Several ranks each write a file, with their number in its name.
-std::filesystem::path own_file(std::filesystem::path file, const latent::Team& team) {
-  return team.size() == 1 ? file : file.replace_extension(std::to_string(team.rank()) + file.extension().string());
+std::vector<std::string> rank_files(const std::filesystem::path& file, const latent::Team& team) {
+  if (team.size() == 1) return {file.filename()};
+  std::vector<std::string> names;
+  for (Index rank = 0; rank < team.size(); ++rank)
+    names.push_back(latent::concat(file.stem().string(), '.', rank, file.extension().string()));
+  return names;
 }
 
-/// Those of the model that was replaced, if it was fitted on another number of ranks.
-void remove_older_proportions(const std::filesystem::path& folder, Index ranks) {
-  if (ranks > 1) std::filesystem::remove(folder / "proportions.csv");
-  for (Index rank = ranks > 1 ? ranks : 0;
-       std::filesystem::remove(folder / ("proportions." + std::to_string(rank) + ".csv"));)
-    ++rank;
+/// A folder that the library saved has no list of results. Its model may be replaced all the same.
+bool is_of_saved_model(const std::filesystem::path& file) try {
+  const std::string name = file.filename();
+  std::string top;
+  if (name.starts_with("proportions.")) std::getline(std::ifstream(file), top);
+  return (name == "topics.npy" || name == "vocabulary.txt" || name == "model.txt" || top.starts_with(",\"topic 1 [")) &&
+         latent::load_topics<float>(file.parent_path()).topics.size() > 0;
+} catch (const latent::InvalidInput&) {
+  return false;
 }
 
-Corpus load_corpus(const Settings& settings, const latent::Team& team) {
+Corpus load_corpus(const Settings& settings, const Model& known, const latent::Team& team) {
+  examples::CorpusOptions reading = settings.reading;
+  reading.known_words = known.topics.cols();
   const auto& [inputs, cache] = std::tie(settings.inputs, settings.cache);
   if (settings.planted) return {latent::planted_topics<float>({.topics = settings.k}).counts};
   if (inputs.size() == 1 && cache.empty() && !examples::is_csr_folder(inputs[0]))
-    return examples::read_corpus(inputs[0], settings.reading);
-  return examples::open_shards(inputs, cache.empty() ? "topics-shards" : cache, settings.reading, team);
+    return examples::read_corpus(inputs[0], reading);
+  return examples::open_shards(inputs, cache.empty() ? "topics-shards" : cache, reading, team);
 }
 
 /// Runs work() on all ranks. Its errors are put down to the input, if there is just one.
@@ -150,27 +160,32 @@ Model fit_model(Corpus& corpus, const Settings& settings, const Model& previous,
 void fit(const Settings& settings, const Team& team) {
   const Model previous = team->together(
       [&] { return settings.warm_start.empty() ? Model{} : latent::load_topics<float>(settings.warm_start); });
-  Corpus corpus = team->together([&] { return load_corpus(settings, *team); });
+  Corpus corpus = team->together([&] { return load_corpus(settings, previous, *team); });
+  const std::vector<std::string> proportions = rank_files("proportions.csv", *team);
+  std::vector<std::string> names{"topics.npy", "vocabulary.txt", "model.txt"};
+  names.insert(names.end(), proportions.begin(), proportions.end());
+  const examples::OutputOptions output{settings.output.path.empty() ? "topics-model" : settings.output.path,
+                                       settings.output.force};
+  auto results = examples::Results::in_folder("topics", output, names, is_of_saved_model);
   const Model model = on_corpus(settings, *team, [&] { return fit_model(corpus, settings, previous, team); });
   print_topics(model, settings);
 
-  const std::filesystem::path folder = settings.output.empty() ? "topics-model" : settings.output;
-  latent::StagedFiles files;
   team->together([&] {
-    if (team->rank() == 0) latent::stage_topics(files, folder, model);
+    if (team->rank() == 0) latent::stage_topics(results.staged(), output.path, model);
     const auto table = proportions_table(model, corpus, examples::share_out(corpus, 0, team), settings.run);
-    files.add(own_file(folder / "proportions.csv", *team), [&](std::ostream& out) { latent::write_csv(out, table); });
+    results.add(proportions[team->rank()], [&](std::ostream& out) { latent::write_csv(out, table); });
   });
-  team->together([&] {
-    files.commit();
-    if (team->rank() == 0) remove_older_proportions(folder, team->size());
-  });
-  std::cout << "\nSaved the model and each document's proportions in " << folder.string() << '\n';
+  std::cout << '\n';
+  results.commit(*team);
 }
 
 void apply(const Settings& settings, const Team& team) {
   const Model model = team->together([&] { return latent::load_topics<float>(settings.apply); });
-  Corpus corpus = team->together([&] { return load_corpus(settings, *team); });
+  Corpus corpus = team->together([&] { return load_corpus(settings, model, *team); });
+  const examples::OutputOptions output{settings.output.path.empty() ? "proportions.csv" : settings.output.path,
+                                       settings.output.force};
+  const std::vector<std::string> names = rank_files(output.path, *team);
+  auto results = examples::Results::in_file("topics", output, names);
   const bool in_memory = corpus.shards.empty();
   const latent::Table<float> table = on_corpus(settings, *team, [&] {
     if (corpus.vocabulary.empty() || model.vocabulary.empty()) {
@@ -192,10 +207,8 @@ void apply(const Settings& settings, const Team& team) {
     }
     std::cout << (known ? "\n" : "  no known words\n");
   }
-  const std::filesystem::path file = own_file(settings.output.empty() ? "proportions.csv" : settings.output, *team);
-  team->together([&] { latent::write_csv(file, table); });
-  std::cout << "Saved the proportions of " << team->total(table.values.rows()) << " documents in " << file.string()
-            << (team->size() > 1 ? " and a file for each other rank\n" : "\n");
+  team->together([&] { results.add(names[team->rank()], [&](std::ostream& out) { latent::write_csv(out, table); }); });
+  results.commit(*team);
 }
 
 void run(const Settings& settings, const Team& team) {
@@ -205,17 +218,18 @@ void run(const Settings& settings, const Team& team) {
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("topics")->description("Finds the topics of a corpus, or applies saved topics to new text.");
-  auto* input = app.add_option("input", s.inputs,
-                               "A count file, a text file with a document a line, or a folder of text files; .gz too. "
-                               "Or shards, which stay on disk: UCI or LDA-C files, or folders of CSR arrays");
+  auto* input = app.add_option(
+      "input", s.inputs,
+      "A count file, a 10x folder, text or a table with a document a line, or a folder of text files; .gz too. "
+      "Or shards, which stay on disk: UCI or LDA-C files, or folders of CSR arrays");
   app.add_option("--cache", s.cache, "Shards: the folder to convert them into (topics-shards); makes one file a shard");
   app.add_option("--memory", s.megabytes, "Shards: megabytes of counts that each rank holds")
       ->check(CLI::Range(0, 1 << 30))
       ->capture_default_str();
   app.add_flag("--planted", s.planted, "Use a corpus drawn from known topics instead")->excludes(input);
   auto* k = app.add_option("-k,--topics", s.k, "Number of topics")->capture_default_str();
-  app.add_option("-o,--output", s.output,
-                 "Folder for the model (topics-model); with --apply, a CSV file (proportions.csv)");
+  examples::add_output_options(app, s.output,
+                               "Folder for the model (topics-model); with --apply, a CSV file (proportions.csv)");
   auto* anchors = app.add_option("--anchors", s.anchors, "Words that seed the first topics, as a,b,c")
                       ->delimiter(',')
                       ->allow_extra_args(false);
@@ -241,6 +255,7 @@ void declare_options(CLI::App& app, Settings& s) {
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
   app.add_flag("--distinctive", s.distinctive, "Print the most distinctive words, not the likeliest");
+  examples::add_table_options(app, s.reading.table);
   examples::add_run_options(app, s.run);
 }
 

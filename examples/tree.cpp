@@ -6,6 +6,7 @@
 
 #include "support/input.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -13,7 +14,7 @@ using latent::Index;
 
 struct Settings {
   std::string input;
-  std::string output = "tree-results";
+  examples::OutputOptions output{"tree-results"};
   std::string alphabet;
   latent::TreeOptions fit;
 };
@@ -38,25 +39,24 @@ void draw(const latent::LatentTree& tree, const std::vector<std::string>& names)
   }
 }
 
-void save(const latent::LatentTree& tree, const std::vector<std::string>& names, const std::filesystem::path& folder) {
+void save(const latent::LatentTree& tree, const std::vector<std::string>& names, examples::Results& results) {
   const Index k = tree.states();
   latent::Tensor<double> transitions({tree.root(), k, k});
   for (Index v = 0; v < tree.root(); ++v) std::copy_n(tree.transitions[v].data(), k * k, &transitions(v, 0, 0));
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "tree.nwk", [&](std::ostream& out) { out << latent::to_newick(tree, names) << '\n'; });
-  files.add(folder / "parents.npy", [&](std::ostream& out) {
+  results.add("tree.nwk", [&](std::ostream& out) { out << latent::to_newick(tree, names) << '\n'; });
+  results.add("parents.npy", [&](std::ostream& out) {
     latent::write_npy(out, latent::Vector<Index>::Map(tree.parents.data(), tree.root()));
   });
-  files.add(folder / "transitions.npy", [&](std::ostream& out) { latent::write_npy(out, transitions); });
-  files.add(folder / "root.npy", [&](std::ostream& out) { latent::write_npy(out, tree.root_distribution); });
-  files.commit();
-  std::cout << "Saved tree.nwk, parents.npy, transitions.npy and root.npy in " << folder.string() << '\n';
+  results.add("transitions.npy", [&](std::ostream& out) { latent::write_npy(out, transitions); });
+  results.add("root.npy", [&](std::ostream& out) { latent::write_npy(out, tree.root_distribution); });
+  results.commit();
 }
 
 void find_tree(Settings settings) {
   const latent::NamedSequences sequences =
       examples::read_input(settings.input, [](std::istream& stream) { return latent::read_fasta(stream); });
+  auto results =
+      examples::Results::in_folder("tree", settings.output, {"tree.nwk", "parents.npy", "transitions.npy", "root.npy"});
   const latent::LatentTree tree = latent::naming_file(settings.input, [&] {
     const auto [symbols, alphabet] = latent::encode_alignment(sequences, settings.alphabet);
     std::cout << symbols.cols() << " sequences of " << symbols.rows() << " sites over " << alphabet << ", with "
@@ -68,14 +68,14 @@ void find_tree(Settings settings) {
     return fitted;
   });
   draw(tree, sequences.names);
-  save(tree, sequences.names, settings.output);
+  save(tree, sequences.names, results);
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("tree")->description("Finds the unrooted tree that relates aligned sequences.");
   app.add_option("input", s.input, "An alignment in FASTA; .gz too")->required();
   app.add_option("--alphabet", s.alphabet, "The states, such as 01 (default: DNA or protein, as the letters suggest)");
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.fit.run);
 }
 

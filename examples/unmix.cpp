@@ -1,6 +1,5 @@
 // Factors a nonnegative matrix into pure components and their abundances, and draws both.
 #include <iostream>
-#include <latent/io/csv_records.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/nmf.hpp>
@@ -8,6 +7,7 @@
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
+#include "support/results.hpp"
 
 namespace {
 
@@ -17,11 +17,11 @@ using Model = latent::NmfModel<double>;
 
 struct Settings {
   std::string input;
-  std::string output = "unmixed";
+  examples::OutputOptions output{"unmixed"};
   Index k = 0;
   Index height = 0;
   bool by_column = false;
-  bool header = false;
+  examples::TableOptions table;
   bool clip = false;
   latent::NmfOptions fit;
 };
@@ -49,52 +49,47 @@ std::vector<Matrix<double>> abundance_maps(const Matrix<double>& shares, Index h
 }
 
 /// The header as numbers, such as wavelengths, if that is what it holds.
-std::vector<double> column_positions(const std::vector<std::string>& names) {
-  std::vector<double> positions;
-  for (const std::string& name : names) {
-    const std::optional<double> position = latent::parse_cell(name);
-    if (!position || !std::isfinite(*position)) return {};
-    positions.push_back(*position);
-  }
-  return positions;
+latent::Vector<double> column_positions(const std::vector<std::string>& names) {
+  latent::Vector<double> positions(names.size());
+  std::ranges::transform(names, positions.begin(), [](std::string name) {
+    std::ranges::replace(name, ',', '.');
+    return latent::parse<double>(name).value_or(NAN);
+  });
+  return positions.allFinite() ? positions : latent::Vector<double>();
 }
 
-void save(const Model& model, const latent::Table<double>& input, const Settings& settings) {
+void save(const Model& model, const latent::Table<double>& input, const Settings& settings,
+          examples::Results& results) {
   const Matrix<double> shares = abundances(model);
   latent::Table<double> table{.values = shares, .row_names = input.row_names};
   for (Index j = 1; j <= settings.k; ++j) table.column_names.push_back("component " + std::to_string(j));
-  std::vector<examples::LinePlot> plots{{"Component spectra", model.components, column_positions(input.column_names)}};
+  std::vector<examples::Plot> plots{
+      {"Component spectra", "",
+       examples::series_of(model.components, 1, examples::Mark::line, column_positions(input.column_names))}};
   constexpr Index most_rows_plotted = 1000;
   if (settings.height == 0 && shares.rows() <= most_rows_plotted)
-    plots.push_back({"Abundance by row", shares.transpose()});
+    plots.push_back({"Abundance", "row", examples::series_of(shares.transpose(), 1)});
 
-  const std::filesystem::path folder = settings.output;
-  std::filesystem::create_directories(folder);
-  latent::StagedFiles files;
-  files.add(folder / "components.npy", [&](std::ostream& out) { latent::write_npy(out, model.components); });
-  files.add(folder / "weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
-  files.add(folder / "abundances.csv", [&](std::ostream& out) { latent::write_csv(out, table); });
-  files.add(folder / "spectra.svg", [&](std::ostream& out) { examples::write_line_plots(out, plots); });
+  results.add("components.npy", [&](std::ostream& out) { latent::write_npy(out, model.components); });
+  results.add("weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
+  results.add("abundances.csv", [&](std::ostream& out) { latent::write_csv(out, table); });
+  results.add("spectra.svg", [&](std::ostream& out) { examples::write_plots(out, plots); });
   if (settings.height > 0) {
-    files.add(folder / "abundances.png", [&](std::ostream& out) {
+    results.add("abundances.png", [&](std::ostream& out) {
       examples::write_heat_maps(out, abundance_maps(shares, settings.height, settings.by_column));
     });
   }
-  files.commit();
 
   for (Index j = 0; j < settings.k; ++j) {
     std::cout << "component " << j + 1 << ": purest in row " << model.anchors[j] + 1 << ", mean abundance "
               << shares.col(j).mean() << '\n';
   }
-  std::cout << "Saved components.npy, weights.npy, abundances.csv"
-            << (settings.height > 0 ? ", spectra.svg and abundances.png" : " and spectra.svg") << " in "
-            << settings.output
-            << (settings.height > 0 ? "\n" : "\nIf the rows are an image's pixels, --height draws abundance maps.\n");
+  results.commit();
+  if (settings.height == 0) std::cout << "If the rows are an image's pixels, --height draws abundance maps.\n";
 }
 
 void unmix(Settings settings) {
-  examples::MatrixFile file = examples::read_matrix(
-      settings.input, {.header = settings.header ? latent::Header::present : latent::Header::detect});
+  examples::MatrixFile file = examples::read_matrix(settings.input, settings.table);
   Matrix<double>& dense = file.table.values;
   if (settings.clip) {
     dense = (dense.array() < 0).select(0, dense);
@@ -102,6 +97,9 @@ void unmix(Settings settings) {
   }
   if (file.shape.size() == 3 && settings.height == 0) settings.height = file.shape[0];
   const Index rows = std::max(dense.rows(), file.sparse.rows());
+  std::vector<std::string> names{"components.npy", "weights.npy", "abundances.csv", "spectra.svg"};
+  if (settings.height > 0) names.emplace_back("abundances.png");
+  auto results = examples::Results::in_folder("unmix", settings.output, names);
 
   const Model model = latent::naming_file(settings.input, [&] {
     latent::require(settings.height == 0 || rows % settings.height == 0, "its ", rows,
@@ -115,7 +113,7 @@ void unmix(Settings settings) {
   });
   std::cout << "Relative residual " << model.report.residual << "; the best of rank " << settings.k << " is "
             << model.report.best_residual << '\n';
-  save(model, file.table, settings);
+  save(model, file.table, settings, results);
 }
 
 void declare_options(CLI::App& app, Settings& s) {
@@ -123,12 +121,12 @@ void declare_options(CLI::App& app, Settings& s) {
       "Factors a nonnegative matrix, a spectrum on each row, into pure components and abundances.");
   app.add_option("input", s.input, ".npy (a matrix, or height x width x bands), .mtx, CSV or TSV; .gz too")->required();
   app.add_option("-k,--components", s.k, "Number of components")->required();
-  app.add_option("-o,--output", s.output, "Folder for the results")->capture_default_str();
+  examples::add_output_options(app, s.output);
   app.add_option("--height", s.height, "The rows are the pixels of an image this high")->check(CLI::Range(1, 1 << 30));
   app.add_flag("--by-column", s.by_column, "The pixels run down each column, not along each row");
-  app.add_flag("--header", s.header, "The table's first row is a header even if it holds numbers, such as wavelengths");
   app.add_flag("--clip", s.clip, "Set negative entries to zero instead of refusing them");
   app.add_flag("--polish", s.fit.polish, "Lower the residual by HALS, at some cost in purity");
+  examples::add_table_options(app, s.table);
   examples::add_run_options(app, s.fit.run);
 }
 

@@ -7,6 +7,9 @@
 #include <unordered_map>
 
 #include "support/input.hpp"
+#include "support/matrix.hpp"
+#include "support/results.hpp"
+#include "support/tenx.hpp"
 #include "support/words.hpp"
 
 namespace examples {
@@ -20,8 +23,8 @@ using latent::require;
 /// Turns text into counts, a document at a time.
 class WordCounter {
  public:
-  void add_line(const LineReader& reader) {
-    for (std::string& word : words_in_line(reader)) {
+  void add(std::string_view text) {
+    for (std::string& word : split_words(text)) {
       const auto [entry, is_new] = numbers_.try_emplace(word, std::ssize(numbers_));
       if (is_new) corpus_.vocabulary.push_back(std::move(word));
       ++document_[entry->second];
@@ -51,26 +54,27 @@ class WordCounter {
 Corpus read_text_lines(std::istream& stream) {
   WordCounter counter;
   for (LineReader reader(stream); reader.next_line();) {
-    counter.add_line(reader);
+    counter.add(reader.rest());
     counter.end_document("line " + std::to_string(reader.line_number()));
   }
   return counter.finish();
 }
 
-Corpus read_text_folder(const fs::path& folder) {
+Corpus read_text_folder(const fs::path& folder, const std::string& encoding) {
   std::vector<fs::path> files;
   for (fs::recursive_directory_iterator entry(folder); entry != fs::end(entry); ++entry) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (entry->is_regular_file()) {
+    } else if (entry->is_regular_file() && !is_result(entry->path())) {
       files.push_back(entry->path());
     }
   }
   std::sort(files.begin(), files.end());
   WordCounter counter;
   for (const fs::path& file : files) {
-    read_input(file, [&](std::istream& stream) {
-      for (LineReader reader(stream); reader.next_line();) counter.add_line(reader);
+    latent::naming_file(file, [&] {
+      std::istringstream stream(read_text(file, encoding));
+      for (LineReader reader(stream); reader.next_line();) counter.add(reader.rest());
     });
     counter.end_document(file.lexically_relative(folder).generic_string());
   }
@@ -80,7 +84,8 @@ Corpus read_text_folder(const fs::path& folder) {
 /// By the extension or, for the formats that usually end in .txt, by the first lines.
 std::string guess_format(const fs::path& path, std::string_view bytes) {
   const std::map<std::string, std::string> by_extension{{".mtx", "mtx"}, {".npy", "npy"},   {".csv", "csv"},
-                                                        {".tsv", "csv"}, {".ldac", "ldac"}, {".uci", "uci"}};
+                                                        {".tsv", "csv"}, {".ldac", "ldac"}, {".lda-c", "ldac"},
+                                                        {".uci", "uci"}};
   if (const auto known = by_extension.find(extension_of(path)); known != by_extension.end()) return known->second;
   std::istringstream head{std::string(bytes.substr(0, 4096))};
   LineReader reader(head, "#");
@@ -88,31 +93,93 @@ std::string guess_format(const fs::path& path, std::string_view bytes) {
   if (latent::ascii_lower(reader.rest()).starts_with("%%matrixmarket")) return "mtx";
   std::string lines(reader.rest());
   for (int more = 0; more < 9 && reader.next_line(); ++more) lines += reader.rest();
-  if (lines.find_first_not_of("0123456789:.- \t") != std::string::npos) return "text";
+  if (lines.find_first_not_of("0123456789:.+-eE \t") != std::string::npos) return "text";
   return lines.find(':') == std::string::npos ? "uci" : "ldac";
 }
 
 fs::path vocabulary_beside(const fs::path& counts) {
   const std::string name = std::regex_replace(counts.filename().string(), std::regex(R"((\.\w+)?(\.gz)?$)"), "");
-  const fs::path file =
-      counts.parent_path() / (name.starts_with("docword") ? "vocab" + name.substr(7) + ".txt" : name + ".vocab.txt");
-  return fs::exists(file) ? file : fs::path();
+  const std::string own = name.starts_with("docword") ? "vocab" + name.substr(7) + ".txt" : name + ".vocab.txt";
+  // gensim adds .vocab to the whole name, or puts it before .gz.
+  for (const std::string& file :
+       {own, counts.filename().string() + ".vocab", counts.stem().string() + ".vocab.gz", name + ".vocab"}) {
+    if (fs::exists(counts.parent_path() / file)) return counts.parent_path() / file;
+  }
+  return {};
 }
 
-Corpus read_counts(std::istream& stream, const std::string& format, std::vector<std::string> vocabulary) {
-  Corpus corpus{.vocabulary = std::move(vocabulary)};
-  if (format == "uci") corpus.counts = latent::read_uci<float>(stream);
-  if (format == "ldac") corpus.counts = latent::read_ldac<float>(stream, std::ssize(corpus.vocabulary));
-  if (format == "mtx") corpus.counts = latent::read_matrix_market<float>(stream);
-  if (format == "npy") corpus.counts = latent::read_npy<float>(stream).sparseView();
-  if (format == "csv") {
-    latent::Table<float> table = latent::read_table<float>(stream);
-    corpus.counts = table.values.sparseView();
-    corpus.document_names = std::move(table.row_names);
-    if (corpus.vocabulary.empty()) corpus.vocabulary = std::move(table.column_names);
+Corpus corpus_of(MatrixFile file) {
+  Corpus corpus{file.sparse.cast<float>(), std::move(file.table.column_names), std::move(file.table.row_names)};
+  if (file.sparse.rows() == 0) corpus.counts = file.table.values.sparseView().cast<float>();
+  return corpus;
+}
+
+/// A table holds counts, unless it has a column of prose and few of numbers, which then are ids, years and the like.
+Corpus corpus_of(const latent::Frame& frame, const CorpusOptions& options) {
+  constexpr Index least_words = 3;
+  constexpr Index least_vocabulary = 30;
+  const bool is_asked = !options.table.csv.columns.empty();
+  const Index numbers = std::ranges::count(frame.chosen({latent::ColumnType::number}), latent::ColumnType::number,
+                                           [&](Index j) { return frame.type(j); });
+  std::vector<Index> prose;
+  Index most_words = 0;
+  for (const Index j : frame.chosen({latent::ColumnType::text})) {
+    Index words = 0;
+    const Index sample = std::min<Index>(frame.rows(), 100);
+    for (Index i = 0; i < sample; ++i) words += std::ssize(split_words(frame.text(i * frame.rows() / sample, {j})[0]));
+    if (frame.type(j) == latent::ColumnType::text && (is_asked || words >= least_words * sample)) prose.push_back(j);
+    most_words = std::max(most_words, words / sample);
   }
-  require(corpus.vocabulary.empty() || std::ssize(corpus.vocabulary) == corpus.counts.cols(), "has ",
-          corpus.counts.cols(), " words, but its vocabulary has ", corpus.vocabulary.size());
+  if (prose.empty() || numbers >= least_vocabulary || options.format == "csv") {
+    latent::Table<double> table = table_of(frame, options.table);
+    if (!frame.has_header() && !options.table.transpose) table.column_names.clear();
+    return corpus_of({std::move(table)});
+  }
+  require(is_asked || (prose.size() == 1 && most_words > numbers),
+          "it could hold text or counts; name its column of text with "
+          "--columns, or pass --format csv for counts");
+  print_set_aside(frame.set_aside(prose));
+  WordCounter counter;
+  for (Index i = 0; i < frame.rows(); ++i) {
+    for (const std::string& cell : frame.text(i, prose)) counter.add(cell);
+    counter.end_document("line " + std::to_string(frame.line(i)));
+  }
+  return counter.finish();
+}
+
+Corpus read_file(const fs::path& path, const CorpusOptions& options, std::vector<std::string> vocabulary) {
+  const bool is_binary = options.format == "npy" || (options.format == "auto" && extension_of(path) == ".npy");
+  std::string bytes = is_binary ? read_bytes(path) : read_text(path, options.table.encoding);
+  const std::string format = options.format == "auto" ? guess_format(path, bytes) : options.format;
+  Corpus corpus;
+  if (format == "csv") {
+    latent::CsvOptions csv = options.table.csv;
+    csv.is_header = [](const std::vector<std::string>& cells) { return std::ranges::count(cells, "text") > 0; };
+    corpus = corpus_of(latent::Frame(std::move(bytes), csv), options);
+  } else if (std::istringstream stream(std::move(bytes)); format == "text") {
+    corpus = read_text_lines(stream);
+  } else {
+    corpus.counts = format == "uci"    ? latent::read_uci<float>(stream)
+                    : format == "ldac" ? latent::read_ldac<float>(stream, std::ssize(vocabulary))
+                    : format == "mtx"  ? latent::read_matrix_market<float>(stream)
+                                       : latent::SparseMatrix<float>(latent::read_npy<float>(stream).sparseView());
+    check_extent(std::max(corpus.counts.rows(),
+                          vocabulary.empty() && corpus.counts.cols() > options.known_words ? corpus.counts.cols() : 0),
+                 corpus.counts.nonZeros());
+    if (options.table.transpose || !options.table.csv.columns.empty() || !options.table.csv.ignored.empty()) {
+      MatrixFile file{.sparse = corpus.counts.cast<double>()};
+      const bool names_columns = !options.table.transpose && std::ssize(vocabulary) == file.sparse.cols();
+      if (names_columns) file.table.column_names = std::exchange(vocabulary, {});
+      arrange(file, options.table);
+      corpus = corpus_of(std::move(file));
+    }
+  }
+  require(!corpus.from_text || options.vocabulary.empty(), "is text, but --vocabulary is for count files");
+  if (corpus.from_text || vocabulary.empty()) return corpus;
+  require(std::ssize(vocabulary) == corpus.counts.cols(), "has ", corpus.counts.cols(),
+          " words, but its vocabulary has ", vocabulary.size(),
+          std::ssize(vocabulary) == corpus.counts.rows() ? "; if its rows are the words, pass --transpose" : "");
+  corpus.vocabulary = std::move(vocabulary);
   return corpus;
 }
 
@@ -128,18 +195,17 @@ std::string format_of(const fs::path& path, const CorpusOptions& options) {
 std::vector<std::string> vocabulary_of(const fs::path& path, const CorpusOptions& options) {
   const fs::path words = options.vocabulary.empty() ? vocabulary_beside(path) : fs::path(options.vocabulary);
   if (words.empty()) return {};
-  return read_input(words, [](std::istream& stream) { return latent::read_vocabulary(stream); });
+  return latent::naming_file(words, [&] {
+    std::istringstream stream(read_text(words, options.table.encoding));
+    return latent::read_vocabulary(stream);
+  });
 }
 
 Corpus read_corpus(const fs::path& path, const CorpusOptions& options) {
-  if (fs::is_directory(path)) return read_text_folder(path);
+  if (is_10x_folder(path)) return corpus_of(read_matrix(path, options.table));
+  if (fs::is_directory(path)) return read_text_folder(path, options.table.encoding);
   std::vector<std::string> vocabulary = vocabulary_of(path, options);
-  return read_input(path, [&](std::istringstream& stream) {
-    const std::string format = options.format == "auto" ? guess_format(path, stream.view()) : options.format;
-    if (format != "text") return read_counts(stream, format, std::move(vocabulary));
-    require(options.vocabulary.empty(), "is text, but --vocabulary is for count files");
-    return read_text_lines(stream);
-  });
+  return latent::naming_file(path, [&] { return read_file(path, options, std::move(vocabulary)); });
 }
 
 }  // namespace examples

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "support/table_options.hpp"
+
 namespace examples {
 
 struct Corpus {
@@ -21,8 +23,11 @@ struct Corpus {
 struct CorpusOptions {
   /// auto, text, uci, ldac, mtx, npy or csv.
   std::string format = "auto";
-  /// A count file's words. By default vocab.NAME.txt beside docword.NAME.txt, or NAME.vocab.txt.
+  /// A count file's words. By default vocab.NAME.txt beside docword.NAME.txt, NAME.vocab.txt or NAME.vocab.
   std::string vocabulary = {};
+  TableOptions table = {};
+  /// How many words a saved model has. A short file may use any of them.
+  latent::Index known_words = 0;
 };
 
 /// The format that the options name, or else the one that a file seems to have.
@@ -31,7 +36,8 @@ std::string format_of(const std::filesystem::path& path, const CorpusOptions& op
 /// A count file's words, or none.
 std::vector<std::string> vocabulary_of(const std::filesystem::path& path, const CorpusOptions& options);
 
-/// Reads a count file, a text file with a document on each line, or a folder of text files. Any file may be gzipped.
+/// Reads a count file, a 10x folder, a text file or a table with a document on each line, or a folder of text files.
+/// Any file may be gzipped.
 Corpus read_corpus(const std::filesystem::path& path, const CorpusOptions& options = {});
 
 /// Which words of a text are worth modelling.

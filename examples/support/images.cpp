@@ -20,6 +20,21 @@
 #include "support/input.hpp"
 
 namespace examples {
+namespace {
+
+/// The value of white, which follows the width and the height. stb reads it, but does not apply it.
+int pnm_maximum(const std::string& file) {
+  std::istringstream header(file.substr(2));
+  int number = 0;
+  for (int field = 0; field < 3; ++field) {
+    for (std::string comment; (header >> std::ws).peek() == '#';) std::getline(header, comment);
+    header >> number;
+  }
+  latent::require(number > 0, "its maximum value must be positive");
+  return number;
+}
+
+}  // namespace
 
 bool is_image(const std::filesystem::path& path) {
   return std::set<std::string>{".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm"}.contains(extension_of(path));
@@ -46,9 +61,10 @@ Image read_image(const std::filesystem::path& path) {
         stbi_load_16_from_memory(bytes, size, &width, &height, &channels, 0), stbi_image_free);
     if (pixels == nullptr) latent::reject("it is damaged: ", stbi_failure_reason());
 
+    const double white = file[0] == 'P' ? 257 * pnm_maximum(file) : 65535;
     Image image{{static_cast<std::size_t>(channels), latent::Matrix<double>(height, width)}};
     for (Index e = 0; e < area * channels; ++e)
-      image.colours[e % channels].data()[e / channels] = pixels.get()[e] / 257.0;
+      image.colours[e % channels].data()[e / channels] = pixels.get()[e] / (white / 255);
     if (channels % 2 == 0) {
       image.alpha = image.colours.back();
       image.colours.pop_back();

@@ -5,14 +5,22 @@
 #include <memory>
 #include <sstream>
 #include <string>
+#include <vector>
 
 namespace examples {
 
-/// A file, unpacked as it is read if it is gzipped. Damage throws `InvalidInput`.
+/// A file, unpacked as it is read if it is gzipped. Damage throws `InvalidInput`, and so does unpacking beyond
+/// all reason.
 std::unique_ptr<std::istream> open_input(const std::filesystem::path& path);
 
 /// All of such a file.
 std::string read_bytes(const std::filesystem::path& path);
+
+/// The same as UTF-8. With no `encoding`, it must be that already.
+std::string read_text(const std::filesystem::path& path, const std::string& encoding);
+
+/// Every file that has been opened so far.
+const std::vector<std::filesystem::path>& inputs();
 
 /// The extension in lower case, looking past ".gz".
 std::string extension_of(const std::filesystem::path& path);

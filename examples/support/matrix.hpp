@@ -1,13 +1,14 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
 #include <filesystem>
 #include <latent/io/csv.hpp>
 #include <vector>
 
+#include "support/table_options.hpp"
+
 namespace examples {
 
-/// A matrix from a user's file. It is sparse if `sparse` has rows, and otherwise in `table`.
+/// A matrix from a user's file. It is sparse if `sparse` has rows, and otherwise in `table`, which names both.
 struct MatrixFile {
   latent::Table<double> table = {};
   latent::SparseMatrix<double> sparse = {};
@@ -15,19 +16,28 @@ struct MatrixFile {
   std::vector<latent::Index> shape = {};
 };
 
-/// Reads .npy, .mtx, or else delimited text. Any of them may be gzipped.
-MatrixFile read_matrix(const std::filesystem::path& path, const latent::CsvOptions& options = {});
+/// By its extension or its first word.
+bool is_matrix_market(const std::filesystem::path& path, std::string_view text);
 
-struct ColumnOptions {
-  std::vector<std::string> ignored = {};
-  bool header = false;
-};
+/// Whether it is .npy, .mtx or a 10x folder.
+bool is_matrix_format(const std::filesystem::path& path);
 
-/// Adds --ignore and --header.
-void add_column_options(CLI::App& app, ColumnOptions& options);
+/// Applies --columns, --ignore and --transpose to a matrix that did not come from delimited text.
+void arrange(MatrixFile& file, const TableOptions& options);
 
-/// The same as a dense table in which every column has a name: its number from 1, if the file gives none.
-latent::Table<double> read_dense_table(const std::filesystem::path& path, const ColumnOptions& options);
+/// Reads .npy, Matrix Market, a 10x folder as cells x genes, or else delimited text. Any file may be gzipped.
+/// `also` names a column to take whatever the options choose. It says what it sets aside.
+MatrixFile read_matrix(const std::filesystem::path& path, const TableOptions& options, const std::string& also = {});
+
+/// The numbers of delimited text, in the same way. Columns with no heading are named by their places.
+latent::Table<double> table_of(const latent::Frame& frame, const TableOptions& options, const std::string& also = {});
+
+/// The same as a dense table in which every column has a name.
+latent::Table<double> read_dense_table(const std::filesystem::path& path, const TableOptions& options,
+                                       const std::string& also = {});
+
+/// Refuses a sparse file whose largest index would cost far more memory than its entries do.
+void check_extent(latent::Index extent, latent::Index entries);
 
 /// Takes a column out of a table, by its name in any letter case.
 latent::Vector<double> take_column(latent::Table<double>& table, const std::string& name);

@@ -1,11 +1,9 @@
 #include "support/network.hpp"
 
 #include <utf8proc.h>
-#include <latent/io/csv_records.hpp>
 
 #include <algorithm>
 #include <latent/core/top_indices.hpp>
-#include <latent/io/cell_kinds.hpp>
 #include <latent/io/vocabulary.hpp>
 #include <latent/noisy_or/network_files.hpp>
 #include <memory>
@@ -45,23 +43,29 @@ void read_names(const std::filesystem::path& path, Index count, Names& names) {
 /// Gathers the rows of an edge list. A probability may be given many times, if it is the same each time.
 class EdgeList {
  public:
-  explicit EdgeList(std::istream& stream) {
-    const std::vector<latent::Record> records = latent::read_records(stream);
-    const char separator = records.empty() ? ',' : latent::find_separator(records);
-    for (const auto& [line, text] : records) {
-      line_ = line;
-      cells_ = latent::split_cells(text, separator);
-      if (!text.starts_with("# ") && !take_header() && !header_.empty()) take_row();
+  EdgeList(const latent::Frame& frame, bool is_ordered) : frame_(frame) {
+    std::vector<Index> used = is_ordered ? frame.chosen({}) : std::vector<Index>();
+    for (std::size_t c = 0; c < headings.size(); ++c) {
+      const auto found = std::ranges::find(frame.headings(), headings[c], ascii_lower);
+      if (!is_ordered && found != frame.headings().end()) used.push_back(found - frame.headings().begin());
+      columns_[c] = is_ordered ? (c < used.size() ? used[c] : frame.cols()) : found - frame.headings().begin();
+      require(c > weight || columns_[c] < frame.cols(),
+              "it must have a header that names the columns cause, finding and "
+              "weight; or give them in that order with --columns");
     }
-    require(!header_.empty(), "it must have a header that names the columns cause, finding and weight");
+    print_set_aside(frame.set_aside(used));
+    for (row_ = 0; row_ < frame.rows(); ++row_) take_row();
     require(!weights_.empty(), "it has no edges");
   }
+
+  enum Role : std::uint8_t { cause, finding, weight, prior, leak };
+  static constexpr std::array<std::string_view, 5> headings{"cause", "finding", "weight", "prior", "leak"};
 
   NamedNetwork finish(const NetworkDefaults& defaults) {
     latent::SparseMatrix<double> weights(named_.causes.size(), named_.findings.size());
     std::vector<Eigen::Triplet<double>> edges;
     edges.reserve(weights_.size());
-    for (const auto& [ends, weight] : weights_) edges.emplace_back(ends.first, ends.second, weight);
+    for (const auto& [ends, value] : weights_) edges.emplace_back(ends.first, ends.second, value);
     weights.setFromTriplets(edges.begin(), edges.end());
     const latent::Vector<double> priors = complete("prior", priors_, named_.causes, defaults.prior);
     named_.net = {priors, complete("leak", leaks_, named_.findings, defaults.leak), weights};
@@ -69,44 +73,32 @@ class EdgeList {
   }
 
  private:
-  bool take_header() {
-    std::vector<std::string> names = cells_;
-    for (std::string& name : names) name = ascii_lower(name);
-    const auto has = [&](const char* name) { return std::ranges::count(names, name) == 1; };
-    if (!has("cause") || !has("finding") || !has("weight")) return false;
-    header_ = names;
-    return true;
-  }
-
   void take_row() {
-    while (cells_.size() > header_.size() && cells_.back().empty()) cells_.pop_back();
-    require(cells_.size() <= header_.size(), "line ", line_,
-            ": has more cells than the header; quote any that hold the separator");
-    const Index j = cell("cause").empty() ? -1 : named_.causes.add(cell("cause"));
-    const Index i = cell("finding").empty() ? -1 : named_.findings.add(cell("finding"));
+    cells_ = frame_.text(row_, columns_);
+    const Index line = frame_.line(row_);
+    const Index j = cells_[cause].empty() ? -1 : named_.causes.add(cells_[cause]);
+    const Index i = cells_[finding].empty() ? -1 : named_.findings.add(cells_[finding]);
     const bool is_edge = j >= 0 && i >= 0;
-    require(is_edge != cell("weight").empty(), "line ", line_, ": an edge must have a cause, a finding and a weight");
-    require(is_edge || !cell(j >= 0 ? "prior" : "leak").empty(), "line ", line_, ": holds no edge, prior or leak");
-    require((j >= 0 || cell("prior").empty()) && (i >= 0 || cell("leak").empty()), "line ", line_,
+    require(note(weight, weights_, std::pair(j, i)) == is_edge, "line ", line,
+            ": an edge must have a cause, a finding and a weight");
+    const bool has_prior = note(prior, priors_, j);
+    const bool has_leak = note(leak, leaks_, i);
+    require(is_edge || has_prior || has_leak, "line ", line, ": holds no edge, prior or leak");
+    require((j >= 0 || !has_prior) && (i >= 0 || !has_leak), "line ", line,
             ": a prior needs a cause, and a leak a finding");
-    note("weight", weights_, std::pair(j, i));
-    note("prior", priors_, j);
-    note("leak", leaks_, i);
   }
 
-  [[nodiscard]] std::string cell(const std::string& column) const {
-    const Index place = std::ranges::find(header_, column) - header_.begin();
-    return place < std::ssize(cells_) ? cells_[place] : "";
-  }
-
+  /// False if the row gives none.
   template <class Key>
-  void note(const std::string& column, std::map<Key, double>& values, const Key& key) const {
-    if (cell(column).empty()) return;
-    const double value = latent::parse_cell(cell(column)).value_or(-1);
-    require(0 <= value && value <= 1, "line ", line_, ": the ", column, " is ", excerpt(cell(column)),
-            ", but must be a number from 0 to 1");
+  bool note(Role role, std::map<Key, double>& values, const Key& key) const {
+    if (latent::is_missing(cells_[role])) return false;
+    const double value = frame_.value(row_, columns_[role]);
+    require(0 <= value && value <= 1, "line ", frame_.line(row_), ": the ", headings[role], " is ",
+            excerpt(cells_[role]), ", but must be a number from 0 to 1");
     const double earlier = values.emplace(key, value).first->second;
-    require(earlier == value, "line ", line_, ": the ", column, " is ", value, ", but an earlier line has ", earlier);
+    require(earlier == value, "line ", frame_.line(row_), ": the ", headings[role], " is ", value,
+            ", but an earlier line has ", earlier);
+    return true;
   }
 
   static latent::Vector<double> complete(const std::string& column, const std::map<Index, double>& given,
@@ -120,8 +112,10 @@ class EdgeList {
     return all;
   }
 
-  std::vector<std::string> header_;
-  Index line_ = 0;
+  const latent::Frame& frame_;
+  /// By role. One that is absent is past the last column, where all cells are empty.
+  std::vector<Index> columns_ = std::vector<Index>(headings.size());
+  Index row_ = 0;
   std::vector<std::string> cells_;
   NamedNetwork named_;
   std::map<std::pair<Index, Index>, double> weights_;
@@ -154,9 +148,16 @@ std::vector<Index> Names::find(const std::vector<std::string>& names) const {
   return found;
 }
 
-NamedNetwork read_network(const std::filesystem::path& path, const NetworkDefaults& defaults) {
+NamedNetwork read_network(const std::filesystem::path& path, const NetworkDefaults& defaults, TableOptions options) {
+  require(!options.transpose, "--transpose does not apply to a network, which has an edge on each row");
   if (!std::filesystem::is_directory(path)) {
-    return read_input(path, [&](std::istream& stream) { return EdgeList(stream).finish(defaults); });
+    options.csv.is_header = [](const std::vector<std::string>& cells) {
+      return std::ranges::count(cells, "cause") == 1 && std::ranges::count(cells, "finding") == 1;
+    };
+    return latent::naming_file(path, [&] {
+      return EdgeList(latent::Frame(read_text(path, options.encoding), options.csv), !options.csv.columns.empty())
+          .finish(defaults);
+    });
   }
   require(!defaults.prior && !defaults.leak, path.string(),
           ": has its own priors and leaks, so --prior and --leak do not apply");

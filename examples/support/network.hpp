@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "support/table_options.hpp"
+
 namespace examples {
 
 /// The names of causes or of findings, which match in any letter case.
@@ -43,6 +45,6 @@ struct NetworkDefaults {
 
 /// Reads a saved network's folder, with any causes.txt and findings.txt; or a table whose header names the columns
 /// cause, finding and weight, and perhaps prior and leak.
-NamedNetwork read_network(const std::filesystem::path& path, const NetworkDefaults& defaults);
+NamedNetwork read_network(const std::filesystem::path& path, const NetworkDefaults& defaults, TableOptions options);
 
 }  // namespace examples

@@ -1,193 +1,179 @@
 #include "support/pairs.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <iostream>
-#include <latent/io/cell_kinds.hpp>
-#include <latent/io/csv.hpp>
-#include <latent/io/csv_records.hpp>
-#include <ranges>
+#include <latent/io/matrix_market.hpp>
+#include <regex>
 
 #include "support/input.hpp"
+#include "support/matrix.hpp"
 
 namespace examples {
 namespace {
 
-using Cells = std::vector<std::string>;
+using latent::ColumnType;
+using latent::Frame;
+using latent::Index;
+using latent::require;
 
-/// Finds the rows of data among a file's records, and which of their cells are the two names and the value.
-class PairLayout {
- public:
-  PairLayout(std::vector<latent::Record> all, bool has_header) : records(std::move(all)) {
-    const auto is_comment = [](const auto& record) {
-      return record.text.starts_with("# ") || record.text.starts_with('%') || record.text == "#";
-    };
-    if (const auto comments = std::erase_if(records, is_comment); comments > 0)
-      std::cout << "Skipped " << comments << " lines of comments.\n";
-    latent::require(!records.empty(), "it has no rows");
-    if (records.back().text.find_first_of("\t,; ") == std::string::npos) use_tabs_for_double_colons();
-    separator_ = latent::find_separator(records);
-    latent::drop_row_numbers(records, separator_);
-    const Cells last = typical_row();
-    latent::require(last.size() >= 2, "line ", records.back().line, ": must have two names");
-    width = std::ssize(last);
-    const latent::Index first = first_of_data(last, has_header);
-    for (latent::Index r = 0; r < first; ++r) {
-      std::cout << "Line " << records[r].line << " is taken as a title or header: " << latent::excerpt(records[r].text)
-                << '\n';
+/// For the two names and the value, the headings that surely mean them, and those that do if no other does.
+const std::array<std::array<std::regex, 2>, 3> usual_headings{
+    {{std::regex("#?((user|source|from|src)[ _.]?(node)?[ _.]?(id)?|(node|id)_?1)"),
+      std::regex("(user|source|from).*")},
+     {std::regex("(item|movie|product|target|to|dst|destination)[ _.]?(node)?[ _.]?(id)?|(node|id)_?2"),
+      std::regex("(item|movie|product|target).*")},
+     {std::regex("(rating|score|value|weight|star)s?"), std::regex(".*(rating|score|value|weight).*")}}};
+const std::regex never_meant("(time|date|year).*|id|");
+
+bool matches(const std::string& heading, const std::regex& pattern) {
+  return heading.size() < 100 && std::regex_match(latent::ascii_lower(heading), pattern);
+}
+
+bool is_usual_header(const std::vector<std::string>& cells) {
+  const auto has = [&](int role) {
+    return std::ranges::any_of(cells, [&](const std::string& cell) {
+      return matches(cell, usual_headings[role][0]) ||
+             (matches(cell, usual_headings[role][1]) && cell.find_first_of("0123456789") == std::string::npos);
+    });
+  };
+  return has(0) && has(1);
+}
+
+/// The columns of the two names, and of any value. Those that no heading settles are taken in order.
+std::vector<Index> find_roles(const Frame& frame) {
+  std::vector<Index> open = frame.chosen({ColumnType::number, ColumnType::text});
+  const auto has_heading = [&](const std::regex& pattern) {
+    return [&](Index j) { return matches(frame.headings()[j], pattern); };
+  };
+  const auto settle = [&](std::vector<Index>& role, const std::regex& pattern) {
+    if (role.empty()) std::ranges::copy_if(open, std::back_inserter(role), has_heading(pattern));
+    std::erase_if(open, has_heading(pattern));
+  };
+  if (open.size() < 2) open = frame.chosen({ColumnType::index, ColumnType::number, ColumnType::text});
+  std::array<std::vector<Index>, 3> roles;
+  for (const int doubt : {0, 1}) {
+    for (const int role : {2, 0, 1}) settle(roles[role], usual_headings[role][doubt]);
+  }
+  const std::size_t unnamed = (roles[0].empty() ? 1 : 0) + (roles[1].empty() ? 1 : 0);
+  if (frame.has_header() && open.size() > unnamed) std::erase_if(open, has_heading(never_meant));
+  if (!frame.has_header()) open.resize(std::min<std::size_t>(open.size(), 3));
+  // Text after the names is no value, and what follows a known value is no name.
+  while (open.size() > unnamed &&
+         (roles[2].empty() ? frame.type(open.back()) == ColumnType::text : unnamed == 0 || open.back() > roles[2][0]))
+    open.pop_back();
+  if (unnamed == 0) std::erase_if(open, [&](Index j) { return j < roles[1][0] || frame.type(j) == ColumnType::text; });
+  std::vector<Index> columns;
+  for (std::vector<Index>& role : roles) {
+    if (role.empty() && !open.empty()) role = {open.front()}, open.erase(open.begin());
+    require(role.size() < 2,
+            "its header does not say which columns to use; name the two names and any value with --columns");
+    columns.insert(columns.end(), role.begin(), role.end());
+  }
+  require(open.empty(),
+          "its header does not say which columns to use; name the two names and any value with --columns");
+  require(!roles[0].empty() && !roles[1].empty(), "line ", frame.line(0), ": must have two names");
+  return columns;
+}
+
+/// MovieLens parts cells by ::, and NetworkX ends a line with the edge's attributes, as {'weight': 2}.
+std::string as_delimited(std::string text, latent::CsvOptions& options) {
+  const std::string top(latent::trim(std::string_view(text).substr(0, text.find_first_of("\r\n"))));
+  const std::size_t brace = std::min(top.find("{'"), top.find("{}"));
+  const bool has_attributes = top.ends_with('}') && brace != std::string::npos && brace > 0;
+  if (!has_attributes && (top.find("::") == std::string::npos || top.find_first_of("\t,;") != std::string::npos))
+    return text;
+  if (options.separator == 0) options.separator = has_attributes ? top[brace - 1] : '\t';
+  const bool is_weighted = text.find("'weight':") != std::string::npos;
+  std::string table;
+  std::istringstream stream(std::move(text));
+  for (std::string line; std::getline(stream, line); table += line + '\n') {
+    for (std::size_t at = 0; !has_attributes && (at = line.find("::", at)) != std::string::npos;)
+      line.replace(at, 2, "\t");
+    const std::size_t start = std::min(line.find("{'"), line.find("{}"));
+    if (!has_attributes || start == std::string::npos) continue;
+    const std::size_t key = line.find("'weight':", start);
+    std::string weight =
+        key == std::string::npos ? "1" : line.substr(key + 9, line.find_first_of(",})", key) - key - 9);
+    weight.erase(0, weight.find('(') + 1);  // as in np.float64(2.0)
+    line.replace(start, std::string::npos, is_weighted ? latent::trim(weight) : "");
+  }
+  if (has_attributes) std::cout << "Of the edges' attributes, only weights are used.\n";
+  return table;
+}
+
+PairList pairs_of(const Frame& frame, bool is_ordered) {
+  const std::vector<Index> columns = is_ordered ? frame.chosen({}) : find_roles(frame);
+  require(columns.size() == 2 || columns.size() == 3,
+          "--columns must name two columns of names, and perhaps one of values");
+  require(is_ordered || frame.has_header() || frame.cols() <= 3 || frame.cols() != frame.rows(),
+          "it looks like a square matrix, but must list a pair on each line; if it does, pass --columns 1,2,3");
+  const auto heading = [&](Index c) { return frame.headings()[columns[c]]; };
+  PairList list{{}, columns.size() == 3, {latent::ascii_lower(heading(0)), latent::ascii_lower(heading(1))}};
+  const latent::Matrix<double> values =
+      list.has_values ? frame.numbers({columns[2]}) : latent::Matrix<double>::Ones(frame.rows(), 1);
+  // Seconds since 1970, from 1979 on.
+  require(is_ordered || matches(list.has_values ? heading(2) : "", usual_headings[2][1]) || values.minCoeff() < 3e8,
+          "column ", columns.back() + 1, " could hold times or values; pass --columns with it or without it");
+  print_set_aside(frame.set_aside(columns));
+  if (frame.has_header()) {
+    std::cout << "The names are " << latent::excerpt(heading(0)) << " and " << latent::excerpt(heading(1))
+              << (list.has_values ? ", and the value is " + latent::excerpt(heading(2)) : ", with no value") << ".\n";
+  }
+  for (Index i = 0; i < frame.rows(); ++i) {
+    std::vector<std::string> names = frame.text(i, columns);
+    for (const Index c : {0, 1}) {
+      const double id = frame.type(columns[c]) == ColumnType::number ? frame.value(i, columns[c]) : 0.5;
+      require(!names[c].empty() && !(std::isnan(id) && latent::is_missing(names[c])), "line ", frame.line(i),
+              ": a name is missing");
+      // NumPy and R spell 100000 as 1e+05, and pandas may as 100000.0.
+      if (id == std::floor(id) && std::abs(id) < 0x1p53 &&
+          (names[c].ends_with(".0") || names[c].find('+', 1) != std::string::npos))
+        names[c] = std::to_string(std::llround(id));
     }
-    if (first > 0 && std::ssize(cells(first - 1)) == width) assign_columns(cells(first - 1), last);
-    records.erase(records.begin(), records.begin() + first);
-    if (!headings[0].empty()) return;
-    if (width == 2 || (is_remark(last[2]) && is_remark(cells(0).back()))) columns[2] = -1;
-    if (width > 2 && columns[2] < 0) std::cout << "The third column is text, and is left out.\n";
-    latent::require(width <= 3 || width != std::ssize(records),
-                    "it looks like a square matrix, but must list a pair on each line");
-    if (width > 3) std::cout << "Only the first three columns are used.\n";
+    list.pairs.push_back({std::move(names[0]), std::move(names[1]), values(i, 0), frame.line(i)});
   }
+  return list;
+}
 
-  [[nodiscard]] Cells cells(latent::Index r) const { return latent::filled_cells(records[r].text, separator_); }
-
-  std::vector<latent::Record> records;
-  latent::Index width = 0;
-  /// Of the two names and the value, which is -1 if there is none.
-  std::array<latent::Index, 3> columns{0, 1, 2};
-  std::array<std::string, 2> headings;
-
- private:
-  static bool starts_with_any(const std::string& cell, std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(
-        words, [lower = latent::ascii_lower(cell)](std::string_view word) { return lower.starts_with(word); });
+/// Rows and columns are named by their numbers, from 1.
+PairList pairs_of_matrix(std::string text) {
+  const bool is_pattern = latent::ascii_lower(text.substr(0, text.find('\n'))).find("pattern") != std::string::npos;
+  std::istringstream stream(std::move(text));
+  const latent::SparseMatrix<double> matrix = latent::read_matrix_market<double>(stream);
+  PairList list{.has_values = !is_pattern, .shape = {matrix.rows(), matrix.cols()}};
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    for (latent::SparseMatrix<double>::InnerIterator entry(matrix, i); entry; ++entry)
+      list.pairs.push_back({std::to_string(i + 1), std::to_string(entry.col() + 1), entry.value()});
   }
-
-  static bool is_any(const std::string& cell, std::initializer_list<std::string_view> words) {
-    return std::ranges::count(words, latent::ascii_lower(cell)) > 0;
-  }
-
-  /// Text that is no failed attempt at a number, as an edge's type or NetworkX's `{}`.
-  static bool is_remark(const std::string& cell) {
-    return latent::is_name(cell) && cell.find_first_of("0123456789:") == std::string::npos;
-  }
-
-  /// Which of the two names and the value a heading stands for, or -1.
-  static int role_of(const std::string& heading) {
-    if (starts_with_any(heading, {"user", "source", "from"})) return 0;
-    if (starts_with_any(heading, {"item", "movie", "product", "target"}) || is_any(heading, {"to"})) return 1;
-    return is_any(heading, {"rating", "score", "value", "weight"}) ? 2 : -1;
-  }
-
-  static bool heads_both_names(const Cells& row) {
-    return std::ranges::count(row, 0, role_of) > 0 && std::ranges::count(row, 1, role_of) > 0;
-  }
-
-  /// As in MovieLens's files.
-  void use_tabs_for_double_colons() {
-    for (auto& [line, text] : records) {
-      for (std::size_t at = 0; (at = text.find("::", at)) != std::string::npos;) text.replace(at, 2, "\t");
-    }
-  }
-
-  /// The last row, unless the two above it agree on another width.
-  [[nodiscard]] Cells typical_row() const {
-    const latent::Index last = std::ssize(records) - 1;
-    const auto size = [&](latent::Index back) { return cells(last - back).size(); };
-    return cells(last >= 2 && size(1) == size(2) && size(1) != size(0) ? last - 1 : last);
-  }
-
-  [[nodiscard]] latent::Index first_of_data(const Cells& last, bool has_header) const {
-    for (latent::Index r = 0; r < std::min<latent::Index>(10, std::ssize(records) - 1); ++r) {
-      if (cells(r).size() == last.size() && heads_both_names(cells(r)) && !heads_both_names(last) &&
-          std::ranges::all_of(cells(r), [](const std::string& cell) { return cell.empty() || is_remark(cell); }))
-        return r + 1;
-    }
-    latent::Index first = 0;
-    // Only one full row is a header. Another like it is data with a bad value.
-    for (bool is_full = false; !is_full && first + 1 < std::ssize(records) && is_above_data(cells(first), last);
-         ++first) {
-      is_full = std::ssize(cells(first)) == width && !cells(first)[0].starts_with('#');
-    }
-    return has_header && (first == 0 || std::ssize(cells(first - 1)) != width) ? first + 1 : first;
-  }
-
-  [[nodiscard]] bool is_above_data(const Cells& row, const Cells& last) const {
-    const auto is_number = [](const std::string& cell) { return latent::parse_cell(cell).has_value(); };
-    if (std::ranges::any_of(row, is_number)) return false;
-    if (row.size() != last.size() || row[0].starts_with('#')) return true;
-    if (width > 2) return std::ranges::any_of(last, is_number) && latent::is_name(row[2]);
-    return (is_number(last[0]) && is_number(last[1])) ||
-           (is_any(row[0], {"user", "item", "source", "from", "src", "node1", "node_1", "id1", "id_1"}) &&
-            is_any(row[1],
-                   {"user", "item", "movie", "target", "to", "dst", "destination", "node2", "node_2", "id2", "id_2"}));
-  }
-
-  /// Columns that the headings do not settle are taken in order, passing over an index and any times.
-  void assign_columns(const Cells& header, const Cells& last) {
-    std::vector<latent::Index> unclaimed;
-    columns = {-1, -1, -1};
-    for (latent::Index j = 0; j < width; ++j) {
-      const int role = role_of(header[j]);
-      if (role >= 0 && columns[role] < 0) {
-        columns[role] = j;
-      } else if (!header[j].empty() && !starts_with_any(header[j], {"time", "date", "year"}) &&
-                 (!is_any(header[j], {"id"}) || width == 2)) {
-        unclaimed.push_back(j);
-      }
-    }
-    const auto open_names = std::ranges::count(columns | std::views::take(2), -1);
-    if (open_names == 0) std::erase_if(unclaimed, [&](latent::Index j) { return j < columns[1] || width > 3; });
-    // Text after the names is no value, and what follows a known value is no name.
-    while (std::ssize(unclaimed) > open_names &&
-           (columns[2] >= 0 ? unclaimed.back() > columns[2] : is_remark(last[unclaimed.back()])))
-      unclaimed.pop_back();
-    latent::require(
-        std::ssize(unclaimed) <= std::ranges::count(columns, -1) || open_names == 0,
-        "its header does not say which columns to use; head them user and item, or source and target, and value");
-    for (latent::Index next = 0; latent::Index & column : columns) {
-      if (column < 0 && next < std::ssize(unclaimed)) column = unclaimed[next++];
-    }
-    latent::require(columns[1] >= 0 && columns[0] >= 0, "its header must have two columns of names");
-    headings = {header[columns[0]], header[columns[1]]};
-    std::cout << "The names are " << latent::excerpt(headings[0]) << " and " << latent::excerpt(headings[1])
-              << (columns[2] < 0 ? ", with no value" : ", and the value is " + latent::excerpt(header[columns[2]]))
-              << ".\n";
-  }
-
-  char separator_ = ',';
-};
+  require(!list.pairs.empty(), "it has no entries");
+  return list;
+}
 
 }  // namespace
 
-latent::Index Ids::add(const std::string& name) {
+Index Ids::add(const std::string& name) {
   const auto [place, is_new] = numbers.try_emplace(name, std::ssize(names));
   if (is_new) names.push_back(name);
   return place->second;
 }
 
-PairList read_pairs(const std::filesystem::path& path, bool has_header) {
-  using latent::require;
-  return read_input(path, [&](std::istream& stream) {
-    const PairLayout layout(latent::read_records(stream), has_header);
-    const auto [first, second, value] = layout.columns;
-    PairList list{{}, value >= 0, layout.headings};
-    latent::DecimalMarks marks;
-    for (latent::Index r = 0; r < std::ssize(layout.records); ++r) {
-      const Cells row = layout.cells(r);
-      const latent::Index line = layout.records[r].line;
-      const latent::Index count = std::ssize(row);
-      require(count == layout.width || (layout.width > 3 && count > std::ranges::max(layout.columns)), "line ", line,
-              ": has ", count, " cells, but other lines have ", layout.width);
-      require(!row[first].empty() && !row[second].empty(), "line ", line, ": a name is empty");
-      const double number = list.has_values ? latent::parse_cell(row[value]).value_or(HUGE_VAL) : 1;
-      if (!std::isfinite(number))
-        latent::reject("line ", line, ": the value is ", latent::excerpt(row[value]), ", but must be a number");
-      if (list.has_values) marks.see(row[value], line);
-      list.pairs.push_back({row[first], row[second], number, line});
-    }
-    marks.check();
-    require(!list.pairs.empty(), "it has no rows below its header");
-    return list;
+PairList read_pairs(const std::filesystem::path& path, TableOptions options, const PairList* like) {
+  options.csv.is_header = [&](const std::vector<std::string>& cells) {
+    return is_usual_header(cells) ||
+           (like != nullptr && !like->headings[0].empty() && std::ranges::count(cells, like->headings[0]) > 0 &&
+            std::ranges::count(cells, like->headings[1]) > 0);
+  };
+  PairList list = latent::naming_file(path, [&] {
+    std::string text = read_text(path, options.encoding);
+    if (is_matrix_market(path, text)) return pairs_of_matrix(std::move(text));
+    text = as_delimited(std::move(text), options.csv);
+    return pairs_of(Frame(std::move(text), options.csv), !options.csv.columns.empty());
   });
+  for (NamedPair& pair : list.pairs) {
+    if (options.transpose) std::swap(pair.first, pair.second);
+  }
+  return list;
 }
 
 }  // namespace examples

@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "support/table_options.hpp"
+
 namespace examples {
 
 /// Names, numbered in the order in which they are met. Letter case matters.
@@ -28,13 +30,14 @@ struct NamedPair {
 struct PairList {
   std::vector<NamedPair> pairs = {};
   bool has_values = false;
-  /// Of the two columns of names, or empty.
+  /// Of the two columns of names, in lower case, or empty.
   std::array<std::string, 2> headings = {};
+  /// Of a Matrix Market file, or zeros.
+  std::array<latent::Index, 2> shape = {};
 };
 
-/// Reads rows of two names and perhaps a number, and says what it leaves out: titles, a header, comments and further
-/// columns. A header is found if it uses the usual words, or is text where the rows have numbers; or else it must be
-/// declared.
-PairList read_pairs(const std::filesystem::path& path, bool has_header);
+/// Reads rows of two names and perhaps a number from a table, a NetworkX edge list or Matrix Market, and says what it
+/// sets aside. A header's usual words choose the columns, unless the options do. `like` is a file of the same kind.
+PairList read_pairs(const std::filesystem::path& path, TableOptions options, const PairList* like = nullptr);
 
 }  // namespace examples

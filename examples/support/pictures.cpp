@@ -7,7 +7,6 @@
 #include <latent/core/errors.hpp>
 #include <latent/core/random.hpp>
 #include <numbers>
-#include <numeric>
 
 #include "support/images.hpp"
 
@@ -20,13 +19,21 @@ using Colour = std::array<std::uint8_t, 3>;
 Colour line_colour(latent::Index j) {
   constexpr std::array<Colour, 7> colours{
       {{0, 114, 178}, {213, 94, 0}, {0, 158, 115}, {204, 121, 167}, {230, 159, 0}, {86, 180, 233}, {0, 0, 0}}};
-  return colours[j % std::ssize(colours)];
+  return j < 0 ? Colour{200, 200, 200} : colours[j % std::ssize(colours)];
 }
 
-std::string stroke(latent::Index j, int width = 2) {
+std::string rgb(latent::Index j) {
   const Colour c = line_colour(j);
-  return latent::concat("fill='none' stroke-width='", width, "' stroke='rgb(", +c[0], ',', +c[1], ',', +c[2],
-                        ")' stroke-dasharray='", j < 7 ? "none" : std::to_string(2 * (j / 7)), "'");
+  return latent::concat("'rgb(", +c[0], ',', +c[1], ',', +c[2], ")'");
+}
+
+/// Past the seventh colour, lines are dashed and bars pale.
+std::string style(const Series& series, int width) {
+  const latent::Index round = std::max<latent::Index>(series.colour, 0) / 7;
+  if (series.mark == Mark::bars)
+    return latent::concat("fill=", rgb(series.colour), " opacity='", 1 / (1.0 + static_cast<double>(round)), "'");
+  return latent::concat("fill='none' stroke-width='", width, "' stroke=", rgb(series.colour), " stroke-dasharray='",
+                        round == 0 ? "none" : std::to_string(2 * round), "'");
 }
 
 std::string xml_text(std::string_view text) {
@@ -52,6 +59,11 @@ struct Axis {
     return start + (end - start) * (high > low ? (value - low) / (high - low) : 0.5);
   }
 
+  void cover(double least, double most) {
+    low = std::min(low, least);
+    high = std::max(high, most);
+  }
+
   /// About five round values.
   [[nodiscard]] std::vector<double> ticks() const {
     if (high <= low) return {low};
@@ -65,55 +77,87 @@ struct Axis {
   }
 };
 
-void begin_svg(std::ostream& svg, double height) {
-  svg << "<svg xmlns='http://www.w3.org/2000/svg' width='800' height='" << height
-      << "' font-family='sans-serif' font-size='12'>\n<rect width='100%' height='100%' fill='white'/>\n";
+void draw_text(std::ostream& svg, double x, double y, std::string_view anchor, std::string_view text, int size = 12) {
+  svg << "<text x='" << x << "' y='" << y << "' text-anchor='" << anchor << "' font-size='" << size << "'>"
+      << xml_text(text) << "</text>\n";
 }
 
-void draw_axes(std::ostream& svg, const Axis& x, const Axis& y) {
-  for (const double tick : y.ticks()) {
-    svg << "<path d='M80 " << y(tick) << "H700' stroke='#ddd'/><text x='72' y='" << y(tick) + 4
-        << "' text-anchor='end'>" << tick << "</text>\n";
-  }
-  for (const double tick : x.ticks()) {
-    svg << "<text x='" << x(tick) << "' y='" << y.start + 18 << "' text-anchor='middle'>" << tick << "</text>\n";
-  }
-}
-
-void draw_legend(std::ostream& svg, latent::Index count, int first_number) {
-  for (latent::Index j = 0; j < count; ++j) {
-    svg << "<path d='M720 " << 45 + 18 * j << "h25' " << stroke(j) << "/><text x='752' y='" << 49 + 18 * j << "'>"
-        << j + first_number << "</text>\n";
-  }
-}
-
-/// Points around an ellipse, from the Cholesky factor of its covariance.
-latent::Matrix<double> outline(const Ellipse& ellipse) {
-  const latent::Matrix<double>& c = ellipse.covariance;
-  const double a = std::sqrt(c(0, 0));
-  const double b = a > 0 ? c(1, 0) / a : 0;
-  const Eigen::ArrayXd angles = Eigen::ArrayXd::LinSpaced(61, 0, 2 * std::numbers::pi);
-  latent::Matrix<double> points(angles.size(), 2);
-  points.col(0) = ellipse.centre[0] + 2 * a * angles.cos();
-  points.col(1) = ellipse.centre[1] + 2 * (b * angles.cos() + std::sqrt(std::max(c(1, 1) - b * b, 0.0)) * angles.sin());
-  return points;
-}
-
-void draw_plot(std::ostream& svg, const LinePlot& plot, double top, double height) {
-  std::vector<double> places = plot.x;
-  if (places.empty()) {
-    places.resize(plot.y.cols());
-    std::iota(places.begin(), places.end(), plot.first_number);
-  }
-  const auto [first, last] = std::minmax_element(places.begin(), places.end());
-  const Axis x{*first, *last, 80, 700};
-  const Axis y{std::min(0.0, plot.y.minCoeff()), std::max(0.0, plot.y.maxCoeff()), top + height - 30, top + 40};
-  svg << "<text x='80' y='" << top + 25 << "' font-size='16'>" << xml_text(plot.title) << "</text>\n";
-  draw_axes(svg, x, y);
-  for (latent::Index j = 0; j < plot.y.rows(); ++j) {
-    svg << "<polyline " << stroke(j, plot.y.cols() > 1000 ? 1 : 2) << " points='";
-    for (latent::Index i = 0; i < plot.y.cols(); ++i) svg << x(places[i]) << ',' << y(plot.y(j, i)) << ' ';
+void draw_series(std::ostream& svg, const Series& series, const Axis& x, const Axis& y) {
+  const latent::Index n = series.x.size();
+  if (series.mark == Mark::line) {
+    svg << "<polyline " << style(series, n > 1000 ? 1 : 2) << " points='";
+    for (latent::Index i = 0; i < n; ++i) svg << x(series.x[i]) << ',' << y(series.y[i]) << ' ';
     svg << "'/>\n";
+  } else if (series.mark == Mark::bars) {
+    const double width = std::max(x(series.width) - x(0), 0.5);
+    svg << "<path class='bars' " << style(series, 0) << " d='";
+    for (latent::Index i = 0; i < n; ++i) {
+      if (std::abs(y(series.y[i]) - y(0)) < 0.1) continue;
+      svg << 'M' << x(series.x[i]) - width / 2 << ' ' << y(0) << 'V' << y(series.y[i]) << 'h' << width << 'V' << y(0)
+          << 'z';
+    }
+    svg << "'/>\n";
+  } else {
+    for (latent::Index i = 0; i < n; ++i)
+      svg << "<circle r='1.5' opacity='0.6' cx='" << x(series.x[i]) << "' cy='" << y(series.y[i]) << "' "
+          << style(series, 2) << "/>\n";
+  }
+}
+
+constexpr double legend_step = 16;
+
+double height_of(const Plot& plot) {
+  const auto named = std::ranges::count_if(plot.series, [](const Series& series) { return !series.name.empty(); });
+  return std::max(plot.height, 50 + legend_step * static_cast<double>(named));
+}
+
+void draw_plot(std::ostream& svg, const Plot& plot, double top) {
+  Axis x{HUGE_VAL, -HUGE_VAL, 80, 680};
+  Axis y{HUGE_VAL, -HUGE_VAL, top + height_of(plot) - 45, top + 40};
+  const bool has_points = std::ranges::count(plot.series, Mark::points, &Series::mark) > 0;
+  for (const Series& series : plot.series) {
+    if (series.x.size() == 0) continue;
+    const double half = series.mark == Mark::bars ? series.width / 2 : 0;
+    x.cover(series.x.minCoeff() - half, series.x.maxCoeff() + half);
+    y.cover(series.y.minCoeff(), series.y.maxCoeff());
+  }
+  const auto widen = [](Axis& axis) {
+    axis.cover(axis.low - (axis.high - axis.low) / 20, axis.high + (axis.high - axis.low) / 20);
+  };
+  if (has_points) widen(x);
+  if (has_points || !plot.notes.empty()) has_points ? widen(y) : y.cover(0, 1.1 * y.high);
+  if (!has_points) y.cover(0, 0);
+
+  draw_text(svg, 80, top + 22, "start", plot.title, 16);
+  draw_text(svg, 380, y.start + 36, "middle", plot.x_name);
+  for (const double tick : y.ticks()) {
+    svg << "<path d='M80 " << y(tick) << "H680' stroke='#ddd'/>";
+    draw_text(svg, 72, y(tick) + 4, "end", latent::concat(tick));
+  }
+  const bool counts = !plot.series.empty() && plot.series[0].mark == Mark::bars && plot.series[0].colour >= 0;
+  for (const double tick : x.ticks()) {
+    if (!counts || tick == std::round(tick))
+      draw_text(svg, x(tick), y.start + 18, "middle", latent::concat(tick + 0.0));
+  }
+  double row = y.end;
+  for (const Series& series : plot.series) {
+    draw_series(svg, series, x, y);
+    if (series.name.empty()) continue;
+    svg << "<path d='M700 " << (row += legend_step) - 14 << (series.mark == Mark::bars ? "v-4h22v8h-22z' " : "h22' ")
+        << style(series, 2) << "/>";
+    draw_text(svg, 728, row - 10, "start", series.name);
+  }
+  std::vector<std::array<double, 2>> taken;
+  for (const Note& note : plot.notes) {
+    // Each moves up until it is clear of the earlier ones.
+    std::array place{std::clamp(x(note.x), 110.0, 650.0), y(note.y) - 8};
+    const auto is_near = [&](const auto& other) {
+      return std::abs(other[0] - place[0]) < 75 && std::abs(other[1] - place[1]) < 13;
+    };
+    while (std::ranges::any_of(taken, is_near)) place[1] -= 7;
+    svg << "<path d='M" << x(note.x) << ' ' << y(note.y) << 'V' << place[1] + 2 << "' stroke='#888'/>";
+    draw_text(svg, place[0], place[1], "middle", note.text);
+    taken.push_back(place);
   }
 }
 
@@ -131,44 +175,75 @@ Colour heat(double value) {
 
 }  // namespace
 
-void write_line_plots(std::ostream& stream, const std::vector<LinePlot>& plots) {
-  const latent::Index lines = plots.front().y.rows();
-  const double each = lines > 1 ? 300 : 170;
-  begin_svg(stream, std::max<double>(each * std::ssize(plots), 50 + 18 * lines));
-  for (latent::Index p = 0; p < std::ssize(plots); ++p) draw_plot(stream, plots[p], each * p, each);
-  if (lines > 1) draw_legend(stream, lines, plots.front().first_number);
-  stream << "</svg>\n";
+std::vector<Series> series_of(const latent::Matrix<double>& y, int first, Mark mark, latent::Vector<double> x) {
+  if (x.size() == 0) x.setLinSpaced(y.cols(), first, static_cast<double>(first + y.cols() - 1));
+  const double width = mark == Mark::bars ? 0.8 / static_cast<double>(y.rows()) : 0;
+  std::vector<Series> all;
+  for (latent::Index j = 0; j < y.rows(); ++j) {
+    const double offset = width * static_cast<double>(2 * j + 1 - y.rows()) / 2;
+    all.push_back(
+        {y.rows() > 1 ? std::to_string(first + j) : "", mark, j, x.array() + offset, y.row(j).transpose(), width});
+  }
+  return all;
 }
 
-void write_scatter_plot(std::ostream& stream, const ScatterPlot& plot) {
-  const latent::Index n = plot.points.rows();
-  const latent::Index groups = std::max<latent::Index>(std::ranges::max(plot.groups) + 1, std::ssize(plot.ellipses));
-  const auto axis = [&](latent::Index j, double start, double end) {
-    const double margin = (plot.points.col(j).maxCoeff() - plot.points.col(j).minCoeff()) / 20;
-    return Axis{plot.points.col(j).minCoeff() - margin, plot.points.col(j).maxCoeff() + margin, start, end};
-  };
-  const Axis x = axis(0, 80, 700);
-  const Axis y = axis(1, 560, 40);
-  begin_svg(stream, std::max<double>(610, 50 + 18 * groups));
-  draw_axes(stream, x, y);
-  stream << "<text x='390' y='600' text-anchor='middle'>" << xml_text(plot.x_name) << "</text><text x='20' y='25'>"
-         << xml_text(plot.y_name) << "</text>\n";
-  // Each group is thinned on its own, so that a small one is not lost.
-  std::vector<latent::Index> sizes(groups);
-  for (const latent::Index group : plot.groups) ++sizes[group];
+std::vector<Series> scatter(const latent::Matrix<double>& points, const std::vector<latent::Index>& groups,
+                            latent::Index group_count) {
+  const latent::Index n = points.rows();
+  std::vector<std::vector<latent::Index>> members(group_count);
+  for (latent::Index i = 0; i < n; ++i) members[groups[i]].push_back(i);
+  std::vector<Series> all;
   latent::Random random(0);
-  for (latent::Index i = 0; i < n; ++i) {
-    if (random.below(n) >= std::max<latent::Index>(5000, 100 * n / sizes[plot.groups[i]])) continue;
-    stream << "<circle r='1.5' opacity='0.6' cx='" << x(plot.points(i, 0)) << "' cy='" << y(plot.points(i, 1)) << "' "
-           << stroke(plot.groups[i]) << "/>\n";
+  for (std::vector<latent::Index>& rows : members) {
+    random.shuffle(rows);
+    rows.resize(std::min(rows.size(), std::max<std::size_t>(100, 5000 * rows.size() / n)));
+    all.push_back({std::to_string(all.size()), Mark::points, std::ssize(all), points(rows, 0), points(rows, 1)});
   }
-  for (latent::Index j = 0; j < std::ssize(plot.ellipses); ++j) {
-    const latent::Matrix<double> points = outline(plot.ellipses[j]);
-    stream << "<polyline " << stroke(j) << " points='";
-    for (const auto& point : points.rowwise()) stream << x(point[0]) << ',' << y(point[1]) << ' ';
-    stream << "'/>\n";
+  return all;
+}
+
+Series ellipse(const latent::RowVector<double>& centre, const latent::Matrix<double>& covariance,
+               latent::Index colour) {
+  // The Cholesky factor is (a, 0; b, c).
+  const double a = std::sqrt(covariance(0, 0));
+  const double b = a > 0 ? covariance(1, 0) / a : 0;
+  const double c = std::sqrt(std::max(covariance(1, 1) - b * b, 0.0));
+  const Eigen::ArrayXd angles = Eigen::ArrayXd::LinSpaced(61, 0, 2 * std::numbers::pi);
+  return {"", Mark::line, colour, centre[0] + 2 * a * angles.cos(),
+          centre[1] + 2 * (b * angles.cos() + c * angles.sin())};
+}
+
+Series histogram(const latent::Vector<double>& values, const latent::Vector<double>& weights) {
+  const auto weight = [&](latent::Index i) { return weights.size() > 0 ? weights[i] : 1; };
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  const double range = sorted.back() > sorted.front() ? sorted.back() - sorted.front() : 1;
+  // Rounded values lie on a grid, and each bar must hold as many of its points, or the bars would alternate.
+  double grid = range;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i] - sorted[i - 1] > 1e-9 * range) grid = std::min(grid, sorted[i] - sorted[i - 1]);
   }
-  draw_legend(stream, groups, 0);
+  const double wanted =
+      weights.size() > 0 ? 60 : std::clamp(4 * std::cbrt(static_cast<double>(values.size())), 10.0, 100.0);
+  const double width = grid * std::max(1.0, std::round(range / wanted / grid));
+  const double left = sorted.front() - grid / 2;
+  const auto bar_of = [&](double value) { return static_cast<latent::Index>((value - left) / width); };
+  const latent::Index bars = bar_of(sorted.back()) + 1;
+  latent::Vector<double> mass = latent::Vector<double>::Zero(bars);
+  for (latent::Index i = 0; i < values.size(); ++i) mass[bar_of(values[i])] += weight(i);
+  const Eigen::ArrayXd places = Eigen::ArrayXd::LinSpaced(bars, 0.5, static_cast<double>(bars) - 0.5);
+  return {"data", Mark::bars, -1, left + width * places, mass / (mass.sum() * width), width};
+}
+
+void write_plots(std::ostream& stream, const std::vector<Plot>& plots) {
+  double height = 0;
+  for (const Plot& plot : plots) height += height_of(plot);
+  stream << "<svg xmlns='http://www.w3.org/2000/svg' width='800' height='" << height
+         << "' font-family='sans-serif'>\n<rect width='100%' height='100%' fill='white'/>\n";
+  for (double top = 0; const Plot& plot : plots) {
+    draw_plot(stream, plot, top);
+    top += height_of(plot);
+  }
   stream << "</svg>\n";
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <latent/core/types.hpp>
 #include <ostream>
 #include <string>
@@ -7,36 +8,53 @@
 
 namespace examples {
 
-/// One set of axes, with a line for each row of `y`.
-struct LinePlot {
+enum class Mark : std::uint8_t { line, points, bars };
+
+struct Series {
+  /// In the legend, if it has one.
+  std::string name = {};
+  Mark mark = Mark::line;
+  /// -1 is grey.
+  latent::Index colour = 0;
+  latent::Vector<double> x = {};
+  latent::Vector<double> y = {};
+  /// Of a bar, in the units of x.
+  double width = 1;
+};
+
+/// Text above a point.
+struct Note {
+  double x = 0;
+  double y = 0;
+  std::string text = {};
+};
+
+struct Plot {
   std::string title = {};
-  latent::Matrix<double> y = {};
-  /// Where each column of `y` is. By default they are counted.
-  std::vector<double> x = {};
-  /// What lines and columns are counted from.
-  int first_number = 1;
-};
-
-/// Draws plots one under another, as SVG. Row j has the same colour in each.
-void write_line_plots(std::ostream& stream, const std::vector<LinePlot>& plots);
-
-struct Ellipse {
-  latent::RowVector<double> centre = {};
-  latent::Matrix<double> covariance = {};
-};
-
-struct ScatterPlot {
   std::string x_name = {};
-  std::string y_name = {};
-  /// n x 2, and each one's group.
-  latent::Matrix<double> points = {};
-  std::vector<latent::Index> groups = {};
-  /// One for each group, or none. They are drawn at two deviations.
-  std::vector<Ellipse> ellipses = {};
+  std::vector<Series> series = {};
+  std::vector<Note> notes = {};
+  /// In pixels.
+  double height = 300;
 };
 
-/// Draws about 5,000 of the points, and 100 of even a small group, in their groups' colours, as SVG.
-void write_scatter_plot(std::ostream& stream, const ScatterPlot& plot);
+/// A line, or bars side by side, for each row of `y`. Rows are numbered from `first`, and so are columns if `x` is
+/// empty.
+std::vector<Series> series_of(const latent::Matrix<double>& y, int first, Mark mark = Mark::line,
+                              latent::Vector<double> x = {});
+
+/// About 5,000 of the points (n x 2), and 100 of even a small group, as a series for each group.
+std::vector<Series> scatter(const latent::Matrix<double>& points, const std::vector<latent::Index>& groups,
+                            latent::Index group_count);
+
+/// The outline of a Gaussian at two deviations.
+Series ellipse(const latent::RowVector<double>& centre, const latent::Matrix<double>& covariance, latent::Index colour);
+
+/// Grey bars whose area is 1. `weights` may be empty.
+Series histogram(const latent::Vector<double>& values, const latent::Vector<double>& weights);
+
+/// Draws plots one under another, as SVG.
+void write_plots(std::ostream& stream, const std::vector<Plot>& plots);
 
 /// Draws images of one size in a grid, as PNG, from dark at 0 to bright at 1. Each is framed in its line's colour.
 void write_heat_maps(std::ostream& stream, const std::vector<latent::Matrix<double>>& maps);

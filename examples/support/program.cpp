@@ -6,6 +6,9 @@
 #include <iostream>
 #include <new>
 
+#include "support/input.hpp"
+#include "support/results.hpp"
+
 namespace examples {
 namespace {
 
@@ -24,7 +27,15 @@ bool show_progress(const latent::Progress& progress) {
   return true;
 }
 
-int fail(const CLI::App& app, std::string_view message) {
+int fail(const CLI::App& app, std::string message) {
+  // The library names its options as C++ does.
+  for (const auto& [member, flag] :
+       {std::pair<std::string, const char*>{"CsvOptions::header", "--header or --no-header"},
+        {"CsvOptions::ignored", "--ignore"},
+        {"CsvOptions::", "--"}}) {
+    for (std::size_t at = 0; (at = message.find(member)) != std::string::npos;)
+      message.replace(at, member.size(), flag);
+  }
   clear_progress();
   std::cerr << app.get_name() << ": " << message << '\n';
   return 1;
@@ -42,6 +53,7 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& dec
                 const std::function<void()>& work) try {
   CLI::App app;
   try {
+    clean_up_on_signals();
     declare(app);
     app.parse(argc, argv);
     work();
@@ -51,7 +63,7 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& dec
   } catch (const CLI::ParseError& error) {
     return fail(app, std::string(error.what()) + " (see --help)");
   } catch (const std::bad_alloc&) {
-    return fail(app, "out of memory");
+    return fail(app, (inputs().empty() ? "" : inputs().front().string() + ": ") + "out of memory");
   } catch (const std::exception& error) {
     return fail(app, error.what());
   }

@@ -4,6 +4,7 @@
 #include <latent/io/write_csr.hpp>
 
 #include "support/input.hpp"
+#include "support/matrix.hpp"
 
 namespace examples {
 namespace {
@@ -44,12 +45,19 @@ bool is_csr_folder(const std::filesystem::path& path) {
 Corpus open_shards(const std::vector<std::string>& inputs, const std::filesystem::path& cache,
                    const CorpusOptions& options, const latent::Team& team) {
   using latent::Index;
+  latent::require(!options.table.transpose && options.table.csv.columns.empty() && options.table.csv.ignored.empty(),
+                  "--transpose, --columns and --ignore do not apply to shards");
   Corpus corpus{.vocabulary = common_vocabulary(inputs, options)};
   std::vector<std::filesystem::path> open_ended;
   for (Index i = 0; const std::filesystem::path input : inputs) {
     const bool is_mine = i++ % team.size() == team.rank();
     corpus.shards.push_back(is_csr_folder(input) ? input
                                                  : cache / (std::to_string(i) + "-" + input.filename().string()));
+    for (const std::string& other : is_csr_folder(input) ? std::vector<std::string>() : inputs) {
+      latent::require(
+          std::filesystem::weakly_canonical(other) != std::filesystem::weakly_canonical(corpus.shards.back()), other,
+          ": is an input, and would be replaced; choose another --cache");
+    }
     if (is_mine && !is_csr_folder(input) &&
         convert_shard(input, corpus.shards.back(), options, std::ssize(corpus.vocabulary)))
       open_ended.push_back(corpus.shards.back());
@@ -67,6 +75,11 @@ Corpus open_shards(const std::vector<std::string>& inputs, const std::filesystem
     const Index own = shape_of(corpus.shards[i])[1];
     latent::require(own == words, inputs[i], ": has ", own, " words, but ",
                     corpus.vocabulary.empty() ? "another shard" : "the vocabulary", " has ", words);
+  }
+  if (corpus.vocabulary.empty() && words > options.known_words) {
+    std::uintmax_t bytes = 0;
+    for (const std::filesystem::path& shard : corpus.shards) bytes += std::filesystem::file_size(shard / "indices.npy");
+    latent::naming_file(inputs[0], [&] { check_extent(words, static_cast<Index>(bytes / sizeof(int))); });
   }
   corpus.counts.resize(0, words);
   return corpus;

@@ -5,9 +5,8 @@
 #include <iostream>
 #include <latent/io/fasta.hpp>
 #include <map>
-#include <numeric>
 #include <optional>
-#include <sstream>
+#include <set>
 
 #include "support/input.hpp"
 #include "support/words.hpp"
@@ -15,113 +14,155 @@
 namespace examples {
 namespace {
 
-constexpr std::string_view symbol_separators = " \t,;\"";
-constexpr std::ptrdiff_t most_titles = 3;
+using latent::Index;
+using latent::require;
 
-std::vector<std::string> read_lines(std::istream& stream, bool keep_case) {
-  std::vector<std::string> lines;
-  for (latent::LineReader reader(stream); reader.next_line();)
-    lines.push_back(normalize_text(latent::trim(reader.rest()), keep_case));
-  return lines;
-}
+/// Sequences as text. With no separators, each character is a symbol.
+struct Lines {
+  std::vector<std::string> texts;
+  std::string_view separators;
+};
+
+constexpr std::string_view between_words = " \t,;\"";
+constexpr std::string_view between_cells = "\n";
 
 template <std::invocable<std::string_view> Visit>
-void for_each_symbol(std::string_view text, bool words, const Visit& visit) {
+void for_each_symbol(std::string_view text, std::string_view separators, const Visit& visit) {
   const auto continues_character = [](unsigned char byte) { return (byte & 0xC0U) == 0x80U; };
-  while (!(text = words ? latent::trim(text, symbol_separators) : text).empty()) {
-    const std::size_t size = words ? std::min(text.find_first_of(symbol_separators), text.size())
-                                   : std::find_if_not(text.begin() + 1, text.end(), continues_character) - text.begin();
+  while (!(text = latent::trim(text, separators)).empty()) {
+    const std::size_t size = separators.empty()
+                                 ? std::find_if_not(text.begin() + 1, text.end(), continues_character) - text.begin()
+                                 : std::min(text.find_first_of(separators), text.size());
     visit(text.substr(0, size));
     text.remove_prefix(size);
   }
 }
 
-/// A line of whole numbers in any spelling, such as "2" or 2.0e+00, respelt plainly.
-std::optional<std::string> as_whole_numbers(std::string_view line) {
-  std::optional<std::string> plain = "";
-  for_each_symbol(line, true, [&](std::string_view word) {
-    const double number = latent::parse<double>(word).value_or(0.5);
-    // A long run of digits is a sequence of characters.
-    const bool is_run = word.size() > 6 && word.find('.') == std::string_view::npos;
-    if (is_run || !(std::abs(number) < 1e6) || number != std::floor(number)) plain.reset();
-    if (plain) *plain += std::to_string(static_cast<int>(number)) + ' ';
-  });
-  return plain;
-}
-
-/// Whether the lines are whole numbers, below at most a few of titles. If so, only the numbers are left.
-bool keep_whole_numbers(std::vector<std::string>& lines) {
-  std::vector<std::string> numbers;
-  std::ptrdiff_t titles = 0;
-  std::ptrdiff_t count = 0;
-  for (const std::string& line : lines) {
-    if (const auto plain = as_whole_numbers(line)) {
-      count += std::ranges::count(numbers.emplace_back(*plain), ' ');
-    } else if (!numbers.empty() || ++titles > most_titles || line.size() > 100) {
-      return false;
+/// Each row is a sequence. So is a single column, if its cells repeat; otherwise each of them is one.
+Lines lines_of(const latent::Frame& frame, const SymbolOptions& options) {
+  const std::vector<Index> columns = frame.chosen({latent::ColumnType::number, latent::ColumnType::text});
+  require(!columns.empty(), "it has no column of symbols");
+  print_set_aside(frame.set_aside(columns));
+  Lines lines{std::vector<std::string>(options.table.transpose ? columns.size() : frame.rows()), between_cells};
+  std::set<std::string> firsts;
+  for (Index i = 0; i < frame.rows(); ++i) {
+    std::vector<std::string> cells = frame.text(i, columns);
+    while (cells.size() > 1 && latent::is_missing(cells.back())) cells.pop_back();
+    firsts.insert(cells[0]);
+    for (Index c = 0; c < std::ssize(cells); ++c) {
+      require(!latent::is_missing(cells[c]) || latent::ascii_lower(cells[c]) == "none", "line ", frame.line(i),
+              ": a symbol is missing");
+      lines.texts[options.table.transpose ? c : i] +=
+          normalize_text(cells[c], options.keep_case) + (columns.size() > 1 || options.table.transpose ? "\n" : "");
     }
   }
-  if (count <= titles) return false;
-  if (titles > 0) std::cout << "Skipped " << titles << " lines of titles above the numbers.\n";
-  lines = std::move(numbers);
-  return true;
+  const bool repeats = 2 * std::ssize(firsts) <= frame.rows();
+  require(columns.size() == 1 || !options.table.csv.columns.empty() || options.table.transpose ||
+              (columns.size() > 3 && (repeats || frame.rows() < 10)),
+          "its rows could be sequences, or one column could be; choose with --columns");
+  if (columns.size() == 1 && !repeats && !options.table.transpose)
+    lines.separators = options.words ? between_words : "";
+  return lines;
 }
 
-/// Where few words are used again and again, short first lines that hold none of them are titles.
-void drop_titles_above_words(std::vector<std::string>& lines) {
-  std::map<std::string_view, std::ptrdiff_t> last_line_of;
-  std::ptrdiff_t count = 0;
-  for (std::ptrdiff_t i = 0; i < std::ssize(lines); ++i) {
-    for_each_symbol(lines[i], true, [&](std::string_view word) {
-      last_line_of[word] = i;
-      ++count;
-    });
+/// Text with no header is not read as a table unless an option says so, since its lines may differ in length.
+Lines read_lines(const std::string& text, const SymbolOptions& options, bool could_be_table) {
+  const latent::CsvOptions& csv = options.table.csv;
+  if (csv.separator != 0 || csv.header == latent::Header::present || !csv.columns.empty() || !csv.ignored.empty() ||
+      options.table.transpose)
+    return lines_of(latent::Frame(text, csv), options);
+  std::optional<latent::Frame> frame;
+  try {
+    if (could_be_table) frame.emplace(text, csv);
+  } catch (const latent::InvalidInput&) {
+    frame.reset();
   }
-  std::ptrdiff_t titles = 0;
-  for (; titles < most_titles && titles + 1 < std::ssize(lines) && count >= 10 * std::ssize(last_line_of); ++titles) {
-    std::ptrdiff_t words = 0;
-    bool recurs = false;
-    for_each_symbol(lines[titles], true, [&](std::string_view word) {
-      ++words;
-      recurs = recurs || last_line_of[word] >= std::min(most_titles, std::ssize(lines) - 1);
-    });
-    if (recurs || words > 10) break;
-    std::cout << "Taken as a title: " << latent::excerpt(lines[titles]) << '\n';
-  }
-  lines.erase(lines.begin(), lines.begin() + titles);
+  if (frame && frame->has_header()) return lines_of(*frame, options);
+  Lines lines{{}, options.words ? between_words : ""};
+  std::istringstream stream(text);
+  for (latent::LineReader reader(stream); reader.next_line();)
+    lines.texts.push_back(normalize_text(latent::trim(reader.rest()), options.keep_case));
+  return lines;
 }
 
-/// Each line, or each FASTA record. Numbers are read as words.
-std::vector<std::string> read_sequence_texts(std::istream& stream, SymbolOptions& options) {
-  std::vector<std::string> texts = read_lines(stream, options.keep_case);
-  const auto join = [&](char between) {
-    std::string all;
-    for (const std::string& text : texts) all += (all.empty() ? "" : std::string(1, between)) + text;
-    return all;
+/// Numbers are words, whatever the options say, and 2.0e+00 is 2. Up to three short first lines are titles if they hold
+/// other words above numbers, or if words are used again and again and theirs are not.
+void settle_words(Lines& lines, const SymbolOptions& options) {
+  const std::string_view separators = lines.separators.empty() ? between_words : lines.separators;
+  std::vector<std::string>& texts = lines.texts;
+  // A long run of digits is a sequence of characters.
+  const auto is_number = [](std::string_view word) {
+    return latent::parse<double>(word) && (word.size() <= 6 || word.find('.') != std::string_view::npos);
   };
-  const auto first = std::ranges::find_if(texts, [](const std::string& line) { return !line.starts_with(';'); });
-  if (first != texts.end() && first->starts_with('>')) {
-    std::istringstream records(join('\n'));
-    texts = latent::read_fasta(records).letters;
-    return options.join ? std::vector{std::accumulate(texts.begin(), texts.end(), std::string())} : texts;
+  const Index top = options.table.csv.header == latent::Header::absent ? 0 : std::min<Index>(3, std::ssize(texts) - 1);
+  std::map<std::string_view, Index> body;
+  Index count = 0;
+  Index numbers = 0;
+  for (Index i = std::max<Index>(top, 0); i < std::ssize(texts); ++i) {
+    for_each_symbol(texts[i], separators, [&](std::string_view word) {
+      ++count;
+      numbers += is_number(word) ? 1 : 0;
+      if (numbers > 0 || options.words) ++body[word];
+    });
   }
-  const bool are_numbers = keep_whole_numbers(texts);
-  options.words = options.words || are_numbers;
-  if (options.words)
-    std::erase_if(texts, [](std::string_view line) { return latent::trim(line, symbol_separators).empty(); });
-  if (options.words && !are_numbers) drop_titles_above_words(texts);
-  return options.join ? std::vector{join(' ')} : texts;
+  const bool are_numbers = 10 * numbers > 9 * count;
+  if (!are_numbers && !options.words) return;
+  Index titles = 0;
+  for (bool is_title = true; is_title && titles < top && texts[titles].size() <= 100; titles += is_title ? 1 : 0) {
+    bool is_foreign = false;
+    bool recurs = false;
+    for_each_symbol(texts[titles], separators, [&](std::string_view word) {
+      is_foreign = is_foreign || !is_number(word);
+      recurs = recurs || body.contains(word);
+    });
+    is_title = are_numbers ? is_foreign : !recurs && count >= 10 * std::ssize(body);
+    if (is_title) std::cout << "Set aside " << latent::excerpt(texts[titles]) << ": a title\n";
+  }
+  const bool are_few = options.words && 2 * std::ssize(body) <= count;
+  texts.erase(texts.begin(), texts.begin() + titles);
+  std::erase_if(texts, [&](std::string_view line) { return latent::trim(line, separators).empty(); });
+  lines.separators = separators;
+  for (std::string& text : are_numbers ? std::span(texts) : std::span<std::string>()) {
+    std::string plain;
+    for_each_symbol(text, separators, [&](std::string_view word) {
+      const double number = latent::parse<double>(word).value_or(0.5);
+      const bool is_whole = number == std::floor(number) && std::abs(number) < 1e15;
+      require(is_whole || (are_few && !latent::is_missing(word)), latent::excerpt(word),
+              " is not a whole number; an HMM of symbols cannot take real numbers or missing values");
+      plain += (is_whole ? std::to_string(std::llround(number)) : std::string(word)) + separators[0];
+    });
+    text = plain;
+  }
+}
+
+Lines read_sequences(const std::filesystem::path& path, const SymbolOptions& options) {
+  const std::string text = latent::plain_lines(read_text(path, options.table.encoding));
+  std::istringstream head(text.substr(0, 1U << 16U));
+  latent::LineReader reader(head, ";");
+  const bool is_fasta = reader.next_line() && latent::trim(reader.rest()).starts_with('>');
+  Lines lines;
+  if (is_fasta) {
+    std::istringstream records(normalize_text(text, options.keep_case));
+    lines = {latent::read_fasta(records).letters, options.words ? between_words : ""};
+  } else {
+    lines = read_lines(text, options, options.words || extension_of(path) == ".csv" || extension_of(path) == ".tsv");
+    settle_words(lines, options);
+  }
+  if (!options.join) return lines;
+  std::string all;
+  for (const std::string& line : lines.texts)
+    all += (all.empty() || is_fasta ? "" : lines.separators == between_cells ? "\n" : " ") + line;
+  return {{all}, lines.separators};
 }
 
 }  // namespace
 
-Symbols read_symbols(const std::filesystem::path& path, SymbolOptions options) {
-  const std::vector<std::string> texts =
-      read_input(path, [&](std::istream& stream) { return read_sequence_texts(stream, options); });
+Symbols read_symbols(const std::filesystem::path& path, const SymbolOptions& options) {
+  const auto [texts, separators] = latent::naming_file(path, [&] { return read_sequences(path, options); });
 
   std::map<std::pair<std::size_t, std::string_view>, int> numbers;
   for (const std::string& text : texts)
-    for_each_symbol(text, options.words, [&](std::string_view s) { numbers[{s.size(), s}] = 0; });
+    for_each_symbol(text, separators, [&](std::string_view s) { numbers[{s.size(), s}] = 0; });
   Symbols symbols;
   for (auto& [key, number] : numbers) {
     number = static_cast<int>(symbols.names.size());
@@ -130,7 +171,7 @@ Symbols read_symbols(const std::filesystem::path& path, SymbolOptions options) {
   std::vector<int> all;
   for (const std::string& text : texts) {
     std::vector<int>& sequence = symbols.sequences.emplace_back();
-    for_each_symbol(text, options.words,
+    for_each_symbol(text, separators,
                     [&](std::string_view s) { sequence.push_back(all.emplace_back(numbers[{s.size(), s}])); });
   }
   if (std::ranges::all_of(symbols.sequences, [](const auto& sequence) { return sequence.size() <= 1; }))

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "support/table_options.hpp"
+
 namespace examples {
 
 struct SymbolOptions {
@@ -12,6 +14,7 @@ struct SymbolOptions {
   /// All lines are one sequence. So they are anyway if each holds one symbol.
   bool join = false;
   bool keep_case = false;
+  TableOptions table = {};
 };
 
 struct Symbols {
@@ -20,7 +23,7 @@ struct Symbols {
   std::vector<std::string> names = {};
 };
 
-/// Reads UTF-8 text with a sequence on each line that is not blank, or FASTA. It may be gzipped.
-Symbols read_symbols(const std::filesystem::path& path, SymbolOptions options);
+/// Reads text with a sequence on each line that is not blank, FASTA, or a table with a header. It may be gzipped.
+Symbols read_symbols(const std::filesystem::path& path, const SymbolOptions& options);
 
 }  // namespace examples

@@ -1,19 +1,19 @@
 #pragma once
 
-#include <latent/io/cell_kinds.hpp>
 #include <latent/io/csr_rows.hpp>
 #include <latent/io/csv.hpp>
-#include <latent/io/csv_records.hpp>
 #include <latent/io/dimacs.hpp>
 #include <latent/io/fasta.hpp>
 #include <latent/io/file_rows.hpp>
 #include <latent/io/files.hpp>
+#include <latent/io/frame.hpp>
 #include <latent/io/ldac.hpp>
 #include <latent/io/line_reader.hpp>
 #include <latent/io/matrix_market.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/io/npy_rows.hpp>
 #include <latent/io/table_layout.hpp>
+#include <latent/io/text.hpp>
 #include <latent/io/tns.hpp>
 #include <latent/io/uci.hpp>
 #include <latent/io/vocabulary.hpp>

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <istream>
 #include <latent/io/files.hpp>
+#include <latent/io/frame.hpp>
 #include <latent/io/table_layout.hpp>
 #include <string>
 #include <vector>
@@ -16,14 +17,23 @@ struct Table {
   /// Each is empty if the file has none.
   std::vector<std::string> column_names = {};
   std::vector<std::string> row_names = {};
+  /// The lines and columns of the file that are not among the values.
+  std::vector<SetAside> set_aside = {};
 };
+
+/// These columns of a frame as the values, and its labels, joined by blanks, as the rows' names.
+template <Real S>
+Table<S> table_of(const Frame& frame, const std::vector<Index>& columns);
 
 /// Reads a table of numbers from CSV, TSV or blank-separated text, as people save it.
 ///
 /// Titles, a header, blank rows, quotes, decimal commas, columns of labels and a row of totals are recognised. Any
 /// other cell that is not a finite number, and a row of another length, is an error that names its line.
 template <Real S>
-Table<S> read_table(std::istream& stream, const CsvOptions& options = {});
+Table<S> read_table(std::istream& stream, const CsvOptions& options = {}) {
+  const Frame frame(stream, options);
+  return table_of<S>(frame, frame.chosen({ColumnType::number}));
+}
 
 template <Real S>
 Table<S> read_table(const std::filesystem::path& path, const CsvOptions& options = {}) {

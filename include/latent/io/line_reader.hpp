@@ -2,6 +2,8 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <istream>
 #include <latent/core/errors.hpp>
@@ -28,7 +30,8 @@ inline std::string ascii_lower(std::string_view text) {
 
 /// Text from a file, cut short and made safe to show in a one-line message.
 inline std::string excerpt(std::string_view text) {
-  constexpr std::size_t most = 40;
+  std::size_t most = 40;
+  while (most < text.size() && most > 36 && (text[most] & 0xC0) == 0x80) --most;  // not inside a character
   std::string shown(text.substr(0, most));
   std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return c < ' '; }, ' ');
   return concat('"', shown, text.size() > most ? "...\"" : "\"");
@@ -45,7 +48,22 @@ std::optional<T> parse(std::string_view text) {
   return error == std::errc{} && end == last ? std::optional(value) : std::nullopt;
 }
 
+/// The shortest text that reads back as the same number.
+template <Real S>
+std::string shortest(S value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
 namespace detail {
+
+/// Room for a chromosome, or for a corpus of 100 MB that has no line ends.
+inline void check_line_length(std::size_t bytes, Index line) {
+  if (bytes > std::size_t{1} << 27U) reject("line ", line, ": it is longer than 128 MiB, which is the limit");
+}
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+inline constexpr const char* not_text = "this is not UTF-8 text; is it binary, compressed or UTF-16?";
 
 template <Real S>
 bool fits(double value) {
@@ -131,8 +149,9 @@ class LineReader {
     const std::size_t end = std::min(unread_.find('\r'), unread_.size());
     line_ = unread_.substr(0, end);
     unread_.remove_prefix(std::min(end + 1, unread_.size()));
-    if (++number_ == 1 && line_.starts_with("\xEF\xBB\xBF")) line_.remove_prefix(3);
-    if (line_.find('\0') != std::string_view::npos) fail("this is not UTF-8 text; is it binary, compressed or UTF-16?");
+    if (++number_ == 1 && line_.starts_with(detail::byte_order_mark)) line_.remove_prefix(3);
+    detail::check_line_length(line_.size(), number_);
+    if (line_.find('\0') != std::string_view::npos) fail(detail::not_text);
     return true;
   }
 

@@ -5,14 +5,23 @@
 #include <istream>
 #include <latent/core/sparse_tensor.hpp>
 #include <latent/io/files.hpp>
+#include <latent/io/frame.hpp>
+#include <latent/io/text.hpp>
 
 namespace latent {
+
+/// The tensor whose entries are a frame's rows: its indices, from 1, and then its value, in these columns.
+template <Real S>
+SparseTensor<S> tensor_of(const Frame& frame, const std::vector<Index>& columns);
 
 /// Reads a FROSTT coordinate tensor: on each line an entry's indices, from 1, and then its value.
 ///
 /// Each mode's size is its largest index. Repeated entries are added up.
 template <Real S>
-SparseTensor<S> read_tns(std::istream& stream);
+SparseTensor<S> read_tns(std::istream& stream) {
+  const Frame frame(without_comments(read_all(stream)));
+  return tensor_of<S>(frame, frame.chosen({ColumnType::number, ColumnType::text}));
+}
 
 template <Real S>
 SparseTensor<S> read_tns(const std::filesystem::path& path) {

@@ -34,7 +34,7 @@ void write_word2vec(const std::filesystem::path& path, const std::vector<std::st
   detail::write_file(path, [&](std::ostream& stream) { write_word2vec(stream, words, vectors); });
 }
 
-/// Reads that format, with the words as `row_names`.
+/// Reads that format, or GloVe's, which lacks the first line, with the words as `row_names`.
 template <Real S>
 Table<S> read_word2vec(std::istream& stream);
 

@@ -1,8 +1,6 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
-#include <array>
-#include <charconv>
 #include <filesystem>
 #include <latent/io/csv.hpp>
 #include <latent/io/files.hpp>
@@ -11,13 +9,6 @@
 #include <string_view>
 
 namespace latent {
-
-/// The shortest text that reads back as the same number.
-template <Real S>
-std::string shortest(S value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
-}
 
 /// Quoted, and behind an apostrophe if a spreadsheet would run it as a formula.
 inline std::string csv_text(std::string_view text) {
@@ -29,7 +20,7 @@ inline std::string csv_text(std::string_view text) {
 /// Writes a table with commas, and with every digit that its numbers need. Row names need column names.
 template <Real S>
 void write_csv(std::ostream& stream, const Table<S>& table) {
-  const auto& [values, column_names, row_names] = table;
+  const auto& [values, column_names, row_names, set_aside] = table;
   const bool named_rows = !row_names.empty();
   require(std::ssize(column_names) == values.cols() || (column_names.empty() && !named_rows), "the table has ",
           column_names.size(), " column names, but ", values.cols(), " columns");

@@ -27,7 +27,7 @@ LATENT_LINKED Cnf read_dimacs(std::istream& stream) {
       literal != 0 ? clause.push_back(literal) : formula.clauses.push_back(std::exchange(clause, {}));
     }
   }
-  if (!clause.empty()) reader.fail("the last clause does not end with 0; is the file cut short?");
+  if (!clause.empty()) formula.clauses.push_back(clause);  // the format lets the last one go without its 0
   if (std::ssize(formula.clauses) != promised)
     reader.fail("the file holds ", formula.clauses.size(), " clauses, but its header promises ", promised);
   detail::check_empty_room({promised, formula.variables, header_line}, literals);

@@ -29,6 +29,20 @@ struct NpyType {
   }
 };
 
+/// IEEE's half precision: a sign, five bits of exponent and ten of fraction.
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator float() const {
+    const int exponent = bits >> 10U & 31;
+    const auto fraction = static_cast<float>(bits & 1023U);
+    const float size = exponent == 31
+                           ? (fraction == 0 ? HUGE_VALF : NAN)
+                           : std::ldexp(fraction + (exponent == 0 ? 0.0F : 1024.0F), std::max(exponent, 1) - 25);
+    return bits >> 15U == 0 ? size : -size;
+  }
+};
+
 template <class T, class Stored>
 T convert_number(Stored value) {
   if constexpr (std::integral<T> && std::integral<Stored>) {
@@ -38,7 +52,8 @@ T convert_number(Stored value) {
   } else if constexpr (sizeof(T) < sizeof(Stored) && Real<Stored>) {
     if (std::isfinite(value) && !fits<T>(value)) reject("the array holds ", value, ", too large for a float");
   }
-  return static_cast<T>(value);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
+  using Plain = std::conditional_t<std::same_as<Stored, Half>, float, Stored>;
+  return static_cast<T>(static_cast<Plain>(value));  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
 }
 
 template <class T, class Stored>
@@ -59,13 +74,13 @@ constexpr NpyType<T> npy_type(std::string_view name) {
 template <class T>
 NpyType<T> find_npy_type(std::string_view name) {
   for (const NpyType<T>& type :
-       {npy_type<T, float>("f4"), npy_type<T, double>("f8"), npy_type<T, std::uint8_t>("b1"),
+       {npy_type<T, Half>("f2"), npy_type<T, float>("f4"), npy_type<T, double>("f8"), npy_type<T, std::uint8_t>("b1"),
         npy_type<T, std::int8_t>("i1"), npy_type<T, std::int16_t>("i2"), npy_type<T, std::int32_t>("i4"),
         npy_type<T, std::int64_t>("i8"), npy_type<T, std::uint8_t>("u1"), npy_type<T, std::uint16_t>("u2"),
         npy_type<T, std::uint32_t>("u4"), npy_type<T, std::uint64_t>("u8")}) {
     if (type.name == name) return type;
   }
-  reject("the npy type is ", excerpt(name), ", but must be float32, float64, an integer or bool",
+  reject("the npy type is ", excerpt(name), ", but must be float16, float32, float64, an integer or bool",
          name.starts_with('c') ? "; save complex numbers as two real columns" : "");
 }
 

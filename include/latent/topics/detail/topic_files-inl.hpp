@@ -11,7 +11,6 @@
 #include <latent/io/line_reader.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/io/vocabulary.hpp>
-#include <latent/io/write_csv.hpp>
 #include <latent/topics/detail/model.hpp>
 #include <latent/topics/detail/topic_files.hpp>
 #include <latent/topics/model.hpp>

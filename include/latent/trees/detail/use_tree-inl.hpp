@@ -35,7 +35,7 @@ LATENT_LINKED std::string to_newick(const LatentTree& tree, const std::vector<st
   std::vector<std::string> texts(tree.root() + 1);
   for (Index v = 0; v < tree.leaves(); ++v) {
     for (const char c : names[v]) texts[v].append(c == '\'' ? 2 : 1, c);
-    if (names[v].empty() || names[v].find_first_of("()[]':;, \t\r\n") != std::string::npos)
+    if (names[v].empty() || names[v].find_first_of("()[]{}'\"\\:;,_= \t\r\n") != std::string::npos)
       texts[v] = "'" + texts[v] + "'";
   }
   for (Index v = 0; v < tree.root(); ++v) {

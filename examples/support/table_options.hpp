@@ -1,0 +1,22 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <latent/io/frame.hpp>
+#include <string>
+#include <vector>
+
+namespace examples {
+
+struct TableOptions {
+  latent::CsvOptions csv = {};
+  bool transpose = false;
+  /// Empty for UTF-8.
+  std::string encoding = {};
+};
+
+/// Adds the options that every program has for the tables that it reads.
+void add_table_options(CLI::App& app, TableOptions& options);
+
+void print_set_aside(const std::vector<latent::SetAside>& parts);
+
+}  // namespace examples

@@ -1,0 +1,257 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <istream>
+#include <latent/core/detail/linkage.hpp>
+#include <latent/io/detail/heading.hpp>
+#include <latent/io/frame.hpp>
+#include <latent/io/text.hpp>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace latent {
+
+LATENT_LINKED Index find_column(const std::vector<std::string>& headings, const std::string& name) {
+  auto found = std::ranges::find(headings, name);
+  if (found == headings.end()) found = std::ranges::find(headings, ascii_lower(trim(name)), ascii_lower);
+  if (found != headings.end()) return found - headings.begin();
+  const Index place = parse<Index>(name).value_or(0);
+  require(1 <= place && place <= std::ssize(headings), "it has no column named ", excerpt(name));
+  return place - 1;
+}
+
+LATENT_LINKED std::vector<Index> choose_columns(const std::vector<std::string>& headings, const CsvOptions& options) {
+  const auto places = [&](const std::vector<std::string>& lists) {
+    std::vector<Index> found;
+    for (const std::string& list : lists) {
+      const bool is_one = std::ranges::count(headings, ascii_lower(list), ascii_lower) > 0;
+      std::istringstream names(list);
+      for (std::string name; std::getline(names, name, is_one ? '\0' : ',');)
+        found.push_back(find_column(headings, name));
+    }
+    return found;
+  };
+  std::vector<Index> columns = places(options.columns);
+  for (Index j = 0; options.columns.empty() && j < std::ssize(headings); ++j) columns.push_back(j);
+  for (const Index j : places(options.ignored)) std::erase(columns, j);
+  return columns;
+}
+
+LATENT_LINKED Frame::Frame(std::istream& stream, CsvOptions options) : Frame(read_all(stream), std::move(options)) {}
+
+LATENT_LINKED Frame::Frame(std::string text, CsvOptions options)
+    : text_(plain_lines(std::move(text))), options_(std::move(options)) {
+  require(options_.decimal == 0 || options_.decimal == '.' || options_.decimal == ',',
+          "CsvOptions::decimal must be a point or a comma");
+  require(options_.separator != '\n' && options_.separator != '"',
+          "CsvOptions::separator cannot be a quote or a line end");
+  const detail::csv::Reading reading = detail::csv::find_separator(text_, options_);
+  require(!reading.records.empty(), "line 1: the file holds no rows");
+  const detail::csv::Top top(reading, options_);
+  require(top.first < std::ssize(reading.records), "line ", reading.records.back().line,
+          ": the file holds no rows below its header");
+  options_.separator = reading.separator;
+  has_header_ = top.header != nullptr;
+  if (has_header_) {
+    headings_.resize(top.shift(*top.header));
+    for (const detail::csv::Cell& cell : top.header->cells) headings_.push_back(cell.unquoted());
+  }
+  headings_.resize(std::max(std::ssize(headings_), std::ptrdiff_t{reading.width}));
+  require(std::ssize(headings_) <= detail::csv::most_columns, "line ", reading.records[top.first].line,
+          ": the row has more than ", detail::csv::most_columns, " cells, which is the limit");
+  types_.resize(headings_.size());
+  tallies_.resize(headings_.size());
+  // Reserved pages cost nothing until they are used.
+  const detail::csv::Record& last = reading.records.back();
+  values_.reserve(std::min(text_.size(), text_.size() / (last.text.data() - text_.data() + last.text.size()) *
+                                             reading.records.size() * headings_.size() * 5 / 4));
+
+  // Rows of missing values may come first, but only directly below the header.
+  const Index header_line = has_header_ ? top.header->line : 0;
+  const bool is_below_header = has_header_ && top.first > 0 && &reading.records[top.first - 1] == top.header;
+  const Index first_line = is_below_header ? header_line + 1 : reading.records[top.first].line;
+  detail::csv::RecordReader reader(text_, reading.separator);
+  for (detail::csv::Record record; reader.next(record);) {
+    if (record.line == header_line || trim(record.text, reading.separator == '\t' ? " " : blanks).empty()) continue;
+    detail::csv::parse_cells(record, options_.decimal);
+    if (reader.is_comment(record.text) || (record.text.find_first_of("#%") == 0 && !top.could_be_row(record))) {
+      skip(record.line, record.text, "a comment");
+    } else if (record.line < first_line) {
+      skip(record.line, record.text, "above the rows");
+    } else if (record.cells[0].text.empty() && record.filled() == 0 && cols() > 1 && !options_.allow_missing) {
+      skip(record.line, record.text, "an empty row");
+    } else {
+      add_row(record);
+    }
+  }
+  require(rows() > 0, "line ", last.line, ": the file holds no rows");
+  find_types(top.has_index);
+  drop_totals();
+}
+
+LATENT_LINKED void Frame::skip(Index line, std::string_view text, std::string_view reason) {
+  if (!skipped_.empty() && skipped_.back().last + 1 == line && skipped_.back().reason == reason) {
+    skipped_.back().last = line;
+  } else {
+    skipped_.push_back({false, line, line, excerpt(text), std::string(reason)});
+  }
+}
+
+LATENT_LINKED void Frame::add_row(const detail::csv::Record& record) {
+  Index size = record.size();
+  while (size > cols() && record.cells[size - 1].text.empty()) --size;
+  // Below a header, empty cells at the end may be left off. A lone cell is more likely a footnote.
+  const bool may_be_short = has_header_ && options_.separator != ' ' && size > std::max<Index>(1, cols() / 8);
+  if (size > cols() || (size < cols() && !may_be_short)) {
+    reject("line ", record.line, ": the row has ", size, " cells, but the table has ", cols(), " columns; mend ",
+           excerpt(record.text), ", or set CsvOptions::separator");
+  }
+  rows_.push_back({static_cast<std::size_t>(record.text.data() - text_.data()), record.line});
+  for (Index j = 0; j < cols(); ++j) {
+    const detail::csv::Value value = j < size ? record.cells[j].value : detail::csv::Value();
+    tallies_[j].add(value.form);
+    values_.push_back(value.number);
+  }
+}
+
+LATENT_LINKED void Frame::find_types(bool has_index) {
+  using enum detail::csv::Form;
+  bool after_numbers = false;
+  for (Index j = 0; j < cols(); ++j) {
+    const detail::csv::Tally& tally = tallies_[j];
+    const Index gaps = tally({missing, empty});
+    ColumnType& type = types_[j] = ColumnType::number;
+    if (2 * tally({name, date, time}) > rows() - gaps || (tally({id}) > 0 && tally.decimals() == 0))
+      type = ColumnType::text;
+    if (gaps < rows() && tally({date}) + gaps == rows()) type = ColumnType::date;
+    // Times that label the rows come first. Among the numbers they would be durations, and must not vanish.
+    if (gaps < rows() && tally({time}) + gaps == rows()) type = after_numbers ? ColumnType::number : ColumnType::time;
+    if (j == 0 && has_index && type != ColumnType::date) type = ColumnType::index;
+    if (has_header_ && headings_[j].empty() && tally({empty}) == rows()) type = ColumnType::empty;
+    after_numbers = after_numbers || type == ColumnType::number;
+  }
+  for (Index j = cols() - 1; j > 0 && tallies_[j]({empty}) == rows(); --j) {
+    if (headings_[j].empty() || !options_.allow_missing) types_[j] = ColumnType::empty;
+  }
+}
+
+LATENT_LINKED void Frame::drop_totals() {
+  const detail::csv::Record last = record(rows() - 1);
+  if (rows() < 2 || ascii_lower(last.text).find("total") == std::string::npos) return;
+  double misfit = 0;
+  double size = 0;
+  for (Index j = 0; j < cols(); ++j) {
+    if (types_[j] != ColumnType::number || std::isnan(value(rows() - 1, j))) continue;
+    double sum = 0;
+    for (Index i = 0; i + 1 < rows(); ++i) sum += std::isnan(value(i, j)) ? 0 : value(i, j);
+    misfit += std::abs(sum - value(rows() - 1, j));
+    size += std::abs(sum);
+  }
+  constexpr double rounding = 1e-3;  // of cells that are saved as a spreadsheet shows them
+  if (!(misfit < rounding * size)) return;
+  skip(last.line, last.text, "the total of the other rows");
+  for (Index j = 0; j < cols(); ++j)
+    tallies_[j].add(j < last.size() ? last.cells[j].value.form : detail::csv::Form::empty, -1);
+  rows_.pop_back();
+}
+
+LATENT_LINKED detail::csv::Record Frame::record(Index i) const {
+  detail::csv::Record record;
+  detail::csv::RecordReader(std::string_view(text_).substr(rows_[i].start), options_.separator).next(record);
+  detail::csv::parse_cells(record, options_.decimal);
+  record.line = line(i);
+  return record;
+}
+
+LATENT_LINKED std::vector<Index> Frame::chosen(const std::vector<ColumnType>& types) const {
+  std::vector<Index> columns = choose_columns(headings_, options_);
+  if (options_.columns.empty())
+    std::erase_if(columns, [&](Index j) { return std::ranges::count(types, type(j)) == 0; });
+  return columns;
+}
+
+LATENT_LINKED std::vector<Index> Frame::labels() const {
+  std::vector<Index> columns = choose_columns(headings_, {.ignored = options_.ignored});
+  std::erase_if(columns, [&](Index j) { return type(j) == ColumnType::number || type(j) == ColumnType::empty; });
+  return columns;
+}
+
+LATENT_LINKED std::vector<std::string> Frame::text(Index i, const std::vector<Index>& columns) const {
+  detail::csv::Record record;
+  record.cells.reserve(cols() + 1);
+  detail::csv::RecordReader(std::string_view(text_).substr(rows_[i].start), options_.separator).next(record);
+  std::vector<std::string> cells;
+  cells.reserve(columns.size());
+  for (const Index j : columns) cells.push_back(j < record.size() ? record.cells[j].unquoted() : "");
+  return cells;
+}
+
+LATENT_LINKED std::string Frame::locate(const std::vector<Index>& columns, detail::csv::Forms forms) const {
+  if (std::ranges::all_of(columns, [&](Index j) { return tallies_[j](forms) == 0; })) return {};
+  for (Index i = 0;; ++i) {
+    detail::csv::Record row = record(i);
+    row.cells.resize(cols());
+    for (const Index j : columns) {
+      const detail::csv::Cell& cell = row.cells[j];
+      if (std::ranges::count(forms, cell.value.form) == 0) continue;
+      return concat("line ", row.line, ": column ", j + 1, " is ", cell.text.empty() ? "empty" : excerpt(cell.text));
+    }
+  }
+}
+
+/// A mark that separates thousands, taken for a decimal one, would misread a number a thousandfold.
+LATENT_LINKED void Frame::check_decimal_marks(const std::vector<Index>& columns) const {
+  using enum detail::csv::Form;
+  const std::string points = locate(columns, {point, doubtful_point});
+  const std::string commas = locate(columns, {comma, doubtful_comma});
+  require(points.empty() || commas.empty(), commas, " and ", points,
+          ", with different decimal marks; set CsvOptions::decimal");
+  const auto has = [&](detail::csv::Forms forms) {
+    return std::ranges::any_of(columns, [&](Index j) { return tallies_[j](forms) > 0; });
+  };
+  const bool beside_wholes = options_.separator != ',' && std::ranges::any_of(columns, [&](Index j) {
+                               return tallies_[j]({whole}) > 0 && tallies_[j]({doubtful_point}) > 0;
+                             });
+  require(has({point, comma}) || (commas.empty() && (points.empty() || (options_.separator != ';' && !beside_wholes))),
+          commas, points, ", whose mark could part decimals or thousands; set CsvOptions::decimal");
+}
+
+LATENT_LINKED Matrix<double> Frame::numbers(const std::vector<Index>& columns) const {
+  using enum detail::csv::Form;
+  for (const Index j : columns) {
+    const std::string bad =
+        type(j) == ColumnType::date || type(j) == ColumnType::time ? "" : locate({j}, {date, time, figure, name});
+    if (bad.empty()) continue;
+    const bool could_be_header = !has_header_ && std::isnan(value(0, j));
+    const bool could_be_grouped =
+        options_.decimal == 0 && tallies_[j]({figure}) > 0 && bad.find_first_of(".,") != std::string::npos;
+    reject(bad, ", but must be a finite number; mend it, or ", could_be_header ? "set CsvOptions::header, or " : "",
+           could_be_grouped ? "set CsvOptions::decimal, or " : "", "leave out column ", j + 1,
+           " with CsvOptions::ignored");
+  }
+  const std::string gap = options_.allow_missing ? "" : locate(columns, {missing, empty});
+  require(gap.empty(), gap, ", a missing value, but must be a finite number");
+  if (options_.decimal == 0) check_decimal_marks(columns);
+  Matrix<double> values(rows(), std::ssize(columns));
+  for (Index i = 0; i < rows(); ++i)
+    std::ranges::transform(columns, values.row(i).data(), [&](Index j) { return value(i, j); });
+  return values;
+}
+
+LATENT_LINKED std::vector<SetAside> Frame::set_aside(const std::vector<Index>& used) const {
+  constexpr std::array<const char*, 6> reasons{"not needed",  "dates",           "times of day",
+                                               "text or ids", "the rows' names", "empty"};
+  std::vector<const char*> why(cols(), "not asked for");
+  for (const Index j : choose_columns(headings_, options_)) why[j] = reasons[static_cast<int>(type(j))];
+  for (const Index j : used) why[j] = nullptr;
+  std::vector<SetAside> parts = skipped_;
+  for (Index j = 0; j < cols(); ++j) {
+    if (why[j] != nullptr)
+      parts.push_back({true, j + 1, j + 1, headings_[j].empty() ? "" : excerpt(headings_[j]), why[j]});
+  }
+  return parts;
+}
+
+}  // namespace latent

@@ -1,0 +1,232 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <latent/io/detail/separator.hpp>
+#include <latent/io/table_layout.hpp>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace latent::detail::csv {
+
+/// Finds the header and the first row of data at the top of a file. A header is a record whose cells clash with the
+/// kinds of the columns below: it has names where they have numbers or dates.
+class Top {
+ public:
+  Top(const Reading& reading, const CsvOptions& options)
+      : reading_(reading), options_(options), columns_(reading.width) {
+    const std::vector<Record>& records = reading.records;
+    for (Index r = 0; r < std::ssize(records); ++r) {
+      for (Index j = 0; records[r].size() == reading.width && j < reading.width; ++j) {
+        columns_[j].add(records[r].cells[j].value.form, r + 1);
+        if (!records[r].cells[j].text.empty()) filled_ = std::max(filled_, j + 1);
+      }
+    }
+    if (options.header != Header::absent) find_header();
+    while (header == nullptr && first + 1 < std::ssize(records) && is_title(records[first])) ++first;
+    if (options.header != Header::absent && header == nullptr) find_header_of_numbers();
+    has_index = header != nullptr && (shift(*header) == 1 || (header->cells[0].text.empty() && filled_ > 1));
+    refuse_decimal_commas();
+  }
+
+  /// 1 if the record is a cell short, as a header is above row names.
+  [[nodiscard]] Index shift(const Record& record) const {
+    return record.size() + 1 == reading_.width && filled_ == reading_.width ? 1 : 0;
+  }
+
+  /// Whether a line that starts with # or % is a row all the same.
+  [[nodiscard]] bool could_be_row(const Record& record) const {
+    return record.size() == reading_.width && (kind(0) == Form::name || record.cells[0].value.form == Form::missing);
+  }
+
+  const Record* header = nullptr;
+  /// Among the records.
+  Index first = 0;
+  bool has_index = false;
+
+ private:
+  /// `whole` stands for any number, and `date` for times too.
+  [[nodiscard]] Form kind(Index j) const {
+    const Index numbers = columns_[j].numbers() + columns_[j]({Form::figure});
+    const Index dates = columns_[j]({Form::date, Form::time});
+    return numbers + dates < std::max<Index>(1, columns_[j]({Form::name})) ? Form::name
+           : dates > numbers                                               ? Form::date
+                                                                           : Form::whole;
+  }
+
+  struct Fit {
+    Index matches = 0;
+    Index clashes = 0;
+    Index labels = 0;
+  };
+
+  [[nodiscard]] Fit fit(const Record& record, Index offset = 0) const {
+    Fit fit;
+    for (Index j = offset; j < std::min(reading_.width, record.size() + offset); ++j) {
+      const auto& [text, escape, value] = record.cells[j - offset];
+      const Record& last = reading_.records.back();
+      // R quotes the numbers in a header, and no others.
+      const bool stands_out = escape != 0 && j < last.size() && last.cells[j].escape == 0 &&
+                              last.cells[j].value.is_number() && text.find(',') == std::string_view::npos;
+      if (value.form > Form::name || value.form == Form::figure) continue;
+      const Form own = value.form == Form::name || stands_out ? Form::name
+                       : value.is_number()                    ? Form::whole
+                                                              : Form::date;
+      if (kind(j) != Form::name) ++(own == kind(j) ? fit.matches : fit.clashes);
+      if (kind(j) == Form::name && !is_unit(record.cells[j - offset])) ++fit.labels;
+    }
+    return fit;
+  }
+
+  static bool is_unit(const Cell& cell) { return cell.text == "-" || cell.text.find_first_of("([") == 0; }
+
+  [[nodiscard]] bool is_known(const Record& record) const {
+    std::string asked = ",";
+    for (const std::string& names : options_.columns) asked += ascii_lower(names) + ',';
+    for (const std::string& names : options_.ignored) asked += ascii_lower(names) + ',';
+    const auto knows = [&](const Record& some) {
+      std::vector<std::string> cells;
+      for (const Cell& cell : some.cells) cells.push_back(ascii_lower(cell.unquoted()));
+      const auto is_asked_for = [&](const std::string& cell) {
+        return !cell.empty() && !parse<Index>(cell) && asked.find(',' + cell + ',') != std::string::npos;
+      };
+      return (options_.is_header && options_.is_header(cells)) || std::ranges::any_of(cells, is_asked_for);
+    };
+    return knows(record) && !knows(reading_.records.back());
+  }
+
+  [[nodiscard]] bool is_heading(const Record& record) const {
+    const auto [matches, clashes, labels] = fit(record, shift(record));
+    return clashes > 0 && (matches == 0 || clashes >= std::max<Index>(2, matches));
+  }
+
+  [[nodiscard]] bool is_title(const Record& record) const {
+    const auto [matches, clashes, labels] = fit(record);
+    return record.size() == reading_.width ? options_.header != Header::absent && is_heading(record)
+                                           : clashes > 0 || matches == 0;
+  }
+
+  /// Whether the first cells of the records from r on could name rows: all differ, and none is a bare decimal.
+  [[nodiscard]] bool are_row_names(Index r) const {
+    std::set<std::string_view> names;
+    return std::ranges::all_of(std::span(reading_.records).subspan(r), [&](const Record& row) {
+      const auto& [text, escape, value] = row.cells[0];
+      return (escape != 0 || !value.is_number() || value.form <= Form::id) && names.insert(text).second;
+    });
+  }
+
+  /// How many columns record r would name, or 0 if it does not span the table.
+  [[nodiscard]] Index coverage(Index r) const {
+    const Record& record = reading_.records[r];
+    const bool spans = shift(record) == 1          ? are_row_names(r + 1)
+                       : reading_.separator == ' ' ? record.size() == reading_.width
+                                                   : record.size() >= filled_;
+    const Index named = std::min(filled_, record.filled() + (record.cells[0].text.empty() ? 1 : shift(record)));
+    return spans && named + 1 >= filled_ ? named - (record.size() > reading_.width ? 1 : 0) : 0;
+  }
+
+  /// Of the headings above the first sound row it takes the fullest. Of two as full, the lower holds units, unless the
+  /// upper could be a sentence.
+  void find_header() {
+    const std::vector<Record>& records = reading_.records;
+    Index typed = 0;
+    for (Index j = 0; j < reading_.width; ++j) typed += kind(j) == Form::name ? 0 : 1;
+    Index best = 0;
+    for (Index r = 0; r + 1 < std::ssize(records); ++r) {
+      const Record& record = records[r];
+      const auto [matches, clashes, labels] = fit(record);
+      if (record.size() == reading_.width && clashes == 0 && 2 * matches > typed) break;
+      const bool known = is_known(record);
+      const bool below_prose =
+          header != nullptr && std::ranges::none_of(record.cells, is_unit) &&
+          (reading_.separator == ' ' || header->size() == 1 ||
+           (header->text.find(", ") != std::string::npos && record.text.find(", ") == std::string::npos));
+      const Index covered = known ? most_columns + 2 : is_heading(record) ? coverage(r) : 0;
+      if (covered > best || (covered > 0 && covered == best && below_prose)) {
+        best = covered;
+        header = &record;
+        first = r + 1;
+      } else if (header != nullptr && first == r && is_heading(record) && labels == 0) {
+        ++first;
+      }
+    }
+  }
+
+  /// For a table in which no record clashes. NumPy writes its header as a comment.
+  void find_header_of_numbers() {
+    const std::vector<Record>& records = reading_.records;
+    const Record& top = records[first];
+    const Record& comment = reading_.comment;
+    const bool declared = options_.header == Header::present;
+    if (first == 0 && comment.size() == reading_.width && (declared || fit(comment).matches == 0)) {
+      header = &comment;
+      return;
+    }
+    if (first + 1 == std::ssize(records) && !declared) return;
+    const bool has_corner = (top.cells[0].text.empty() || shift(top) == 1) && are_row_names(first + 1);
+    const bool is_ruler = looks_like_ruler(top, std::span(records).subspan(first + 1));
+    // Above row numbers, an empty cell could be a missing value too.
+    if (declared || (has_corner && (kind(0) != Form::whole || is_ruler || fit(top).matches == 0 ||
+                                    (shift(top) == 0 && records[first + 1].cells[0].value.number <= 1)))) {
+      header = &records[first++];
+    } else if (is_ruler || (has_corner && shift(top) == 0)) {
+      reject("line ", top.line, ": ", excerpt(top.text),
+             " could be a header of numbers or a row; set CsvOptions::header");
+    }
+  }
+
+  /// Whether the numbers at the top look like pandas' 0, 1, 2, or like years or wavelengths, and not like the rows.
+  [[nodiscard]] bool looks_like_ruler(const Record& top, std::span<const Record> rows) const {
+    std::vector<double> marks;
+    std::vector<double> last;
+    Index aliens = 0;
+    for (Index j = 0; j < top.size() && j < reading_.width && !rows.empty(); ++j) {
+      const Value mark = top.cells[j].value;
+      if (!mark.is_number() || kind(j) != Form::whole) continue;
+      marks.push_back(mark.number);
+      last.push_back(j < rows.back().size() ? rows.back().cells[j].value.number : NAN);
+      double low = HUGE_VAL;
+      double high = -HUGE_VAL;
+      for (const Record& row : rows) {
+        if (j < row.size()) low = std::fmin(low, row.cells[j].value.number);
+        if (j < row.size()) high = std::fmax(high, row.cells[j].value.number);
+      }
+      const bool is_far = std::ssize(rows) >= 4 && std::abs(2 * mark.number - low - high) > 2 * (high - low);
+      aliens += is_far || (mark.form == Form::whole && 2 * columns_[j].decimals() > columns_[j].numbers()) ? 1 : 0;
+    }
+    const Index n = std::ssize(marks);
+    if (n < 2) return false;
+    const double step = marks[1] - marks[0];
+    const auto strays = [&](const std::vector<double>& row, double slack) {
+      return std::ranges::adjacent_find(
+                 row, [&](double a, double b) { return !(std::abs((b - a) / step - 1) <= slack); }) != row.end();
+    };
+    if (!strays(last, 0)) return false;
+    if (marks[0] == 0 && step == 1 && !strays(marks, 0)) return reading_.separator != ' ' && (aliens > 0 || n >= 4);
+    const bool is_sorted = std::ranges::is_sorted(marks) || std::ranges::is_sorted(marks, std::greater());
+    // Rounded wavelengths are not quite even.
+    return n >= 3 && is_sorted &&
+           ((aliens == n && std::ssize(rows) >= 4) || (marks[0] >= 100 && !strays(marks, n < 6 ? 1e-9 : 0.1)));
+  }
+
+  void refuse_decimal_commas() const {
+    const auto rows = std::span(reading_.records).subspan(first);
+    const auto is_one_number = [](const Record& row) { return parse_marked_number(row.text, 0).has_value(); };
+    if (options_.separator == 0 && options_.decimal == 0 && reading_.separator == ',' && reading_.width == 2 &&
+        first > 0 && !rows.empty() && reading_.records[first - 1].size() == 1 &&
+        std::ranges::all_of(rows, is_one_number)) {
+      reject("line ", rows[0].line, ": below a single heading, ", excerpt(rows[0].text),
+             " could be two numbers or one with a decimal comma; set CsvOptions::decimal");
+    }
+  }
+
+  const Reading& reading_;
+  const CsvOptions& options_;
+  std::vector<Tally> columns_;
+  /// The width without the empty cells that spreadsheets leave at the end.
+  Index filled_ = 0;
+};
+
+}  // namespace latent::detail::csv

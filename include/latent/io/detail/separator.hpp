@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <latent/io/detail/records.hpp>
+#include <latent/io/table_layout.hpp>
+#include <map>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace latent::detail::csv {
+
+/// The top of a file as one separator cuts it. Titles and headers come first, so a record's weight in any vote is its
+/// place.
+struct Reading {
+  Reading(std::string_view text, char its_separator, char decimal) : separator(its_separator) {
+    constexpr Index most_records = 1000;
+    constexpr Index least_records = 12;
+    constexpr std::ptrdiff_t enough_bytes = 1 << 20;
+    std::map<Index, Index> votes;
+    RecordReader reader(text, separator);
+    for (Record record; std::ssize(records) < most_records && reader.next(record);) {
+      if (std::ssize(records) >= least_records && record.text.data() - text.data() > enough_bytes) break;
+      if (record.filled() == 0) continue;
+      parse_cells(record, decimal);
+      if (reader.is_comment(record.text)) {
+        if (records.empty()) comment = record;
+        continue;
+      }
+      records.push_back(record);
+      const Index support = votes[record.size()] += std::ssize(records);
+      if (std::pair(support, record.size()) > std::pair(votes[width], width)) width = record.size();
+    }
+    // Blanks are the last resort: nearly any text has them.
+    const auto holds_separator = [&](const Cell& cell) {
+      return separator == ' ' && cell.escape == 0 && !cell.value.is_number() &&
+             cell.text.find_first_of(",;|") != std::string_view::npos;
+    };
+    for (const Record& record : records) {
+      if (record.size() != width || std::ranges::any_of(record.cells, holds_separator)) continue;
+      ++even;
+      for (const Cell& cell : record.cells) {
+        tally.add(cell.value.form);
+        if (cell.value.is_number()) sum += cell.value.number;
+      }
+    }
+  }
+
+  [[nodiscard]] auto merit() const { return std::pair(even, tally.numbers() - tally({Form::figure})); }
+
+  char separator;
+  /// Without comments and empty rows.
+  std::vector<Record> records;
+  /// The last one above them.
+  Record comment;
+  /// The usual number of cells, how many records have it, and what those hold.
+  Index width = 0;
+  Index even = 0;
+  Tally tally;
+  double sum = 0;
+};
+
+/// The reading in which the most records agree in width, and then the one that finds the most numbers.
+inline Reading find_separator(std::string_view text, const CsvOptions& options) {
+  if (options.separator != 0) return {text, options.separator, options.decimal};
+  std::optional<Reading> best;
+  for (const char separator : options.decimal == ',' ? std::string_view("\t;| ") : std::string_view("\t;,| ")) {
+    Reading reading(text, separator, options.decimal);
+    if (reading.width < 2 || reading.even == 0) continue;
+    // Blanks cut a tab-separated file into the same numbers, but they cut its headings too.
+    if (best && best->tally.numbers() > 0 && reading.sum == best->sum) continue;
+    if (best && best->separator == ',' && reading.merit() == best->merit() && reading.tally.numbers() > 0) {
+      reject("line ", reading.records.back().line, ": the comma in ", excerpt(reading.records.back().text),
+             " could part two cells or mark decimals; set CsvOptions::separator");
+    }
+    if (!best || reading.merit() > best->merit()) best = std::move(reading);
+  }
+  return best ? *best : Reading(text, options.decimal == ',' ? ';' : ',', options.decimal);
+}
+
+}  // namespace latent::detail::csv

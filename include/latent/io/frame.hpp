@@ -1,0 +1,100 @@
+#pragma once
+#include <latent/core/detail/hide_macros.hpp>
+
+#include <cstdint>
+#include <istream>
+#include <latent/io/detail/cells.hpp>
+#include <latent/io/table_layout.hpp>
+#include <string>
+#include <vector>
+
+namespace latent {
+
+/// An `index` names or numbers the rows: it comes first, and the header gives it no name. Dates count in days since
+/// 1970, and times of day in shares of a day. Whole numbers too long for a double are text.
+enum class ColumnType : std::uint8_t { number, date, time, text, index, empty };
+
+/// A column, or a run of lines, that was not taken as data. Both count from 1.
+struct SetAside {
+  bool is_column = false;
+  Index first = 0;
+  Index last = 0;
+  /// The heading, or the first line, as `excerpt` gives it.
+  std::string text = {};
+  std::string reason = {};
+};
+
+/// As `line 1 ("Survey"): above the table`.
+inline std::string to_string(const SetAside& part) {
+  return concat(part.is_column ? "column " : "line ", part.first,
+                part.last > part.first ? concat(" to ", part.last) : "",
+                part.text.empty() ? "" : " (" + part.text + ")", ": ", part.reason);
+}
+
+/// The place, from 0, of the column that a user means by a heading or a number.
+Index find_column(const std::vector<std::string>& headings, const std::string& name);
+
+/// The places of `options.columns`, or of all columns if it names none, without those that are ignored.
+std::vector<Index> choose_columns(const std::vector<std::string>& headings, const CsvOptions& options);
+
+/// Delimited text as a table of typed columns. Where two readings would give different numbers, it is refused.
+class Frame {
+ public:
+  explicit Frame(std::string text, CsvOptions options = {});
+  explicit Frame(std::istream& stream, CsvOptions options = {});
+
+  [[nodiscard]] Index rows() const { return std::ssize(rows_); }
+  [[nodiscard]] Index cols() const { return std::ssize(types_); }
+  [[nodiscard]] bool has_header() const { return has_header_; }
+  /// One for each column, which may be empty.
+  [[nodiscard]] const std::vector<std::string>& headings() const { return headings_; }
+  /// By most of its cells. Any others are errors when its numbers are asked for.
+  [[nodiscard]] ColumnType type(Index j) const { return types_[j]; }
+  [[nodiscard]] Index line(Index i) const { return rows_[i].line; }
+
+  /// The columns that the options ask for, or else all that are of one of these types and not ignored.
+  [[nodiscard]] std::vector<Index> chosen(const std::vector<ColumnType>& types) const;
+  /// Those that hold no numbers, and are not ignored.
+  [[nodiscard]] std::vector<Index> labels() const;
+  /// Row i's cells in these columns, as the file spells them.
+  [[nodiscard]] std::vector<std::string> text(Index i, const std::vector<Index>& columns) const;
+  /// NaN if the cell is missing or text.
+  [[nodiscard]] double value(Index i, Index j) const { return values_[static_cast<std::size_t>(i) * cols() + j]; }
+  /// The values of these columns, once all are known to be finite numbers or dates, or missing where that is allowed.
+  [[nodiscard]] Matrix<double> numbers(const std::vector<Index>& columns) const;
+  /// What is left out if just these columns are used.
+  [[nodiscard]] std::vector<SetAside> set_aside(const std::vector<Index>& used) const;
+
+ private:
+  struct Row {
+    std::size_t start;
+    Index line;
+  };
+
+  void skip(Index line, std::string_view text, std::string_view reason);
+  void add_row(const detail::csv::Record& record);
+  void find_types(bool has_index);
+  void drop_totals();
+  void check_decimal_marks(const std::vector<Index>& columns) const;
+  [[nodiscard]] detail::csv::Record record(Index i) const;
+  /// The first cell of one of these forms in one of these columns, as `line 3: column 2 is "x"`.
+  [[nodiscard]] std::string locate(const std::vector<Index>& columns, detail::csv::Forms forms) const;
+
+  std::string text_;
+  CsvOptions options_;
+  bool has_header_ = false;
+  std::vector<std::string> headings_;
+  std::vector<ColumnType> types_;
+  std::vector<detail::csv::Tally> tallies_;
+  std::vector<Row> rows_;
+  std::vector<double> values_;
+  std::vector<SetAside> skipped_;
+};
+
+}  // namespace latent
+
+#ifndef LATENT_COMPILED
+#include <latent/io/detail/frame-inl.hpp>
+#endif
+
+#include <latent/core/detail/restore_macros.hpp>
