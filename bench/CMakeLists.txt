@@ -32,7 +32,7 @@ file(CONFIGURE OUTPUT build.json CONTENT [[{
 
 if(LATENT_BUILD_EXAMPLES)
   # Built on demand. CI compiles them with the linter.
-  foreach(module completion dictionary embeddings moments noisy_or robust tensor topics)
+  foreach(module completion dictionary embeddings moments noisy_or reading robust tensor topics)
     latent_add_program(${module}_driver peers/${module}_driver.cpp)
     target_link_libraries(${module}_driver PRIVATE support_text)
     set_target_properties(${module}_driver PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -51,9 +51,9 @@ latent::SparseTensor<double> read_sparse(const std::filesystem::path& path, cons
   return latent::naming_file(path, [&] {
     latent::require(!options.transpose,
                     "--transpose does not apply to a list of entries; order its modes with --columns");
-    std::string text = examples::read_text(path, options.encoding);
-    latent::require(!examples::is_matrix_market(path, text), "is Matrix Market, so its name must end in .mtx");
-    const latent::Frame frame(latent::without_comments(std::move(text)), options.csv);
+    const latent::Text text = examples::read_text(path, options.encoding);
+    latent::require(!examples::is_matrix_market(path, text.view()), "is Matrix Market, so its name must end in .mtx");
+    const latent::Frame frame(latent::Text(latent::without_comments(std::string(text.view()))), options.csv);
     const std::vector<Index> columns = frame.chosen({latent::ColumnType::number});
     examples::print_set_aside(frame.set_aside(columns));
     latent::SparseTensor<double> tensor = latent::tensor_of<double>(frame, columns);

@@ -44,19 +44,21 @@ struct Recording {
 };
 
 /// The first column of dates gives the times, with any times of day beside it, unless an option does.
-TimedRows timed_rows(const latent::Frame& frame, const Settings& settings) {
-  Index j = settings.time.empty() ? 0 : latent::find_column(frame.headings(), settings.time);
-  while (settings.time.empty() && j + 1 < frame.cols() && frame.type(j) != latent::ColumnType::date) ++j;
-  if (frame.type(j) != latent::ColumnType::date || settings.step)
-    return {examples::table_of(frame, settings.table, settings.time)};
-  std::vector<Index> used = frame.chosen({latent::ColumnType::number});
+TimedRows timed_rows(latent::Frame&& frame, const Settings& settings) {
+  using enum latent::ColumnType;
+  const std::vector<Index> labels = frame.labels();
+  const auto dated = std::ranges::find(labels, date, [&](Index j) { return frame.type(j); });
+  const Index j = !settings.time.empty()  ? latent::find_column(frame.headings(), settings.time)
+                  : dated != labels.end() ? *dated
+                                          : -1;
+  if (j < 0 || frame.type(j) != date || settings.step)
+    return {examples::table_of(std::move(frame), settings.table, settings.time)};
+  std::vector<Index> used = frame.chosen({number});
   std::erase(used, j);
-  TimedRows rows{latent::table_of<double>(frame, used), frame.numbers({j}), true};
+  TimedRows rows{{frame.numbers(used), {}, frame.text(j)}, frame.numbers({j}), true};
   used.push_back(j);
-  if (j + 1 < frame.cols() && frame.type(j + 1) == latent::ColumnType::time)
-    rows.times += frame.numbers({used.emplace_back(j + 1)});
+  if (j + 1 < frame.cols() && frame.type(j + 1) == time) rows.times += frame.numbers({used.emplace_back(j + 1)});
   examples::print_set_aside(frame.set_aside(used));
-  for (Index i = 0; i < frame.rows(); ++i) rows.table.row_names[i] = frame.text(i, {j})[0];
   std::cout << "Times are in days, from the dates. With --step, all rows count as evenly spaced.\n";
   return rows;
 }

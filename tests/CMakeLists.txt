@@ -93,6 +93,10 @@ if(LATENT_BUILD_EXAMPLES)
   foreach(example communities complete decompose diagnose dictionary embed hmm mixture outliers separate tones topics tree unmix)
     add_test(NAME example.${example} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/examples/${example}.sh" $<TARGET_FILE:${example}>)
   endforeach()
+  # For `.ci/run round_trip`, which needs Python and R.
+  latent_add_program(print_file round_trip/print_file.cpp)
+  target_link_libraries(print_file PRIVATE support_tables)
+  set_target_properties(print_file PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 if(TARGET latent::mpi)

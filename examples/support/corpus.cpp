@@ -73,7 +73,7 @@ Corpus read_text_folder(const fs::path& folder, const std::string& encoding) {
   WordCounter counter;
   for (const fs::path& file : files) {
     latent::naming_file(file, [&] {
-      std::istringstream stream(read_text(file, encoding));
+      std::istringstream stream = stream_of(read_text(file, encoding));
       for (LineReader reader(stream); reader.next_line();) counter.add(reader.rest());
     });
     counter.end_document(file.lexically_relative(folder).generic_string());
@@ -115,7 +115,7 @@ Corpus corpus_of(MatrixFile file) {
 }
 
 /// A table holds counts, unless it has a column of prose and few of numbers, which then are ids, years and the like.
-Corpus corpus_of(const latent::Frame& frame, const CorpusOptions& options) {
+Corpus corpus_of(latent::Frame&& frame, const CorpusOptions& options) {
   constexpr Index least_words = 3;
   constexpr Index least_vocabulary = 30;
   const bool is_asked = !options.table.csv.columns.empty();
@@ -126,22 +126,26 @@ Corpus corpus_of(const latent::Frame& frame, const CorpusOptions& options) {
   for (const Index j : frame.chosen({latent::ColumnType::text})) {
     Index words = 0;
     const Index sample = std::min<Index>(frame.rows(), 100);
-    for (Index i = 0; i < sample; ++i) words += std::ssize(split_words(frame.text(i * frame.rows() / sample, {j})[0]));
+    const std::vector<std::string> cells = frame.text(j);
+    for (Index i = 0; i < sample; ++i) words += std::ssize(split_words(cells[i * frame.rows() / sample]));
     if (frame.type(j) == latent::ColumnType::text && (is_asked || words >= least_words * sample)) prose.push_back(j);
     most_words = std::max(most_words, words / sample);
   }
   if (prose.empty() || numbers >= least_vocabulary || options.format == "csv") {
-    latent::Table<double> table = table_of(frame, options.table);
-    if (!frame.has_header() && !options.table.transpose) table.column_names.clear();
+    const bool has_header = frame.has_header();
+    latent::Table<double> table = table_of(std::move(frame), options.table);
+    if (!has_header && !options.table.transpose) table.column_names.clear();
     return corpus_of({std::move(table)});
   }
   require(is_asked || (prose.size() == 1 && most_words > numbers),
           "it could hold text or counts; name its column of text with "
           "--columns, or pass --format csv for counts");
   print_set_aside(frame.set_aside(prose));
+  std::vector<std::vector<std::string>> texts(prose.size());
+  std::ranges::transform(prose, texts.begin(), [&](Index j) { return frame.text(j); });
   WordCounter counter;
   for (Index i = 0; i < frame.rows(); ++i) {
-    for (const std::string& cell : frame.text(i, prose)) counter.add(cell);
+    for (const std::vector<std::string>& cells : texts) counter.add(cells[i]);
     counter.end_document("line " + std::to_string(frame.line(i)));
   }
   return counter.finish();
@@ -149,14 +153,15 @@ Corpus corpus_of(const latent::Frame& frame, const CorpusOptions& options) {
 
 Corpus read_file(const fs::path& path, const CorpusOptions& options, std::vector<std::string> vocabulary) {
   const bool is_binary = options.format == "npy" || (options.format == "auto" && extension_of(path) == ".npy");
-  std::string bytes = is_binary ? read_bytes(path) : read_text(path, options.table.encoding);
-  const std::string format = options.format == "auto" ? guess_format(path, bytes) : options.format;
+  const latent::Text text = is_binary ? latent::Text("") : read_text(path, options.table.encoding);
+  const std::string format = options.format == "auto" ? guess_format(path, text.view()) : options.format;
   Corpus corpus;
   if (format == "csv") {
     latent::CsvOptions csv = options.table.csv;
     csv.is_header = [](const std::vector<std::string>& cells) { return std::ranges::count(cells, "text") > 0; };
-    corpus = corpus_of(latent::Frame(std::move(bytes), csv), options);
-  } else if (std::istringstream stream(std::move(bytes)); format == "text") {
+    corpus = corpus_of(latent::Frame(text, csv), options);
+  } else if (std::istringstream stream = is_binary ? std::istringstream(read_bytes(path)) : stream_of(text);
+             format == "text") {
     corpus = read_text_lines(stream);
   } else {
     corpus.counts = format == "uci"    ? latent::read_uci<float>(stream)
@@ -196,7 +201,7 @@ std::vector<std::string> vocabulary_of(const fs::path& path, const CorpusOptions
   const fs::path words = options.vocabulary.empty() ? vocabulary_beside(path) : fs::path(options.vocabulary);
   if (words.empty()) return {};
   return latent::naming_file(words, [&] {
-    std::istringstream stream(read_text(words, options.table.encoding));
+    std::istringstream stream = stream_of(read_text(words, options.table.encoding));
     return latent::read_vocabulary(stream);
   });
 }

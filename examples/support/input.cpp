@@ -4,7 +4,7 @@
 #include <utf8proc.h>
 #include <zlib.h>
 
-#include <latent/io/text.hpp>
+#include <cstring>
 #include <memory>
 
 namespace examples {
@@ -20,6 +20,8 @@ class GzipStream : private std::streambuf, public std::istream {
     if (const auto size = std::filesystem::file_size(path, is_pipe); !is_pipe)
       size_ = static_cast<std::streamsize>(size);
   }
+
+  [[nodiscard]] bool is_large_plain_file() const { return size_ > 1 << 24 && gzdirect(file_.get()) != 0; }
 
  private:
   std::streamsize showmanyc() override { return gzdirect(file_.get()) != 0 ? size_ - gztell(file_.get()) : 0; }
@@ -47,7 +49,10 @@ std::vector<std::filesystem::path> opened;
 void check_utf8(std::string_view text) {
   const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (bytes[at] - 1U < 127) continue;
+    for (std::uint64_t word = 0; at + 8 < text.size(); at += 8) {
+      std::memcpy(&word, bytes + at, 8);
+      if (((word | (word - 0x0101010101010101)) & 0x8080808080808080) != 0) break;  // past ASCII, or zero
+    }
     utf8proc_int32_t character = 0;
     const utf8proc_ssize_t size = utf8proc_iterate(bytes + at, std::ssize(text.substr(at)), &character);
     if (character <= 0) {
@@ -60,21 +65,29 @@ void check_utf8(std::string_view text) {
   }
 }
 
-}  // namespace
-
-std::unique_ptr<std::istream> open_input(const std::filesystem::path& path) {
+std::unique_ptr<GzipStream> open_gzip(const std::filesystem::path& path) {
   latent::require(!std::filesystem::is_directory(path), "is a folder, but must be a file");
   opened.push_back(path);
   return std::make_unique<GzipStream>(path);
 }
 
+}  // namespace
+
+std::unique_ptr<std::istream> open_input(const std::filesystem::path& path) { return open_gzip(path); }
+
 std::string read_bytes(const std::filesystem::path& path) { return latent::read_all(*open_input(path)); }
 
-std::string read_text(const std::filesystem::path& path, const std::string& encoding) {
-  std::string bytes = read_bytes(path);
+latent::Text read_text(const std::filesystem::path& path, const std::string& encoding) {
+  const std::unique_ptr<GzipStream> stream = open_gzip(path);
+  if (encoding.empty() && stream->is_large_plain_file()) {
+    latent::Text text = latent::Text::of_file(path);
+    check_utf8(text.view());
+    return text;
+  }
+  std::string bytes = latent::read_all(*stream);
   if (encoding.empty()) {
     check_utf8(bytes);
-    return bytes;
+    return latent::Text(std::move(bytes));
   }
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   latent::require(reinterpret_cast<std::intptr_t>(converter) != -1, "the encoding ", latent::excerpt(encoding),
@@ -88,8 +101,10 @@ std::string read_text(const std::filesystem::path& path, const std::string& enco
   iconv_close(converter);
   text.resize(text.size() - room);
   latent::require(unread == 0, "line ", 1 + std::ranges::count(text, '\n'), ": this is not in the encoding ", encoding);
-  return text;
+  return latent::Text(std::move(text));
 }
+
+std::istringstream stream_of(const latent::Text& text) { return std::istringstream(std::string(text.view())); }
 
 const std::vector<std::filesystem::path>& inputs() { return opened; }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <latent/io/files.hpp>
+#include <latent/io/text.hpp>
 #include <memory>
 #include <sstream>
 #include <string>
@@ -16,8 +17,11 @@ std::unique_ptr<std::istream> open_input(const std::filesystem::path& path);
 /// All of such a file.
 std::string read_bytes(const std::filesystem::path& path);
 
-/// The same as UTF-8. With no `encoding`, it must be that already.
-std::string read_text(const std::filesystem::path& path, const std::string& encoding);
+/// The same as UTF-8 lines. With no `encoding`, it must be UTF-8 already.
+latent::Text read_text(const std::filesystem::path& path, const std::string& encoding);
+
+/// The same for the readers that take a stream.
+std::istringstream stream_of(const latent::Text& text);
 
 /// Every file that has been opened so far.
 const std::vector<std::filesystem::path>& inputs();

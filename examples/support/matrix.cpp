@@ -59,10 +59,10 @@ MatrixFile read_matrix(const std::filesystem::path& path, const TableOptions& op
       latent::NpyArray<double> array = latent::read_npy_array<double>(stream);
       file = {.table = {std::move(array.values)}, .shape = array.shape};
     } else if (!is_10x_folder(path)) {
-      std::string text = read_text(path, options.encoding);
-      if (!is_matrix_market(path, text))
+      latent::Text text = read_text(path, options.encoding);
+      if (!is_matrix_market(path, text.view()))
         return MatrixFile{table_of(latent::Frame(std::move(text), options.csv), options, also)};
-      std::istringstream stream(std::move(text));
+      std::istringstream stream = stream_of(text);
       file.sparse = latent::read_matrix_market<double>(stream);
       check_extent(std::max(file.sparse.rows(), file.sparse.cols()), file.sparse.nonZeros());
     }
@@ -75,13 +75,14 @@ MatrixFile read_matrix(const std::filesystem::path& path, const TableOptions& op
   });
 }
 
-latent::Table<double> table_of(const latent::Frame& frame, const TableOptions& options, const std::string& also) {
+latent::Table<double> table_of(latent::Frame&& frame, const TableOptions& options, const std::string& also) {
   std::vector<Index> columns = frame.chosen({latent::ColumnType::number});
   const Index extra = also.empty() || options.transpose ? -1 : latent::find_column(frame.headings(), also);
   if (extra >= 0 && std::ranges::count(columns, extra) == 0) columns.push_back(extra);
-  latent::Table<double> table = latent::table_of<double>(frame, columns);
+  const bool has_header = frame.has_header();
+  latent::Table<double> table = latent::table_of<double>(std::move(frame), columns);
   print_set_aside(table.set_aside);
-  for (const Index j : frame.has_header() || options.transpose ? std::vector<Index>() : columns)
+  for (const Index j : has_header || options.transpose ? std::vector<Index>() : columns)
     table.column_names.push_back(std::to_string(j + 1));
   if (options.transpose) transpose(table);
   return table;

@@ -30,7 +30,7 @@ void arrange(MatrixFile& file, const TableOptions& options);
 MatrixFile read_matrix(const std::filesystem::path& path, const TableOptions& options, const std::string& also = {});
 
 /// The numbers of delimited text, in the same way. Columns with no heading are named by their places.
-latent::Table<double> table_of(const latent::Frame& frame, const TableOptions& options, const std::string& also = {});
+latent::Table<double> table_of(latent::Frame&& frame, const TableOptions& options, const std::string& also = {});
 
 /// The same as a dense table in which every column has a name.
 latent::Table<double> read_dense_table(const std::filesystem::path& path, const TableOptions& options,

@@ -54,6 +54,7 @@ class EdgeList {
               "weight; or give them in that order with --columns");
     }
     print_set_aside(frame.set_aside(used));
+    std::ranges::transform(columns_, texts_.begin(), [&](Index j) { return frame.text(j); });
     for (row_ = 0; row_ < frame.rows(); ++row_) take_row();
     require(!weights_.empty(), "it has no edges");
   }
@@ -74,10 +75,9 @@ class EdgeList {
 
  private:
   void take_row() {
-    cells_ = frame_.text(row_, columns_);
     const Index line = frame_.line(row_);
-    const Index j = cells_[cause].empty() ? -1 : named_.causes.add(cells_[cause]);
-    const Index i = cells_[finding].empty() ? -1 : named_.findings.add(cells_[finding]);
+    const Index j = texts_[cause][row_].empty() ? -1 : named_.causes.add(texts_[cause][row_]);
+    const Index i = texts_[finding][row_].empty() ? -1 : named_.findings.add(texts_[finding][row_]);
     const bool is_edge = j >= 0 && i >= 0;
     require(note(weight, weights_, std::pair(j, i)) == is_edge, "line ", line,
             ": an edge must have a cause, a finding and a weight");
@@ -91,10 +91,10 @@ class EdgeList {
   /// False if the row gives none.
   template <class Key>
   bool note(Role role, std::map<Key, double>& values, const Key& key) const {
-    if (latent::is_missing(cells_[role])) return false;
+    if (latent::is_missing(texts_[role][row_])) return false;
     const double value = frame_.value(row_, columns_[role]);
     require(0 <= value && value <= 1, "line ", frame_.line(row_), ": the ", headings[role], " is ",
-            excerpt(cells_[role]), ", but must be a number from 0 to 1");
+            excerpt(texts_[role][row_]), ", but must be a number from 0 to 1");
     const double earlier = values.emplace(key, value).first->second;
     require(earlier == value, "line ", frame_.line(row_), ": the ", headings[role], " is ", value,
             ", but an earlier line has ", earlier);
@@ -114,9 +114,9 @@ class EdgeList {
 
   const latent::Frame& frame_;
   /// By role. One that is absent is past the last column, where all cells are empty.
-  std::vector<Index> columns_ = std::vector<Index>(headings.size());
+  std::array<Index, headings.size()> columns_{};
   Index row_ = 0;
-  std::vector<std::string> cells_;
+  std::array<std::vector<std::string>, headings.size()> texts_;
   NamedNetwork named_;
   std::map<std::pair<Index, Index>, double> weights_;
   std::map<Index, double> priors_;

@@ -77,16 +77,16 @@ std::vector<Index> find_roles(const Frame& frame) {
 }
 
 /// MovieLens parts cells by ::, and NetworkX ends a line with the edge's attributes, as {'weight': 2}.
-std::string as_delimited(std::string text, latent::CsvOptions& options) {
-  const std::string top(latent::trim(std::string_view(text).substr(0, text.find_first_of("\r\n"))));
+latent::Text as_delimited(latent::Text text, latent::CsvOptions& options) {
+  const std::string_view top = latent::trim(text.view().substr(0, text.view().find('\n')));
   const std::size_t brace = std::min(top.find("{'"), top.find("{}"));
   const bool has_attributes = top.ends_with('}') && brace != std::string::npos && brace > 0;
   if (!has_attributes && (top.find("::") == std::string::npos || top.find_first_of("\t,;") != std::string::npos))
     return text;
   if (options.separator == 0) options.separator = has_attributes ? top[brace - 1] : '\t';
-  const bool is_weighted = text.find("'weight':") != std::string::npos;
+  const bool is_weighted = text.view().find("'weight':") != std::string::npos;
   std::string table;
-  std::istringstream stream(std::move(text));
+  std::istringstream stream = stream_of(text);
   for (std::string line; std::getline(stream, line); table += line + '\n') {
     for (std::size_t at = 0; !has_attributes && (at = line.find("::", at)) != std::string::npos;)
       line.replace(at, 2, "\t");
@@ -99,7 +99,21 @@ std::string as_delimited(std::string text, latent::CsvOptions& options) {
     line.replace(start, std::string::npos, is_weighted ? latent::trim(weight) : "");
   }
   if (has_attributes) std::cout << "Of the edges' attributes, only weights are used.\n";
-  return table;
+  return latent::Text(std::move(table));
+}
+
+std::vector<std::string> names_in(const Frame& frame, Index j) {
+  std::vector<std::string> names = frame.text(j);
+  for (Index i = 0; i < frame.rows(); ++i) {
+    const double id = frame.type(j) == ColumnType::number ? frame.value(i, j) : 0.5;
+    require(!names[i].empty() && !(std::isnan(id) && latent::is_missing(names[i])), "line ", frame.line(i),
+            ": a name is missing");
+    // NumPy and R spell 100000 as 1e+05, and pandas may as 100000.0.
+    if (id == std::floor(id) && std::abs(id) < 0x1p53 &&
+        (names[i].ends_with(".0") || names[i].find('+', 1) != std::string::npos))
+      names[i] = std::to_string(std::llround(id));
+  }
+  return names;
 }
 
 PairList pairs_of(const Frame& frame, bool is_ordered) {
@@ -120,26 +134,19 @@ PairList pairs_of(const Frame& frame, bool is_ordered) {
     std::cout << "The names are " << latent::excerpt(heading(0)) << " and " << latent::excerpt(heading(1))
               << (list.has_values ? ", and the value is " + latent::excerpt(heading(2)) : ", with no value") << ".\n";
   }
-  for (Index i = 0; i < frame.rows(); ++i) {
-    std::vector<std::string> names = frame.text(i, columns);
-    for (const Index c : {0, 1}) {
-      const double id = frame.type(columns[c]) == ColumnType::number ? frame.value(i, columns[c]) : 0.5;
-      require(!names[c].empty() && !(std::isnan(id) && latent::is_missing(names[c])), "line ", frame.line(i),
-              ": a name is missing");
-      // NumPy and R spell 100000 as 1e+05, and pandas may as 100000.0.
-      if (id == std::floor(id) && std::abs(id) < 0x1p53 &&
-          (names[c].ends_with(".0") || names[c].find('+', 1) != std::string::npos))
-        names[c] = std::to_string(std::llround(id));
-    }
-    list.pairs.push_back({std::move(names[0]), std::move(names[1]), values(i, 0), frame.line(i)});
-  }
+  std::vector<std::string> firsts = names_in(frame, columns[0]);
+  std::vector<std::string> seconds = names_in(frame, columns[1]);
+  list.pairs.reserve(frame.rows());
+  for (Index i = 0; i < frame.rows(); ++i)
+    list.pairs.push_back({std::move(firsts[i]), std::move(seconds[i]), values(i, 0), frame.line(i)});
   return list;
 }
 
 /// Rows and columns are named by their numbers, from 1.
-PairList pairs_of_matrix(std::string text) {
-  const bool is_pattern = latent::ascii_lower(text.substr(0, text.find('\n'))).find("pattern") != std::string::npos;
-  std::istringstream stream(std::move(text));
+PairList pairs_of_matrix(const latent::Text& text) {
+  const bool is_pattern =
+      latent::ascii_lower(text.view().substr(0, text.view().find('\n'))).find("pattern") != std::string::npos;
+  std::istringstream stream = stream_of(text);
   const latent::SparseMatrix<double> matrix = latent::read_matrix_market<double>(stream);
   PairList list{.has_values = !is_pattern, .shape = {matrix.rows(), matrix.cols()}};
   for (Index i = 0; i < matrix.rows(); ++i) {
@@ -165,8 +172,8 @@ PairList read_pairs(const std::filesystem::path& path, TableOptions options, con
             std::ranges::count(cells, like->headings[1]) > 0);
   };
   PairList list = latent::naming_file(path, [&] {
-    std::string text = read_text(path, options.encoding);
-    if (is_matrix_market(path, text)) return pairs_of_matrix(std::move(text));
+    latent::Text text = read_text(path, options.encoding);
+    if (is_matrix_market(path, text.view())) return pairs_of_matrix(text);
     text = as_delimited(std::move(text), options.csv);
     return pairs_of(Frame(std::move(text), options.csv), !options.csv.columns.empty());
   });

@@ -44,18 +44,21 @@ Lines lines_of(const latent::Frame& frame, const SymbolOptions& options) {
   require(!columns.empty(), "it has no column of symbols");
   print_set_aside(frame.set_aside(columns));
   Lines lines{std::vector<std::string>(options.table.transpose ? columns.size() : frame.rows()), between_cells};
-  std::set<std::string> firsts;
-  for (Index i = 0; i < frame.rows(); ++i) {
-    std::vector<std::string> cells = frame.text(i, columns);
-    while (cells.size() > 1 && latent::is_missing(cells.back())) cells.pop_back();
-    firsts.insert(cells[0]);
-    for (Index c = 0; c < std::ssize(cells); ++c) {
-      require(!latent::is_missing(cells[c]) || latent::ascii_lower(cells[c]) == "none", "line ", frame.line(i),
+  std::vector<bool> has_ended(lines.texts.size());
+  for (Index c = 0; c < std::ssize(columns); ++c) {
+    for (Index i = 0; const std::string& cell : frame.text(columns[c])) {
+      const Index sequence = options.table.transpose ? c : i;
+      // Shorter sequences end in missing cells. "None" is a likelier symbol than a mark of those.
+      const bool is_gap = latent::is_missing(cell) && latent::ascii_lower(cell) != "none";
+      require(is_gap ? !lines.texts[sequence].empty() : !has_ended[sequence], "line ", frame.line(i++),
               ": a symbol is missing");
-      lines.texts[options.table.transpose ? c : i] +=
-          normalize_text(cells[c], options.keep_case) + (columns.size() > 1 || options.table.transpose ? "\n" : "");
+      has_ended[sequence] = is_gap;
+      if (!is_gap)
+        lines.texts[sequence] += (lines.texts[sequence].empty() ? "" : "\n") + normalize_text(cell, options.keep_case);
     }
   }
+  const std::vector<std::string> first = frame.text(columns[0]);
+  const std::set<std::string> firsts(first.begin(), first.end());
   const bool repeats = 2 * std::ssize(firsts) <= frame.rows();
   require(columns.size() == 1 || !options.table.csv.columns.empty() || options.table.transpose ||
               (columns.size() > 3 && (repeats || frame.rows() < 10)),
@@ -66,7 +69,7 @@ Lines lines_of(const latent::Frame& frame, const SymbolOptions& options) {
 }
 
 /// Text with no header is not read as a table unless an option says so, since its lines may differ in length.
-Lines read_lines(const std::string& text, const SymbolOptions& options, bool could_be_table) {
+Lines read_lines(const latent::Text& text, const SymbolOptions& options, bool could_be_table) {
   const latent::CsvOptions& csv = options.table.csv;
   if (csv.separator != 0 || csv.header == latent::Header::present || !csv.columns.empty() || !csv.ignored.empty() ||
       options.table.transpose)
@@ -79,7 +82,7 @@ Lines read_lines(const std::string& text, const SymbolOptions& options, bool cou
   }
   if (frame && frame->has_header()) return lines_of(*frame, options);
   Lines lines{{}, options.words ? between_words : ""};
-  std::istringstream stream(text);
+  std::istringstream stream = stream_of(text);
   for (latent::LineReader reader(stream); reader.next_line();)
     lines.texts.push_back(normalize_text(latent::trim(reader.rest()), options.keep_case));
   return lines;
@@ -136,13 +139,13 @@ void settle_words(Lines& lines, const SymbolOptions& options) {
 }
 
 Lines read_sequences(const std::filesystem::path& path, const SymbolOptions& options) {
-  const std::string text = latent::plain_lines(read_text(path, options.table.encoding));
-  std::istringstream head(text.substr(0, 1U << 16U));
+  const latent::Text text = read_text(path, options.table.encoding);
+  std::istringstream head{std::string(text.view().substr(0, 1U << 16U))};
   latent::LineReader reader(head, ";");
   const bool is_fasta = reader.next_line() && latent::trim(reader.rest()).starts_with('>');
   Lines lines;
   if (is_fasta) {
-    std::istringstream records(normalize_text(text, options.keep_case));
+    std::istringstream records(normalize_text(text.view(), options.keep_case));
     lines = {latent::read_fasta(records).letters, options.words ? between_words : ""};
   } else {
     lines = read_lines(text, options, options.words || extension_of(path) == ".csv" || extension_of(path) == ".tsv");

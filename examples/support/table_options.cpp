@@ -14,6 +14,7 @@ void add_table_options(CLI::App& app, TableOptions& options) {
     };
     return app.add_option_function<std::string>(flag, set, help);
   };
+  app.parse_complete_callback([&] { csv.run.threads = app.count("--threads") > 0 ? app["--threads"]->as<int>() : 0; });
   const auto add_list = [&](const char* flag, std::vector<std::string>& names, const char* help) {
     return app.add_option(flag, names, help)->allow_extra_args(false);
   };

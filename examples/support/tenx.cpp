@@ -27,11 +27,10 @@ std::vector<std::string> read_labels(const std::filesystem::path& file, latent::
     const latent::Frame frame(read_text(file, {}), {.separator = '\t', .header = latent::Header::absent});
     latent::require(frame.rows() == count, "has ", frame.rows(), " names, but the matrix needs ", count);
     std::map<std::string, int> uses;
-    std::vector<std::string> names;
+    const std::vector<std::string> ids = frame.text(0);
+    std::vector<std::string> names = frame.cols() > 1 ? frame.text(1) : ids;
     for (latent::Index i = 0; i < count; ++i) {
-      const std::vector<std::string> cells = frame.text(i, {0, 1});
-      const std::string& name = cells[cells[1].empty() ? 0 : 1];
-      names.push_back(uses[name]++ == 0 ? name : name + "_" + cells[0]);
+      if (uses[names[i]]++ > 0) names[i] += "_" + ids[i];
     }
     return names;
   });

@@ -21,9 +21,10 @@ struct Table {
   std::vector<SetAside> set_aside = {};
 };
 
-/// These columns of a frame as the values, and its labels, joined by blanks, as the rows' names.
+/// These columns of a frame, or by default its chosen numbers, as the values, and its labels, joined by blanks, as the
+/// rows' names.
 template <Real S>
-Table<S> table_of(const Frame& frame, const std::vector<Index>& columns);
+Table<S> table_of(Frame&& frame, std::vector<Index> columns = {});
 
 /// Reads a table of numbers from CSV, TSV or blank-separated text, as people save it.
 ///
@@ -31,13 +32,12 @@ Table<S> table_of(const Frame& frame, const std::vector<Index>& columns);
 /// other cell that is not a finite number, and a row of another length, is an error that names its line.
 template <Real S>
 Table<S> read_table(std::istream& stream, const CsvOptions& options = {}) {
-  const Frame frame(stream, options);
-  return table_of<S>(frame, frame.chosen({ColumnType::number}));
+  return table_of<S>(Frame(Text(read_all(stream)), options));
 }
 
 template <Real S>
 Table<S> read_table(const std::filesystem::path& path, const CsvOptions& options = {}) {
-  return detail::read_file(path, [&](std::istream& stream) { return read_table<S>(stream, options); });
+  return naming_file(path, [&] { return table_of<S>(Frame(Text::of_file(path), options)); });
 }
 
 /// The numbers of `read_table`.

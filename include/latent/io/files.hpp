@@ -29,13 +29,18 @@ auto naming_file(const std::filesystem::path& path, const Work& work) {
 
 namespace detail {
 
+inline std::ifstream open_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  require(!std::filesystem::is_directory(path, ignored), "is a folder, but must be a file");
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) reject("cannot be opened: ", std::generic_category().message(errno));
+  return stream;
+}
+
 template <std::invocable<std::istream&> Read>
 auto read_file(const std::filesystem::path& path, const Read& read) {
   return naming_file(path, [&] {
-    std::error_code ignored;
-    require(!std::filesystem::is_directory(path, ignored), "is a folder, but must be a file");
-    std::ifstream stream(path, std::ios::binary);
-    if (!stream) reject("cannot be opened: ", std::generic_category().message(errno));
+    std::ifstream stream = open_file(path);
     return read(stream);
   });
 }

@@ -2,9 +2,10 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
-#include <istream>
+
 #include <latent/io/detail/cells.hpp>
 #include <latent/io/table_layout.hpp>
+#include <latent/io/text.hpp>
 #include <string>
 #include <vector>
 
@@ -40,8 +41,9 @@ std::vector<Index> choose_columns(const std::vector<std::string>& headings, cons
 /// Delimited text as a table of typed columns. Where two readings would give different numbers, it is refused.
 class Frame {
  public:
-  explicit Frame(std::string text, CsvOptions options = {});
-  explicit Frame(std::istream& stream, CsvOptions options = {});
+  explicit Frame(Text text, CsvOptions options = {});
+  Frame(const Frame&) = delete;
+  Frame& operator=(const Frame&) = delete;
 
   [[nodiscard]] Index rows() const { return std::ssize(rows_); }
   [[nodiscard]] Index cols() const { return std::ssize(types_); }
@@ -56,38 +58,37 @@ class Frame {
   [[nodiscard]] std::vector<Index> chosen(const std::vector<ColumnType>& types) const;
   /// Those that hold no numbers, and are not ignored.
   [[nodiscard]] std::vector<Index> labels() const;
-  /// Row i's cells in these columns, as the file spells them.
-  [[nodiscard]] std::vector<std::string> text(Index i, const std::vector<Index>& columns) const;
+  /// A column's cells as the file spells them, without quotes.
+  [[nodiscard]] std::vector<std::string> text(Index j) const;
   /// NaN if the cell is missing or text.
-  [[nodiscard]] double value(Index i, Index j) const { return values_[static_cast<std::size_t>(i) * cols() + j]; }
+  [[nodiscard]] double value(Index i, Index j) const { return rows_[i].values[j]; }
   /// The values of these columns, once all are known to be finite numbers or dates, or missing where that is allowed.
-  [[nodiscard]] Matrix<double> numbers(const std::vector<Index>& columns) const;
+  [[nodiscard]] Matrix<double> numbers(const std::vector<Index>& columns) const&;
+  /// The same in the frame's own memory. It has no values afterwards.
+  [[nodiscard]] Matrix<double> numbers(const std::vector<Index>& columns) &&;
   /// What is left out if just these columns are used.
   [[nodiscard]] std::vector<SetAside> set_aside(const std::vector<Index>& used) const;
 
  private:
-  struct Row {
-    std::size_t start;
-    Index line;
-  };
+  static constexpr Index rows_in_block = 4096;
 
-  void skip(Index line, std::string_view text, std::string_view reason);
-  void add_row(const detail::csv::Record& record);
   void find_types(bool has_index);
   void drop_totals();
+  void check_numbers(const std::vector<Index>& columns) const;
   void check_decimal_marks(const std::vector<Index>& columns) const;
-  [[nodiscard]] detail::csv::Record record(Index i) const;
+  void read_again(Index i, Index cells, detail::csv::Record& record) const;
   /// The first cell of one of these forms in one of these columns, as `line 3: column 2 is "x"`.
   [[nodiscard]] std::string locate(const std::vector<Index>& columns, detail::csv::Forms forms) const;
 
-  std::string text_;
+  Text text_;
   CsvOptions options_;
   bool has_header_ = false;
   std::vector<std::string> headings_;
   std::vector<ColumnType> types_;
   std::vector<detail::csv::Tally> tallies_;
-  std::vector<Row> rows_;
-  std::vector<double> values_;
+  /// These point into the text and the values.
+  std::vector<detail::csv::Row> rows_;
+  Matrix<double> values_;
   std::vector<SetAside> skipped_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <latent/core/run.hpp>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct CsvOptions {
   bool allow_missing = false;
   /// Knows the header by its cells, in lower case. Types cannot show it in a table of nothing but text.
   std::function<bool(const std::vector<std::string>&)> is_header = {};
+  Run run = {};
 };
 
 }  // namespace latent

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <istream>
+#include <latent/io/detail/pages.hpp>
+#include <latent/io/files.hpp>
 #include <latent/io/line_reader.hpp>
 #include <string>
 
@@ -13,6 +15,7 @@ inline std::string read_all(std::istream& stream) {
   constexpr std::streamsize piece = 1 << 16;
   std::string text;
   text.reserve(std::max<std::streamsize>(stream.rdbuf()->in_avail(), 0) + 2 * piece);
+  detail::prefer_huge_pages(text.data(), text.capacity());
   while (stream) {
     const std::size_t size = text.size();
     text.resize(size + piece);
@@ -22,19 +25,44 @@ inline std::string read_all(std::istream& stream) {
   return text;
 }
 
-/// The same lines, each ending in a line feed alone, and with no byte-order mark.
-inline std::string plain_lines(std::string text) {
-  if (text.starts_with(detail::byte_order_mark)) text.erase(0, detail::byte_order_mark.size());
-  std::size_t size = std::min(text.find('\r'), text.size());
-  for (std::size_t at = size; at < text.size(); ++at) {
-    if (text[at] != '\r' || text[at + 1] != '\n') text[size++] = text[at] == '\r' ? '\n' : text[at];
+/// Lines that each end in a line feed alone, with no byte-order mark. Binary data is refused.
+class Text {
+ public:
+  explicit Text(std::string bytes) {
+    if (bytes.starts_with(detail::byte_order_mark)) bytes.erase(0, detail::byte_order_mark.size());
+    std::size_t size = std::min(bytes.find('\r'), bytes.size());
+    for (std::size_t at = size; at < bytes.size();) {
+      const std::size_t next = std::min(bytes.find('\r', ++at), bytes.size());
+      if (bytes[at] != '\n') bytes[size++] = '\n';
+      size = std::copy(bytes.data() + at, bytes.data() + next, bytes.data() + size) - bytes.data();
+      at = next;
+    }
+    bytes.resize(size);
+    if (!bytes.ends_with('\n')) bytes += '\n';
+    if (const std::size_t at = bytes.find('\0'); at != std::string::npos)
+      reject("line ", 1 + std::count(bytes.data(), bytes.data() + at, '\n'), ": ", detail::not_text);
+    const auto held = std::make_shared<const std::string>(std::move(bytes));
+    memory_ = {held, *held};
   }
-  text.resize(size);
-  if (!text.ends_with('\n')) text += '\n';
-  if (const std::size_t at = text.find('\0'); at != std::string::npos)
-    reject("line ", 1 + std::ranges::count(std::string_view(text).substr(0, at), '\n'), ": ", detail::not_text);
-  return text;
-}
+
+  /// A large file whose lines are so already is mapped, not copied. It must not be cut short while it is in use.
+  static Text of_file(const std::filesystem::path& path) {
+    detail::Memory mapped = detail::map_large_file(path);
+    const std::string_view view = mapped.view;
+    if (view.ends_with('\n') && !view.starts_with(detail::byte_order_mark) &&
+        view.find('\r') == std::string_view::npos && view.find('\0') == std::string_view::npos)
+      return Text(std::move(mapped));
+    std::ifstream stream = detail::open_file(path);
+    return Text(read_all(stream));
+  }
+
+  [[nodiscard]] std::string_view view() const { return memory_.view; }
+
+ private:
+  explicit Text(detail::Memory memory) : memory_(std::move(memory)) {}
+
+  detail::Memory memory_;
+};
 
 /// What pandas, R, SQL and spreadsheets write in place of a number.
 inline bool is_missing(std::string_view text) {

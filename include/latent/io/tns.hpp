@@ -19,7 +19,7 @@ SparseTensor<S> tensor_of(const Frame& frame, const std::vector<Index>& columns)
 /// Each mode's size is its largest index. Repeated entries are added up.
 template <Real S>
 SparseTensor<S> read_tns(std::istream& stream) {
-  const Frame frame(without_comments(read_all(stream)));
+  const Frame frame(Text(without_comments(read_all(stream))));
   return tensor_of<S>(frame, frame.chosen({ColumnType::number, ColumnType::text}));
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <latent/core/types.hpp>
+#include <latent/io/detail/scan_decimal.hpp>
 #include <latent/io/line_reader.hpp>
 #include <latent/io/text.hpp>
 #include <limits>
@@ -86,21 +87,35 @@ struct Record {
   }
 };
 
-inline constexpr std::string_view digits = "0123456789";
-inline bool is_digit(char c) { return '0' <= c && c <= '9'; }
+/// Where a row of data starts, and its values.
+struct Row {
+  const char* start = nullptr;
+  const double* values = nullptr;
+  Index line = 0;
+};
 
-/// The number that the text spells with a decimal point. The file had `mark` there.
+inline constexpr std::string_view digits = "0123456789";
+
+/// In UTF-8, the signs of currencies and arithmetic start with C2, E2 or EF.
+inline bool is_letter(unsigned char c) {
+  return ('a' <= (c | 32U) && (c | 32U) <= 'z') || (c > 0xC2 && c != 0xE2 && c != 0xEF);
+}
+
+/// Parses the number that starts at `first`, with a decimal point where the file had `mark`. Returns its end, or null.
+LATENT_INLINE inline const char* scan_number(const char* first, const char* last, char mark, Value& value) {
+  const Decimal decimal = scan_decimal(first, last);
+  if (decimal.end == nullptr) return nullptr;
+  // By arithmetic, since a first digit of 0 comes at random too.
+  const int doubt = 2 * (static_cast<int>(decimal.places == 3) & static_cast<int>(decimal.could_be_grouped));
+  const Form marked = static_cast<Form>(static_cast<int>(mark == ',' ? Form::comma : Form::point) + doubt);
+  value = {decimal.places >= 0 ? marked : decimal.is_long ? Form::id : Form::whole, decimal.number};
+  return decimal.end;
+}
+
 inline std::optional<Value> parse_number(std::string_view text, char mark) {
-  const std::optional<double> number = parse<double>(text);
-  if (!number) return {};
-  if (!std::isfinite(*number)) return Value{std::isnan(*number) ? Form::missing : Form::figure};
-  const std::size_t first = is_digit(text[0]) || text[0] == '.' ? 0 : 1;
-  const std::size_t end = std::find_if_not(text.begin() + first, text.end(), is_digit) - text.begin();
-  if (end == text.size()) return Value{std::abs(*number) < 0x1p53 ? Form::whole : Form::id, *number};
-  const bool doubtful = text.size() == end + 4 && first < end && end <= first + 3 && text[first] != '0' &&
-                        text[end] == '.' && text.find_first_not_of(digits, end + 1) == std::string_view::npos;
-  if (mark == ',' && text[end] == '.') return Value{doubtful ? Form::doubtful_comma : Form::comma, *number};
-  return Value{text[end] != '.' ? Form::whole : doubtful ? Form::doubtful_point : Form::point, *number};
+  Value value;
+  const char* const last = text.data() + text.size();
+  return !text.empty() && scan_number(text.data(), last, mark, value) == last ? std::optional(value) : std::nullopt;
 }
 
 /// The same with a decimal comma; or with this `decimal` mark, and the other one before each group of three digits.
@@ -156,16 +171,14 @@ inline std::optional<double> parse_date(std::string_view text) {
 
 /// Digits with no letter, as $5 but not 18-24 or 31.01.24; or with a short unit, as 5 kg or 1.5kg but not 1st.
 inline bool is_figure(std::string_view text) {
-  // In UTF-8, the signs of currencies and arithmetic start with C2, E2 or EF.
-  const auto is_letter = [](unsigned char c) {
-    return ('a' <= (c | 32U) && (c | 32U) <= 'z') || (c > 0xC2 && c != 0xE2 && c != 0xEF);
-  };
   const std::string_view head(text.begin(), std::ranges::find_if(text, is_letter));
   const std::string_view unit = text.substr(head.size());
   const std::size_t first = head.find_first_of(digits);
   if (first == std::string_view::npos) return text.starts_with("\xEF\xBC") && unit.empty();  // full-width digits
   const std::string_view core = head.substr(first, head.find_last_of(digits) + 1 - first);
-  if (core.find_first_of("-/_") != std::string_view::npos || core.rfind('.') - core.find('.') == 3) return false;
+  if (core.find_first_of("-+/_") != std::string_view::npos || head.find('"') != std::string_view::npos ||
+      core.rfind('.') - core.find('.') == 3)
+    return false;
   return unit.empty() ||
          (unit.size() <= 4 && unit.find_first_of(digits) == std::string_view::npos &&
           (head.find(' ') != std::string_view::npos || core.find_first_of(".,") != std::string_view::npos));
@@ -175,8 +188,9 @@ inline Value parse_cell(std::string_view text, char decimal) {
   if (text.empty()) return {};
   if (const auto number = decimal == ',' ? std::nullopt : parse_number(text, '.')) return *number;
   if (is_missing(text)) return {Form::missing};
-  constexpr std::size_t longest_value = 64;  // prose need not be tried as a number or a date
-  if (text.size() > longest_value) return {Form::name};
+  if (const auto odd = text.size() <= 9 ? parse<double>(text) : std::nullopt; odd && !std::isfinite(*odd))
+    return {std::isnan(*odd) ? Form::missing : Form::figure};
+  if (is_letter(text[0])) return {Form::name};
   if (const auto number = parse_marked_number(text, decimal)) return *number;
   if (const auto date = parse_date(text)) return {Form::date, *date};
   if (const auto time = text.find(':') == 2 ? parse_time(text) : std::nullopt) return {Form::time, *time};

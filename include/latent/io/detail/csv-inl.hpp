@@ -9,26 +9,29 @@
 namespace latent {
 
 template <Real S>
-Table<S> table_of(const Frame& frame, const std::vector<Index>& columns) {
+Table<S> table_of(Frame&& frame, std::vector<Index> columns) {
+  if (columns.empty()) columns = frame.chosen({ColumnType::number});
   require(!columns.empty(), "line ", frame.line(0), ": the file holds no numbers");
   Table<S> table{.set_aside = frame.set_aside(columns)};
-  Matrix<double> values = frame.numbers(columns);
-  if constexpr (std::same_as<S, double>) {
-    table.values = std::move(values);
-  } else {
-    for (Index e = 0; e < values.size(); ++e) {
-      const double value = values.data()[e];
-      if (!std::isnan(value) && !detail::fits<S>(value))
-        reject("line ", frame.line(e / values.cols()), ": ", value, " is too large for a float");
-    }
-    table.values = values.cast<S>();
-  }
   for (const Index j : frame.has_header() ? columns : std::vector<Index>())
     table.column_names.push_back(frame.headings()[j]);
-  const std::vector<Index> labels = frame.labels();
-  for (Index i = 0; i < frame.rows() && !labels.empty(); ++i) {
-    std::string& name = table.row_names.emplace_back();
-    for (const std::string& cell : frame.text(i, labels)) name += (name.empty() || cell.empty() ? "" : " ") + cell;
+  for (Index i = 0; !std::same_as<S, double> && i < frame.rows(); ++i) {
+    for (const Index j : columns) {
+      if (std::abs(frame.value(i, j)) > std::numeric_limits<S>::max())
+        reject("line ", frame.line(i), ": ", frame.value(i, j), " is too large for a float");
+    }
+  }
+  for (const Index j : frame.labels()) {
+    std::vector<std::string> cells = frame.text(j);
+    for (Index i = 0; i < std::ssize(table.row_names); ++i) {
+      if (!table.row_names[i].empty()) cells[i] = table.row_names[i] + (cells[i].empty() ? "" : " ") + cells[i];
+    }
+    table.row_names = std::move(cells);
+  }
+  if constexpr (std::same_as<S, double>) {
+    table.values = std::move(frame).numbers(columns);
+  } else {
+    table.values = std::move(frame).numbers(columns).template cast<S>();
   }
   return table;
 }

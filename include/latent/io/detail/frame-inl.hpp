@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <istream>
+#include <cstring>
 #include <latent/core/detail/linkage.hpp>
-#include <latent/io/detail/heading.hpp>
+#include <latent/io/detail/body.hpp>
 #include <latent/io/frame.hpp>
 #include <latent/io/text.hpp>
 #include <sstream>
@@ -39,81 +39,35 @@ LATENT_LINKED std::vector<Index> choose_columns(const std::vector<std::string>& 
   return columns;
 }
 
-LATENT_LINKED Frame::Frame(std::istream& stream, CsvOptions options) : Frame(read_all(stream), std::move(options)) {}
-
-LATENT_LINKED Frame::Frame(std::string text, CsvOptions options)
-    : text_(plain_lines(std::move(text))), options_(std::move(options)) {
+LATENT_LINKED Frame::Frame(Text text, CsvOptions options) : text_(std::move(text)), options_(std::move(options)) {
   require(options_.decimal == 0 || options_.decimal == '.' || options_.decimal == ',',
           "CsvOptions::decimal must be a point or a comma");
   require(options_.separator != '\n' && options_.separator != '"',
           "CsvOptions::separator cannot be a quote or a line end");
-  const detail::csv::Reading reading = detail::csv::find_separator(text_, options_);
-  require(!reading.records.empty(), "line 1: the file holds no rows");
+  const detail::csv::Reading reading = detail::csv::find_separator(text_.view(), options_);
+  require(!reading.records.empty(), "line 1: the file holds no numbers or text");
   const detail::csv::Top top(reading, options_);
-  require(top.first < std::ssize(reading.records), "line ", reading.records.back().line,
-          ": the file holds no rows below its header");
   options_.separator = reading.separator;
   has_header_ = top.header != nullptr;
   if (has_header_) {
     headings_.resize(top.shift(*top.header));
     for (const detail::csv::Cell& cell : top.header->cells) headings_.push_back(cell.unquoted());
   }
-  headings_.resize(std::max(std::ssize(headings_), std::ptrdiff_t{reading.width}));
-  require(std::ssize(headings_) <= detail::csv::most_columns, "line ", reading.records[top.first].line,
-          ": the row has more than ", detail::csv::most_columns, " cells, which is the limit");
-  types_.resize(headings_.size());
-  tallies_.resize(headings_.size());
-  // Reserved pages cost nothing until they are used.
-  const detail::csv::Record& last = reading.records.back();
-  values_.reserve(std::min(text_.size(), text_.size() / (last.text.data() - text_.data() + last.text.size()) *
-                                             reading.records.size() * headings_.size() * 5 / 4));
-
-  // Rows of missing values may come first, but only directly below the header.
-  const Index header_line = has_header_ ? top.header->line : 0;
-  const bool is_below_header = has_header_ && top.first > 0 && &reading.records[top.first - 1] == top.header;
-  const Index first_line = is_below_header ? header_line + 1 : reading.records[top.first].line;
-  detail::csv::RecordReader reader(text_, reading.separator);
-  for (detail::csv::Record record; reader.next(record);) {
-    if (record.line == header_line || trim(record.text, reading.separator == '\t' ? " " : blanks).empty()) continue;
-    detail::csv::parse_cells(record, options_.decimal);
-    if (reader.is_comment(record.text) || (record.text.find_first_of("#%") == 0 && !top.could_be_row(record))) {
-      skip(record.line, record.text, "a comment");
-    } else if (record.line < first_line) {
-      skip(record.line, record.text, "above the rows");
-    } else if (record.cells[0].text.empty() && record.filled() == 0 && cols() > 1 && !options_.allow_missing) {
-      skip(record.line, record.text, "an empty row");
-    } else {
-      add_row(record);
-    }
+  headings_.resize(top.columns);
+  types_.resize(top.columns);
+  tallies_.resize(top.columns);
+  detail::csv::Body body(text_.view(), top, options_);
+  for (const detail::csv::Stretch& stretch : body.stretches) {
+    skipped_.insert(skipped_.end(), stretch.skipped.begin(), stretch.skipped.end());
+    for (Index j = 0; j < cols(); ++j)
+      std::ranges::transform(tallies_[j].counts, stretch.tallies[j].counts, tallies_[j].counts.begin(), std::plus());
   }
-  require(rows() > 0, "line ", last.line, ": the file holds no rows");
+  values_.swap(body.values);
+  rows_.swap(body.rows);
+  std::erase_if(rows_, [](const detail::csv::Row& row) { return row.start == nullptr; });
+  require(rows() > 0, "line ", reading.records.back().line, ": the file holds no rows");
   find_types(top.has_index);
   drop_totals();
-}
-
-LATENT_LINKED void Frame::skip(Index line, std::string_view text, std::string_view reason) {
-  if (!skipped_.empty() && skipped_.back().last + 1 == line && skipped_.back().reason == reason) {
-    skipped_.back().last = line;
-  } else {
-    skipped_.push_back({false, line, line, excerpt(text), std::string(reason)});
-  }
-}
-
-LATENT_LINKED void Frame::add_row(const detail::csv::Record& record) {
-  Index size = record.size();
-  while (size > cols() && record.cells[size - 1].text.empty()) --size;
-  // Below a header, empty cells at the end may be left off. A lone cell is more likely a footnote.
-  const bool may_be_short = has_header_ && options_.separator != ' ' && size > std::max<Index>(1, cols() / 8);
-  if (size > cols() || (size < cols() && !may_be_short)) {
-    reject("line ", record.line, ": the row has ", size, " cells, but the table has ", cols(), " columns; mend ",
-           excerpt(record.text), ", or set CsvOptions::separator");
-  }
-  rows_.push_back({static_cast<std::size_t>(record.text.data() - text_.data()), record.line});
-  for (Index j = 0; j < cols(); ++j) {
-    const detail::csv::Value value = j < size ? record.cells[j].value : detail::csv::Value();
-    tallies_[j].add(value.form);
-    values_.push_back(value.number);
-  }
 }
 
 LATENT_LINKED void Frame::find_types(bool has_index) {
@@ -138,7 +92,8 @@ LATENT_LINKED void Frame::find_types(bool has_index) {
 }
 
 LATENT_LINKED void Frame::drop_totals() {
-  const detail::csv::Record last = record(rows() - 1);
+  detail::csv::Record last;
+  read_again(rows() - 1, cols(), last);
   if (rows() < 2 || ascii_lower(last.text).find("total") == std::string::npos) return;
   double misfit = 0;
   double size = 0;
@@ -151,18 +106,17 @@ LATENT_LINKED void Frame::drop_totals() {
   }
   constexpr double rounding = 1e-3;  // of cells that are saved as a spreadsheet shows them
   if (!(misfit < rounding * size)) return;
-  skip(last.line, last.text, "the total of the other rows");
-  for (Index j = 0; j < cols(); ++j)
-    tallies_[j].add(j < last.size() ? last.cells[j].value.form : detail::csv::Form::empty, -1);
+  detail::csv::set_aside_line(skipped_, last, "the total of the other rows");
+  for (Index j = 0; j < cols(); ++j) tallies_[j].add(last.cells[j].value.form, -1);
   rows_.pop_back();
 }
 
-LATENT_LINKED detail::csv::Record Frame::record(Index i) const {
-  detail::csv::Record record;
-  detail::csv::RecordReader(std::string_view(text_).substr(rows_[i].start), options_.separator).next(record);
-  detail::csv::parse_cells(record, options_.decimal);
+LATENT_LINKED void Frame::read_again(Index i, Index cells, detail::csv::Record& record) const {
+  detail::csv::RecordReader({rows_[i].start, text_.view().data() + text_.view().size()}, options_.separator,
+                            options_.decimal)
+      .next(record, cells);
   record.line = line(i);
-  return record;
+  record.cells.resize(cells);
 }
 
 LATENT_LINKED std::vector<Index> Frame::chosen(const std::vector<ColumnType>& types) const {
@@ -178,21 +132,26 @@ LATENT_LINKED std::vector<Index> Frame::labels() const {
   return columns;
 }
 
-LATENT_LINKED std::vector<std::string> Frame::text(Index i, const std::vector<Index>& columns) const {
-  detail::csv::Record record;
-  record.cells.reserve(cols() + 1);
-  detail::csv::RecordReader(std::string_view(text_).substr(rows_[i].start), options_.separator).next(record);
+LATENT_LINKED std::vector<std::string> Frame::text(Index j) const {
   std::vector<std::string> cells;
-  cells.reserve(columns.size());
-  for (const Index j : columns) cells.push_back(j < record.size() ? record.cells[j].unquoted() : "");
+  cells.reserve(rows());
+  detail::prefer_huge_pages(cells.data(), cells.capacity());
+  cells.resize(rows());
+  Workers(options_.run).for_blocks(rows(), rows_in_block, [&](Range some) {
+    detail::csv::Record record;
+    for (Index i = some.begin; i < some.end; ++i) {
+      read_again(i, j + 1, record);
+      cells[i] = record.cells[j].unquoted();
+    }
+  });
   return cells;
 }
 
 LATENT_LINKED std::string Frame::locate(const std::vector<Index>& columns, detail::csv::Forms forms) const {
   if (std::ranges::all_of(columns, [&](Index j) { return tallies_[j](forms) == 0; })) return {};
+  detail::csv::Record row;
   for (Index i = 0;; ++i) {
-    detail::csv::Record row = record(i);
-    row.cells.resize(cols());
+    read_again(i, cols(), row);
     for (const Index j : columns) {
       const detail::csv::Cell& cell = row.cells[j];
       if (std::ranges::count(forms, cell.value.form) == 0) continue;
@@ -218,7 +177,7 @@ LATENT_LINKED void Frame::check_decimal_marks(const std::vector<Index>& columns)
           commas, points, ", whose mark could part decimals or thousands; set CsvOptions::decimal");
 }
 
-LATENT_LINKED Matrix<double> Frame::numbers(const std::vector<Index>& columns) const {
+LATENT_LINKED void Frame::check_numbers(const std::vector<Index>& columns) const {
   using enum detail::csv::Form;
   for (const Index j : columns) {
     const std::string bad =
@@ -234,10 +193,28 @@ LATENT_LINKED Matrix<double> Frame::numbers(const std::vector<Index>& columns) c
   const std::string gap = options_.allow_missing ? "" : locate(columns, {missing, empty});
   require(gap.empty(), gap, ", a missing value, but must be a finite number");
   if (options_.decimal == 0) check_decimal_marks(columns);
+}
+
+LATENT_LINKED Matrix<double> Frame::numbers(const std::vector<Index>& columns) const& {
+  check_numbers(columns);
   Matrix<double> values(rows(), std::ssize(columns));
   for (Index i = 0; i < rows(); ++i)
     std::ranges::transform(columns, values.row(i).data(), [&](Index j) { return value(i, j); });
   return values;
+}
+
+LATENT_LINKED Matrix<double> Frame::numbers(const std::vector<Index>& columns) && {
+  const Index width = std::ssize(columns);
+  const auto leap = std::ranges::adjacent_find(columns, [](Index a, Index b) { return b != a + 1; });
+  if (width == 0 || leap != columns.end()) return numbers(columns);
+  check_numbers(columns);
+  for (Index i = 0; i < rows(); ++i)
+    std::memmove(values_.data() + i * width, rows_[i].values + columns[0], sizeof(double) * width);
+  // Eigen keeps the memory if the size stays the same, or if only rows go.
+  values_.resize(values_.size(), 1);
+  values_.conservativeResize(rows() * width, Eigen::NoChange);
+  values_.resize(rows(), width);
+  return std::move(values_);
 }
 
 LATENT_LINKED std::vector<SetAside> Frame::set_aside(const std::vector<Index>& used) const {

@@ -16,11 +16,13 @@ namespace latent::detail::csv {
 class Top {
  public:
   Top(const Reading& reading, const CsvOptions& options)
-      : reading_(reading), options_(options), columns_(reading.width) {
+      : reading_(reading), options_(options), tallies_(reading.width), late_names_(reading.width) {
     const std::vector<Record>& records = reading.records;
     for (Index r = 0; r < std::ssize(records); ++r) {
       for (Index j = 0; records[r].size() == reading.width && j < reading.width; ++j) {
-        columns_[j].add(records[r].cells[j].value.form, r + 1);
+        const Form form = records[r].cells[j].value.form;
+        if (form == Form::name && tallies_[j].numbers() > 0) ++late_names_[j];
+        tallies_[j].add(form, r + 1);
         if (!records[r].cells[j].text.empty()) filled_ = std::max(filled_, j + 1);
       }
     }
@@ -28,6 +30,16 @@ class Top {
     while (header == nullptr && first + 1 < std::ssize(records) && is_title(records[first])) ++first;
     if (options.header != Header::absent && header == nullptr) find_header_of_numbers();
     has_index = header != nullptr && (shift(*header) == 1 || (header->cells[0].text.empty() && filled_ > 1));
+    require(first < std::ssize(records), "line ", records.back().line, ": the file holds no rows below its header");
+    columns = std::max(reading.width, header == nullptr ? 0 : header->size());
+    require(columns <= most_columns, "line ", records[first].line, ": the row has more than ", most_columns,
+            " cells, which is the limit");
+    // Rows of missing values may come first, but only directly below the header.
+    start = first > 0 && &records[first - 1] == header ? header->text.data() : records[first].text.data();
+    is_labelled_ =
+        kind(0) == Form::name || std::ranges::any_of(std::span(records).subspan(first), [](const Record& row) {
+          return row.cells[0].value.form == Form::name && row.text.find_first_of("#%") != 0;
+        });
     refuse_decimal_commas();
   }
 
@@ -36,24 +48,31 @@ class Top {
     return record.size() + 1 == reading_.width && filled_ == reading_.width ? 1 : 0;
   }
 
+  [[nodiscard]] bool is_header(const Record& record) const {
+    return header != nullptr && record.text.data() == header->text.data();
+  }
+
   /// Whether a line that starts with # or % is a row all the same.
   [[nodiscard]] bool could_be_row(const Record& record) const {
-    return record.size() == reading_.width && (kind(0) == Form::name || record.cells[0].value.form == Form::missing);
+    return record.size() == reading_.width && (is_labelled_ || record.cells[0].value.form == Form::missing);
   }
 
   const Record* header = nullptr;
-  /// Among the records.
+  Index columns = 0;
+  /// The first row, among the records; and where in the text the rows may start.
   Index first = 0;
+  const char* start = nullptr;
   bool has_index = false;
 
  private:
   /// `whole` stands for any number, and `date` for times too.
   [[nodiscard]] Form kind(Index j) const {
-    const Index numbers = columns_[j].numbers() + columns_[j]({Form::figure});
-    const Index dates = columns_[j]({Form::date, Form::time});
-    return numbers + dates < std::max<Index>(1, columns_[j]({Form::name})) ? Form::name
-           : dates > numbers                                               ? Form::date
-                                                                           : Form::whole;
+    const Index numbers = tallies_[j].numbers() + tallies_[j]({Form::figure});
+    const Index dates = tallies_[j]({Form::date, Form::time});
+    const bool is_mixed = late_names_[j] > 1 + std::ssize(reading_.records) / 50;
+    return is_mixed || numbers + dates < std::max<Index>(1, tallies_[j]({Form::name})) ? Form::name
+           : dates > numbers                                                           ? Form::date
+                                                                                       : Form::whole;
   }
 
   struct Fit {
@@ -63,19 +82,22 @@ class Top {
   };
 
   [[nodiscard]] Fit fit(const Record& record, Index offset = 0) const {
+    // R quotes the numbers in a header, and no others.
+    const auto is_bare = [](const Cell& cell) { return cell.escape == 0 && cell.value.is_number(); };
+    const bool stands_out =
+        std::ranges::all_of(
+            record.cells,
+            [](const Cell& cell) { return cell.escape != 0 && cell.text.find(',') == std::string_view::npos; }) &&
+        std::ranges::any_of(reading_.records.back().cells, is_bare);
     Fit fit;
     for (Index j = offset; j < std::min(reading_.width, record.size() + offset); ++j) {
-      const auto& [text, escape, value] = record.cells[j - offset];
-      const Record& last = reading_.records.back();
-      // R quotes the numbers in a header, and no others.
-      const bool stands_out = escape != 0 && j < last.size() && last.cells[j].escape == 0 &&
-                              last.cells[j].value.is_number() && text.find(',') == std::string_view::npos;
-      if (value.form > Form::name || value.form == Form::figure) continue;
-      const Form own = value.form == Form::name || stands_out ? Form::name
-                       : value.is_number()                    ? Form::whole
-                                                              : Form::date;
+      const Cell& cell = record.cells[j - offset];
+      if (cell.value.form > Form::name || cell.value.form == Form::figure) continue;
+      const Form own = cell.value.form == Form::name || stands_out ? Form::name
+                       : cell.value.is_number()                    ? Form::whole
+                                                                   : Form::date;
       if (kind(j) != Form::name) ++(own == kind(j) ? fit.matches : fit.clashes);
-      if (kind(j) == Form::name && !is_unit(record.cells[j - offset])) ++fit.labels;
+      if (kind(j) == Form::name && !is_unit(cell)) ++fit.labels;
     }
     return fit;
   }
@@ -194,7 +216,7 @@ class Top {
         if (j < row.size()) high = std::fmax(high, row.cells[j].value.number);
       }
       const bool is_far = std::ssize(rows) >= 4 && std::abs(2 * mark.number - low - high) > 2 * (high - low);
-      aliens += is_far || (mark.form == Form::whole && 2 * columns_[j].decimals() > columns_[j].numbers()) ? 1 : 0;
+      aliens += is_far || (mark.form == Form::whole && 2 * tallies_[j].decimals() > tallies_[j].numbers()) ? 1 : 0;
     }
     const Index n = std::ssize(marks);
     if (n < 2) return false;
@@ -224,9 +246,12 @@ class Top {
 
   const Reading& reading_;
   const CsvOptions& options_;
-  std::vector<Tally> columns_;
+  std::vector<Tally> tallies_;
+  /// Names below a number. More than a slip or two show that a column holds ids of both kinds.
+  std::vector<Index> late_names_;
   /// The width without the empty cells that spreadsheets leave at the end.
   Index filled_ = 0;
+  bool is_labelled_ = false;
 };
 
 }  // namespace latent::detail::csv

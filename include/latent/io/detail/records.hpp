@@ -12,14 +12,15 @@ inline constexpr Index most_columns = Index{1} << 20;
 /// Cuts text that ends in a line feed into records and cells. A blank as the separator stands for any run of blanks.
 class RecordReader {
  public:
-  RecordReader(std::string_view text, char separator) : text_(text), separator_(separator) {}
+  RecordReader(std::string_view text, char separator, char decimal, Index lines_before = 0)
+      : text_(text), separator_(separator), decimal_(decimal), line_(lines_before) {}
 
-  /// False at the end. A comment's cells are those after its mark. Cells past `most` are not kept.
+  /// False at the end. A comment's cells are those after its mark. A record that has `most` cells is cut off there.
   bool next(Record& record, Index most = most_columns + 1) {
     if (text_.empty()) return false;
     const std::size_t line_end = text_.find('\n');
     check_line_length(line_end, ++line_);
-    const bool is_note = is_comment(text_.substr(0, line_end));
+    const bool is_note = is_comment(text_);
     const std::string_view text = is_note ? text_.substr(0, line_end + 1) : text_;
     record.line = line_;
     record.cells.clear();
@@ -27,7 +28,7 @@ class RecordReader {
     for (;; at = skip_padding(text, at + 1)) {
       if (separator_ == ' ' && text[at] == '\n' && !record.cells.empty()) break;
       at = read_cell(text, at, record.cells.emplace_back());
-      if (record.size() > most) record.cells.pop_back();
+      if (record.size() == most) at = text.find('\n', std::max(at, line_end));
       if (text[at] == '\n') break;
     }
     record.text = text_.substr(0, at);
@@ -35,6 +36,8 @@ class RecordReader {
     text_.remove_prefix(at + 1);
     return true;
   }
+
+  [[nodiscard]] const char* place() const { return text_.data(); }
 
   /// Whatever follows the mark. Other lines that start with one may be rows, of hashtags for instance.
   [[nodiscard]] bool is_comment(std::string_view line) const {
@@ -52,8 +55,17 @@ class RecordReader {
     return at;
   }
 
-  /// Returns where the cell ends. A quote that no other closes at the end of a cell is part of the text.
+  /// Returns where the cell ends. Most cells are plain numbers, which are found and parsed in one pass.
   std::size_t read_cell(std::string_view text, std::size_t start, Cell& cell) const {
+    const char* const end = scan_number(text.data() + start, text.data() + text.size(), '.', cell.value);
+    if (end == nullptr || !ends_cell(*end) || (decimal_ == ',' && cell.value.form != Form::whole))
+      return read_text(text, start, cell);
+    cell.text = {text.data() + start, end};
+    return end - text.data();
+  }
+
+  /// A quote that no other closes at the end of a cell is part of the text.
+  std::size_t read_text(std::string_view text, std::size_t start, Cell& cell) const {
     // R's write.table puts a backslash before a quote inside a cell, where all others double it.
     for (const char escape : std::string_view(text[start] != '"' ? "" : separator_ == ' ' ? "\\\"" : "\"\\")) {
       std::size_t at = start + 1;
@@ -65,23 +77,22 @@ class RecordReader {
       if (at + 1 >= text.size()) continue;
       const std::size_t end = separator_ == ' ' ? at + 1 : skip_padding(text, at + 1);
       if (!ends_cell(text[end])) continue;
-      cell = {trim(text.substr(start + 1, at - start - 1)), escape};
+      const std::string_view inside = trim(text.substr(start + 1, at - start - 1));
+      cell = {inside, escape, parse_cell(inside, decimal_)};
       return end;
     }
     std::size_t end = start;
     while (!ends_cell(text[end])) ++end;
-    cell.text = {text.data() + start, end - start};
+    cell.text = text.substr(start, end - start);
     while (!cell.text.empty() && is_padding(cell.text.back())) cell.text.remove_suffix(1);
+    cell.value = parse_cell(cell.text, decimal_);
     return end;
   }
 
   std::string_view text_;
   char separator_;
-  Index line_ = 0;
+  char decimal_;
+  Index line_;
 };
-
-inline void parse_cells(Record& record, char decimal) {
-  for (Cell& cell : record.cells) cell.value = parse_cell(cell.text, decimal);
-}
 
 }  // namespace latent::detail::csv

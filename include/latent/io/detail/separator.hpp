@@ -13,16 +13,17 @@ namespace latent::detail::csv {
 /// The top of a file as one separator cuts it. Titles and headers come first, so a record's weight in any vote is its
 /// place.
 struct Reading {
+  static constexpr std::ptrdiff_t enough_bytes = 1 << 20;
   Reading(std::string_view text, char its_separator, char decimal) : separator(its_separator) {
     constexpr Index most_records = 1000;
     constexpr Index least_records = 12;
-    constexpr std::ptrdiff_t enough_bytes = 1 << 20;
+
     std::map<Index, Index> votes;
-    RecordReader reader(text, separator);
+    RecordReader reader(text, separator, decimal);
     for (Record record; std::ssize(records) < most_records && reader.next(record);) {
       if (std::ssize(records) >= least_records && record.text.data() - text.data() > enough_bytes) break;
       if (record.filled() == 0) continue;
-      parse_cells(record, decimal);
+
       if (reader.is_comment(record.text)) {
         if (records.empty()) comment = record;
         continue;
@@ -31,14 +32,10 @@ struct Reading {
       const Index support = votes[record.size()] += std::ssize(records);
       if (std::pair(support, record.size()) > std::pair(votes[width], width)) width = record.size();
     }
-    // Blanks are the last resort: nearly any text has them.
-    const auto holds_separator = [&](const Cell& cell) {
-      return separator == ' ' && cell.escape == 0 && !cell.value.is_number() &&
-             cell.text.find_first_of(",;|") != std::string_view::npos;
-    };
     for (const Record& record : records) {
-      if (record.size() != width || std::ranges::any_of(record.cells, holds_separator)) continue;
+      if (record.size() != width) continue;
       ++even;
+
       for (const Cell& cell : record.cells) {
         tally.add(cell.value.form);
         if (cell.value.is_number()) sum += cell.value.number;
@@ -47,6 +44,15 @@ struct Reading {
   }
 
   [[nodiscard]] auto merit() const { return std::pair(even, tally.numbers() - tally({Form::figure})); }
+
+  /// How many records have this mark in a cell of bare text.
+  [[nodiscard]] Index holding(char mark) const {
+    const auto holds = [&](const Cell& cell) {
+      return cell.escape == 0 && !cell.value.is_number() && cell.text.find(mark) != std::string_view::npos;
+    };
+    return std::ranges::count_if(records,
+                                 [&](const Record& record) { return std::ranges::any_of(record.cells, holds); });
+  }
 
   char separator;
   /// Without comments and empty rows.
@@ -65,8 +71,12 @@ inline Reading find_separator(std::string_view text, const CsvOptions& options) 
   if (options.separator != 0) return {text, options.separator, options.decimal};
   std::optional<Reading> best;
   for (const char separator : options.decimal == ',' ? std::string_view("\t;| ") : std::string_view("\t;,| ")) {
+    if (text.substr(0, Reading::enough_bytes).find(separator) == std::string_view::npos && separator != ' ') continue;
     Reading reading(text, separator, options.decimal);
-    if (reading.width < 2 || reading.even == 0) continue;
+    if (reading.width < 2) continue;
+    // Nearly any text has blanks, so they do not count if they leave another separator in nearly every row.
+    if (best && separator == ' ' && 10 * reading.holding(best->separator) > 9 * std::max<Index>(reading.even - 3, 0))
+      continue;
     // Blanks cut a tab-separated file into the same numbers, but they cut its headings too.
     if (best && best->tally.numbers() > 0 && reading.sum == best->sum) continue;
     if (best && best->separator == ',' && reading.merit() == best->merit() && reading.tally.numbers() > 0) {

@@ -21,7 +21,7 @@ SparseTensor<S> tensor_of(const Frame& frame, const std::vector<Index>& columns)
     for (Index mode = 0; mode < order; ++mode) {
       const double index = entries(i, mode);
       if (!(1 <= index && index <= detail::max_sparse_index && index == std::floor(index))) {
-        reject("line ", frame.line(i), ": an index is ", excerpt(frame.text(i, columns)[mode]),
+        reject("line ", frame.line(i), ": an index is ", excerpt(frame.text(columns[mode])[i]),
                ", but must be a whole number from 1 to ", detail::max_sparse_index);
       }
       indices(i, mode) = static_cast<Index>(index) - 1;
