@@ -3,121 +3,28 @@
 #include <iostream>
 #include <latent/io/write_csv.hpp>
 #include <latent/superresolution/fit_sinusoids.hpp>
-#include <optional>
 #include <sstream>
 #include <unsupported/Eigen/FFT>
 
-#include "support/input.hpp"
-#include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
+#include "support/recording.hpp"
 #include "support/results.hpp"
 
 namespace {
 
+using examples::Recording;
 using latent::Index;
-using latent::require;
 using Signal = latent::Vector<std::complex<double>>;
 
 struct Settings {
   std::string input;
   examples::OutputOptions output{"tones-results"};
-  std::string time;
   Index k = 0;
-  std::optional<double> step;
-  bool complex = false;
   bool undamped = false;
-  examples::TableOptions table{{.allow_missing = true}};
+  examples::SignalOptions reading;
   latent::Run run;
 };
-
-/// A table's values, and their times if it has any.
-struct TimedRows {
-  latent::Table<double> table;
-  latent::Vector<double> times = {};
-  bool in_days = false;
-};
-
-struct Recording {
-  Signal samples;
-  double step = 1;
-};
-
-/// The first column of dates gives the times, with any times of day beside it, unless an option does.
-TimedRows timed_rows(latent::Frame&& frame, const Settings& settings) {
-  using enum latent::ColumnType;
-  const std::vector<Index> labels = frame.labels();
-  const auto dated = std::ranges::find(labels, date, [&](Index j) { return frame.type(j); });
-  const Index j = !settings.time.empty()  ? latent::find_column(frame.headings(), settings.time)
-                  : dated != labels.end() ? *dated
-                                          : -1;
-  if (j < 0 || frame.type(j) != date || settings.step)
-    return {examples::table_of(std::move(frame), settings.table, settings.time)};
-  std::vector<Index> used = frame.chosen({number});
-  std::erase(used, j);
-  TimedRows rows{{frame.numbers(used), {}, frame.text(j)}, frame.numbers({j}), true};
-  used.push_back(j);
-  if (j + 1 < frame.cols() && frame.type(j + 1) == time) rows.times += frame.numbers({used.emplace_back(j + 1)});
-  examples::print_set_aside(frame.set_aside(used));
-  std::cout << "Times are in days, from the dates. With --step, all rows count as evenly spaced.\n";
-  return rows;
-}
-
-TimedRows read_rows(const Settings& settings) {
-  if (examples::is_matrix_format(settings.input) || settings.table.transpose)
-    return {examples::read_dense_table(settings.input, settings.table, settings.time)};
-  return latent::naming_file(settings.input, [&] {
-    return timed_rows(latent::Frame(examples::read_text(settings.input, settings.table.encoding), settings.table.csv),
-                      settings);
-  });
-}
-
-/// The longest run of rows that have values, and whose times advance by the usual step.
-latent::Range longest_even_stretch(const latent::Matrix<double>& values, const latent::Vector<double>& times,
-                                   double step) {
-  latent::Range longest;
-  for (Index first = 0, i = 0; i < times.size(); ++i) {
-    if (i > 0 && !(std::abs(times[i] - times[i - 1] - step) <= step / 4)) first = i;
-    if (values.row(i).hasNaN()) first = i + 1;
-    if (i + 1 - first > longest.size()) longest = {first, i + 1};
-  }
-  return longest;
-}
-
-Recording take_signal(TimedRows rows, const Settings& settings) {
-  auto& [table, times, in_days] = rows;
-  const Index n = table.values.rows();
-  const bool has_times = in_days || !settings.time.empty();
-  if (!in_days)
-    times = has_times ? examples::take_column(table, settings.time)
-                      : latent::Vector<double>::LinSpaced(n, 1, static_cast<double>(n));
-  if (!has_times && !table.row_names.empty())
-    std::cout << "The rows are taken as evenly spaced, whatever their labels say.\n";
-  require(table.values.cols() == (settings.complex ? 2 : 1), "it has ", table.values.cols(),
-          " columns of values, but must have one, or with --complex two; name others with --time or --ignore");
-  std::vector<double> steps;
-  for (Index i = 1; i < n; ++i) {
-    if (!std::isnan(times[i] - times[i - 1])) steps.push_back(times[i] - times[i - 1]);
-  }
-  require(!steps.empty(), "it must have at least 3 samples");
-  std::ranges::nth_element(steps, steps.begin() + std::ssize(steps) / 2);
-  require(steps[steps.size() / 2] > 0, "the times must ascend",
-          in_days ? "; give --step to leave the dates unread" : "");
-  const latent::Range even = longest_even_stretch(table.values, times, steps[steps.size() / 2]);
-  require(even.size() >= 3, "it must have at least 3 samples in a row without a gap or a missing value");
-  const auto label = [&, &rows = rows](Index i) {
-    return rows.in_days ? rows.table.row_names[i] : latent::concat(has_times ? "" : "row ", rows.times[i]);
-  };
-  if (even.size() < n) {
-    std::cout << "There are gaps, so only the longest stretch is used: from " << label(even.begin) << " to "
-              << label(even.end - 1) << ".\n";
-  }
-  const double step = (times[even.end - 1] - times[even.begin]) / static_cast<double>(even.size() - 1);
-  Recording recording{Signal::Zero(even.size()), settings.step.value_or(step)};
-  recording.samples.real() = table.values.middleRows(even.begin, even.size()).col(0);
-  if (settings.complex) recording.samples.imag() = table.values.middleRows(even.begin, even.size()).col(1);
-  return recording;
-}
 
 /// In the units of the step. A real signal's two halves of a tone are given as one.
 latent::Table<double> tone_table(const latent::Sinusoids& model, double step, bool is_real) {
@@ -150,8 +57,7 @@ std::string period_name(double period, bool in_days) {
 }
 
 /// The Fourier amplitudes over the band that holds the tones, with the periods of the strongest.
-examples::Plot spectrum_plot(const Recording& recording, const latent::Table<double>& tones, bool is_real,
-                             bool in_days) {
+examples::Plot spectrum_plot(const Recording& recording, const latent::Table<double>& tones, bool is_real) {
   constexpr Index points = 900;
   constexpr std::size_t most_named = 8;
   const Index n = recording.samples.size();
@@ -174,34 +80,33 @@ examples::Plot spectrum_plot(const Recording& recording, const latent::Table<dou
     return (is_real ? 2 : 1) * most / static_cast<double>(n);
   };
   examples::Plot plot{"Spectrum, with the periods of the tones",
-                      in_days ? "cycles a day" : "frequency",
+                      recording.in_days ? "cycles a day" : "frequency",
                       {{"", examples::Mark::line, 0, x, x.unaryExpr(height)}},
                       {},
                       380};
   for (const auto& tone : tones.values.rowwise()) {
     const bool completes_a_cycle = std::abs(tone[0]) * recording.step * static_cast<double>(n) >= 1;
     if (completes_a_cycle && plot.notes.size() < most_named)
-      plot.notes.push_back({tone[0], height(tone[0]), period_name(1 / std::abs(tone[0]), in_days)});
+      plot.notes.push_back({tone[0], height(tone[0]), period_name(1 / std::abs(tone[0]), recording.in_days)});
   }
   return plot;
 }
 
-examples::Plot fit_plot(const Recording& recording, const latent::Sinusoids& model, bool in_days) {
+examples::Plot fit_plot(const Recording& recording, const latent::Sinusoids& model) {
   const Index n = std::min<Index>(recording.samples.size(), 2000);
   const Eigen::ArrayXd t = Eigen::ArrayXd::LinSpaced(n, 0, static_cast<double>(n - 1));
   return {"The signal and the fit",
-          in_days ? "days from the first sample used" : "time from the first sample used",
+          recording.in_days ? "days from the first sample used" : "time from the first sample used",
           {{"signal", examples::Mark::line, 0, t * recording.step, recording.samples.head(n).real()},
            {"fit", examples::Mark::line, 1, t * recording.step,
             t.unaryExpr([&](double time) { return model.predict(time).real(); })}}};
 }
 
 void find_tones(const Settings& settings) {
-  const TimedRows rows = read_rows(settings);
+  const Recording recording = examples::read_signal(settings.input, settings.reading);
   auto results = examples::Results::in_folder("tones", settings.output, {"tones.csv", "fit.svg"});
   latent::naming_file(settings.input, [&] {
-    const Recording recording = take_signal(rows, settings);
-    const auto& [samples, step] = recording;
+    const auto& [samples, step, in_days] = recording;
     const examples::FitTimer timer;
     const Index k =
         settings.k > 0 ? settings.k : std::max<Index>(1, latent::suggest_sinusoids(samples, 40, settings.run));
@@ -211,15 +116,15 @@ void find_tones(const Settings& settings) {
     std::cout << k << " components leave " << model.report.residual << " of " << samples.size() << " samples.\n"
               << "     frequency        period       damping     amplitude\n"
               << std::setprecision(6);
-    const latent::Table<double> tones = tone_table(model, step, !settings.complex);
+    const latent::Table<double> tones = tone_table(model, step, !settings.reading.complex);
     for (const auto& tone : tones.values.rowwise()) {
       for (const double value : {tone[0], 1 / std::abs(tone[0]), tone[1], tone[2]}) std::cout << std::setw(14) << value;
       std::cout << '\n';
     }
     results.add("tones.csv", [&](std::ostream& out) { latent::write_csv(out, tones); });
     results.add("fit.svg", [&](std::ostream& out) {
-      examples::write_plots(out, {spectrum_plot(recording, tones, !settings.complex, rows.in_days),
-                                  fit_plot(recording, model, rows.in_days)});
+      examples::write_plots(out,
+                            {spectrum_plot(recording, tones, !settings.reading.complex), fit_plot(recording, model)});
     });
   });
   results.commit();
@@ -231,13 +136,13 @@ void declare_options(CLI::App& app, Settings& s) {
   app.add_option("-k,--components", s.k,
                  "Number of components; a real tone is two (default: those above the noise, up to 40)")
       ->check(CLI::Range(1, 500));
-  auto* time = app.add_option("--time", s.time, "The column of times");
-  app.add_option("--step", s.step, "The time between samples (default: from dates, or 1)")
+  auto* time = app.add_option("--time", s.reading.time, "The column of times");
+  app.add_option("--step", s.reading.step, "The time between samples (default: from dates, or 1)")
       ->check(CLI::Range(1e-100, 1e100))
       ->excludes(time);
-  app.add_flag("--complex", s.complex, "Two columns hold real and imaginary parts");
+  app.add_flag("--complex", s.reading.complex, "Two columns hold real and imaginary parts");
   app.add_flag("--undamped", s.undamped, "The tones neither decay nor grow");
-  examples::add_table_options(app, s.table);
+  examples::add_table_options(app, s.reading.table);
   examples::add_output_options(app, s.output);
   examples::add_run_options(app, s.run);
 }

@@ -89,7 +89,7 @@ void draw_series(std::ostream& svg, const Series& series, const Axis& x, const A
     for (latent::Index i = 0; i < n; ++i) svg << x(series.x[i]) << ',' << y(series.y[i]) << ' ';
     svg << "'/>\n";
   } else if (series.mark == Mark::bars) {
-    const double width = std::max(x(series.width) - x(0), 0.5);
+    const double width = std::max(x(series.width) - x(0), 1.0);
     svg << "<path class='bars' " << style(series, 0) << " d='";
     for (latent::Index i = 0; i < n; ++i) {
       if (std::abs(y(series.y[i]) - y(0)) < 0.1) continue;
@@ -124,9 +124,12 @@ void draw_plot(std::ostream& svg, const Plot& plot, double top) {
   const auto widen = [](Axis& axis) {
     axis.cover(axis.low - (axis.high - axis.low) / 20, axis.high + (axis.high - axis.low) / 20);
   };
-  if (has_points) widen(x);
-  if (has_points || !plot.notes.empty()) has_points ? widen(y) : y.cover(0, 1.1 * y.high);
-  if (!has_points) y.cover(0, 0);
+  if (has_points) {
+    widen(x);
+    widen(y);
+  } else {
+    y.cover(0, plot.notes.empty() ? 0 : 1.1 * y.high);
+  }
 
   draw_text(svg, 80, top + 22, "start", plot.title, 16);
   draw_text(svg, 380, y.start + 36, "middle", plot.x_name);
@@ -156,6 +159,9 @@ void draw_plot(std::ostream& svg, const Plot& plot, double top) {
     };
     while (std::ranges::any_of(taken, is_near)) place[1] -= 7;
     svg << "<path d='M" << x(note.x) << ' ' << y(note.y) << 'V' << place[1] + 2 << "' stroke='#888'/>";
+    const double half = 3.3 * static_cast<double>(note.text.size());
+    svg << "<rect x='" << place[0] - half << "' y='" << place[1] - 11 << "' width='" << 2 * half
+        << "' height='13' fill='white' opacity='0.8'/>";
     draw_text(svg, place[0], place[1], "middle", note.text);
     taken.push_back(place);
   }

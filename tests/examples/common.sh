@@ -1,5 +1,5 @@
 # Sourced by the tests of the example programs. $1 is the program; the test runs in a scratch folder.
-set -euo pipefail
+set -Eeuo pipefail
 program=$1
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

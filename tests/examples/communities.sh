@@ -23,14 +23,20 @@ grep -q '^3 nodes, 2 edges' out
 printf 'a,b,1\nb,c,-1\n' >negative.csv
 refuses 'line 2: the weight is -1' negative.csv
 printf 'a,b\nb,c,d\nc,d\n' >ragged.csv
-refuses 'line 2: has 3 cells' ragged.csv
+refuses 'line 2: the row has 3 cells' ragged.csv
 refuses 'k is 30' graph.txt -k 30
 
 # A triangle, as various programs save it.
-for text in 'Friends, May 2024\nsource,target\na,b\nb,c\nc,a\n' 'target,source\na,b\nb,c\nc,a\n' 'a b 1,5\nb c 2,5\nc a 0,5\n' \
+for text in 'Friends, May 2024\nsource,target\na,b\nb,c\nc,a\n' 'target,source\na,b\nb,c\nc,a\n' 'from to weight\na b 1,5\nb c 2,5\nc a 0,5\n' \
   '"from" "to"\n"1" "a" "b"\n"2" "b" "c"\n"3" "c" "a"\n' 'source,target,type\na,b,Undirected\nb,c,Undirected\nc,a,Undirected\n' \
   '1 2 {}\n2 3 {}\n3 1 {}\n' '1::2::5::978300760\n2::3::4::978300761\n3::1::3::978300762\n'; do
   printf "$text" >triangle.txt
   run triangle.txt -k 1
   grep -q '^3 nodes, 3 ' out
 done
+
+# With no header, these could be the names "a b 1" and "5".
+printf 'a b 1,5\nb c 2,5\nc a 0,5\n' >triangle.txt
+refuses 'set --separator' triangle.txt -k 1
+run triangle.txt -k 1 --separator space
+grep -q '^3 nodes, 3 weighted' out

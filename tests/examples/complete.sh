@@ -13,9 +13,9 @@ grep -qE "^\"'=u7\",\"film; 7\",(49|48\.9999|49\.0000)" result/predictions.csv
 grep -q "^\"'=u1\",\"film; 19\",19$" result/recommendations.csv
 
 printf 'a,x,1\nb,y,NA\nc,z,2\n' >gap.csv
-refuses 'line 2: the value is "NA"' gap.csv
+refuses 'line 2: column 3 is "NA"' gap.csv
 printf 'user,item,rating\na,x,#DIV/0!\nb,y,1\n' >first.csv
-refuses 'line 2: the value is' first.csv
+refuses 'line 2: column 3 is' first.csv
 printf 'a,x\nb,y\n' >bare.csv
 refuses 'a user, an item and a rating' bare.csv
 refuses 'rank is 99' ratings.csv -k 99

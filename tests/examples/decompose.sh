@@ -10,7 +10,7 @@ grep -q 'Taking rank 2' out
 grep -q converged out
 grep -q 'component 0: weight 8.48528' out
 grep -q 'component 1: weight 2$' out
-[[ $(grep -c '<polyline' result/factors.svg) == 6 && -s result/factor_2.npy ]]
+[[ $(grep -c "class='bars'" result/factors.svg) == 6 && -s result/factor_2.npy ]]
 
 tr ' ' ',' <blocks.tns | gzip >BLOCKS.CSV.GZ
 run BLOCKS.CSV.GZ -k 2 -o again
@@ -19,6 +19,6 @@ run result/factor_0.npy -k 1 --nonnegative -o again
 grep -q 'A tensor of 3 x 2' out
 
 echo '1 1 x 2' >>blocks.tns
-refuses 'blocks.tns: line 10: an index is "x"' blocks.tns -k 2
+refuses 'blocks.tns: line 10: column 3 is "x"' blocks.tns -k 2
 refuses 'weights.npy: T has order 1' result/weights.npy -k 1
 refuses 'a mask must hold only 0' result/factor_0.npy -k 1 --mask result/factor_1.npy

@@ -16,5 +16,6 @@ grep -q "^\"'=r179\",1," result/rows.csv
 printf 'value,count\n1,10\n2,20\n3,10\n11,20\n12,80\n13,20\n' >bins.csv
 run bins.csv -k 2 --weight count --covariance Spherical
 grep -q 'component 0: weight 0.75, mean 12$' out
-refuses 'bins.csv: it has no column of numbers named "n"' bins.csv -k 2 --weight n
+[[ $(grep -c "class='bars'" mixture/mixture.svg) == 1 && $(grep -c '<polyline' mixture/mixture.svg) == 3 ]]
+refuses 'bins.csv: it has no column named "n"' bins.csv -k 2 --weight n
 refuses 'bins.csv: k is 7, but must be between 1 and 6' bins.csv -k 7

@@ -9,6 +9,7 @@ grep -q '^40 of 400 rows are flagged' out
 grep -qE '^Mean: (4\.99|5\.00)[0-9]* (-1\.99|-2\.00)' out
 grep -q "^\"'=n10\",10,.*,1$" result/rows.csv
 [[ $(grep -c '<circle' result/scores.svg) == 400 ]]
+grep -q '>cut-off<' result/scores.svg
 run table.csv --ignore batch --covariance -o result
 grep -qE '^0\.(49|50)' result/covariance.csv
 

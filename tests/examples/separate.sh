@@ -9,5 +9,5 @@ grep -q 'source 0: excess kurtosis -2$' out
 grep -q 'source 1: excess kurtosis -1.2$' out
 [[ $(grep -c '<polyline' result/sources.svg) == 2 && -s result/sources.npy ]]
 
-refuses 'transpose it' result/unmixing.npy
+refuses --transpose result/unmixing.npy
 refuses 'k is 9, but must be between 1 and 3' channels.tsv -k 9

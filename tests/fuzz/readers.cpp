@@ -9,6 +9,7 @@
 #include <latent/trees/encode_alignment.hpp>
 #include <map>
 
+#include "support/corpus.hpp"
 #include "support/network.hpp"
 #include "support/pairs.hpp"
 #include "support/symbols.hpp"
@@ -31,18 +32,37 @@ void read_settings(std::istream& in) {
   detail::read_topic_settings(in, model);
 }
 
+void read_symbols_both_ways(std::istream& in) {
+  const std::filesystem::path file = as_file(in);
+  examples::read_symbols(file, {.words = std::filesystem::file_size(file) % 2 == 0});
+}
+
+/// The first byte chooses the options.
+void read_csv_somehow(std::istream& in) {
+  const int bits = in.get();
+  read_table<float>(in, {.separator = "\0\0, "[bits & 3],
+                         .header = static_cast<Header>((bits >> 2 & 3) % 3),
+                         .decimal = "\0\0.,"[bits >> 4 & 3],
+                         .allow_missing = (bits & 64) != 0});
+}
+
 const auto& chosen_reader() {
   static const std::map<std::string, std::function<void(std::istream&)>> readers{
-      {"csv", [](std::istream& in) { read_table<float>(in); }},
+      {"corpus",
+       [](std::istream& in) {
+         std::filesystem::rename(as_file(in), "input.csv");
+         examples::read_corpus("input.csv");
+       }},
+      {"csv", read_csv_somehow},
       {"dimacs", [](std::istream& in) { check_local_lemma(read_dimacs(in)); }},
       {"fasta", [](std::istream& in) { encode_alignment(read_fasta(in)); }},
       {"ldac", [](std::istream& in) { read_ldac<float>(in); }},
       {"mtx", [](std::istream& in) { read_matrix_market<float>(in); }},
       {"npy", [](std::istream& in) { read_npy_tensor<float>(in); }},
       {"npy_rows", [](std::istream& in) { NpyRows<float>(as_file(in)).for_each_chunk([](const auto&, Index) {}); }},
-      {"network", [](std::istream& in) { examples::read_network(as_file(in), {0.1, 0.01}); }},
-      {"pairs", [](std::istream& in) { examples::read_pairs(as_file(in), false); }},
-      {"symbols", [](std::istream& in) { examples::read_symbols(as_file(in), {}); }},
+      {"network", [](std::istream& in) { examples::read_network(as_file(in), {0.1, 0.01}, {}); }},
+      {"pairs", [](std::istream& in) { examples::read_pairs(as_file(in), {}); }},
+      {"symbols", read_symbols_both_ways},
       {"topic_settings", read_settings},
       {"tns", [](std::istream& in) { read_tns<float>(in); }},
       {"uci", [](std::istream& in) { read_uci<float>(in); }},

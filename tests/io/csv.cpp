@@ -67,16 +67,17 @@ TEST_CASE("A doubtful table is refused, with its line") {
   CHECK_REJECTS("line 3: column 2 is \"x\"", table_from("1,2\n\n3,x\n"));
   CHECK_REJECTS("line 1: column 2 is \"x\"", table_from("1,x\n3,4\n"));
   CHECK_REJECTS("line 1: column 1 is \"x\"", table_from("x,2\n3,4\n5,6\n"));
-  CHECK_REJECTS("line 2: column 2 mixes", table_from("1,x\n3,4\n5,x\n7,x\n"));
-  CHECK_REJECTS("line 1: column 1 is empty", table_from(",2\n3,4\n7,6\n"));
+  CHECK_REJECTS("line 2: column 2 is \"5 kg\"", table_from("a,b\n1,5 kg\n3,4 kg\n"));
+  CHECK_REJECTS("CsvOptions::header", table_from(",2\n3,4\n7,6\n"));
   CHECK_REJECTS("line 2: column 2 is empty", table_from("1,2,3\n4,,6\n"));
   CHECK_REJECTS("line 1: column 1 is \"NA\"", table_from("NA,NA\n1,2\n"));
   CHECK_REJECTS("line 2: column 1 is \"nan\"", table_from("1,2\nnan,3\n"));
   CHECK_REJECTS("line 1: column 1 is \"12%\"", table_from("12%,1\n13%,2\n"));
   CHECK_REJECTS("decimals or thousands", table_from("1,234\t5\n6\t7,000\n"));
-  CHECK_REJECTS("line 2: \"1.234\" and \"0,5\"", table_from("0,5;1\n1.234;2\n"));
+  CHECK_REJECTS("with different decimal marks", table_from("0,5;1\n1.234;2\n"));
   CHECK_REJECTS("line 2: below a single heading", table_from("level\n1,5\n2,25\n"));
-  CHECK_REJECTS("line 1: its numbers rise evenly", table_from("site,2021,2022,2023\nx,1,2,4\ny,2,1,7\n"));
+  CHECK_REJECTS("line 1: \"site,2021,2022,2023\" could be a header",
+                table_from("site,2021,2022,2023\nx,1,2,4\ny,2,1,7\n"));
   CHECK_REJECTS("could part two cells or mark decimals", table_from("Site A 1,5\nSite A 2,7\n"));
   CHECK_REJECTS("column 1 is \"1:23\"", table_from("lap,pulse\n1:23,150\n1:31,160\n"));
   CHECK_REJECTS("column 2 is \"02:15:33\"", table_from("age,finish\n31,02:15:33\n40,02:51:07\n"));
@@ -85,7 +86,7 @@ TEST_CASE("A doubtful table is refused, with its line") {
   CHECK_REJECTS("line 3: column 1 is empty", table_from("level\n1.5\n\"\"\n2.5\n"));
   CHECK_REJECTS("column 1 is \"1.234.567\"", table_from("1.234.567;1\n2.345.678;2\n"));
   CHECK_REJECTS("no column named \"c\"", table_from("a,b\n1,2\n", {.ignored = {"c"}}));
-  CHECK_REJECTS("line 2: a quote", table_from("1,2\n\"3,4\n"));
+  CHECK_REJECTS(R"(line 2: column 1 is ""3")", table_from("1,2\n\"3,4\n"));
   CHECK_REJECTS("UTF-16", table_from(std::string("\xFF\xFE"
                                                  "1\0,\0",
                                                  6)));

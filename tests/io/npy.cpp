@@ -54,6 +54,13 @@ TEST_CASE("Written npy files read back, and have NumPy's layout") {
   CHECK(folder.file_count() == 1);
 }
 
+TEST_CASE("Half precision is read exactly") {
+  // 1, -2.5, the largest, the smallest, and NaN.
+  const auto values = npy_from(npy_bytes(">f2", "False", "(5,)", "\x3C\0\xC1\0\x7B\xFF\0\x01\x7E\0"s));
+  CHECK(max_difference(values.topRows(4), Eigen::Vector4d(1, -2.5, 65504, 0x1p-24)) == 0);
+  CHECK(std::isnan(values(4, 0)));
+}
+
 TEST_CASE("Bad npy files are refused") {
   CHECK_REJECTS("promises 1e+18 entries", npy_from(npy_bytes("<f8", "False", "(1000000000, 1000000000)", "")));
   CHECK_REJECTS(sizeof(Index) == 8 ? "promises" : "must hold sizes",

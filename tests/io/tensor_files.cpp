@@ -24,11 +24,11 @@ TEST_CASE("A tns file gives the same tensor however it was saved") {
 }
 
 TEST_CASE("A bad tns file is refused with its line and cause") {
-  CHECK_REJECTS("line 2: there are 3 fields, but an entry must have 3 indices", tns("1 1 1 2\n1 2 3\n"));
+  CHECK_REJECTS("line 2: the row has 3 cells, but the table has 4", tns("1 1 1 2\n1 2 3\n1 2 2 4\n"));
   CHECK_REJECTS("line 1: an index is \"0\"", tns("0 1 1 2\n"));
-  CHECK_REJECTS("line 1: the value is \"1,5\"", tns("1 1 1 1,5\n"));
-  CHECK_REJECTS("line 2: the value is \"nan\"", tns("1 1 1 1\n1 1 2 nan\n"));
-  CHECK_REJECTS("at least one entry", tns("# nothing\n"));
+  CHECK_REJECTS("decimals or thousands", tns("1 1 1 1,500\n1 1 2 20\n"));
+  CHECK_REJECTS("line 2: column 4 is \"nan\"", tns("1 1 1 1\n1 1 2 nan\n"));
+  CHECK_REJECTS("no numbers", tns("# nothing\n"));
   CHECK_REJECTS("slices of a mode may be empty", tns("1 2000000000 1 1\n"));
 }
 

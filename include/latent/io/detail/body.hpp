@@ -37,7 +37,7 @@ class Body {
   Body(std::string_view text, const Top& top, const CsvOptions& options) : text_(text), top_(top), options_(options) {
     // A row may lack cells at its end, but not so many that memory would outgrow the file.
     const bool may_be_short = top.header != nullptr && options.separator != ' ' && top.columns > 1;
-    fewest_cells_ = may_be_short ? std::max<Index>(2, top.columns / 8) : top.columns;
+    fewest_cells_ = may_be_short ? std::max<Index>(2, top.columns / 8) : top.filled;
     const Workers workers(options.run);
     constexpr std::size_t least_bytes = 1 << 18;  // to repay a thread
     const auto count = static_cast<Index>(

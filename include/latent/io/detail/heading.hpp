@@ -23,13 +23,13 @@ class Top {
         const Form form = records[r].cells[j].value.form;
         if (form == Form::name && tallies_[j].numbers() > 0) ++late_names_[j];
         tallies_[j].add(form, r + 1);
-        if (!records[r].cells[j].text.empty()) filled_ = std::max(filled_, j + 1);
+        if (!records[r].cells[j].text.empty()) filled = std::max(filled, j + 1);
       }
     }
     if (options.header != Header::absent) find_header();
     while (header == nullptr && first + 1 < std::ssize(records) && is_title(records[first])) ++first;
     if (options.header != Header::absent && header == nullptr) find_header_of_numbers();
-    has_index = header != nullptr && (shift(*header) == 1 || (header->cells[0].text.empty() && filled_ > 1));
+    has_index = header != nullptr && (shift(*header) == 1 || (header->cells[0].text.empty() && filled > 1));
     require(first < std::ssize(records), "line ", records.back().line, ": the file holds no rows below its header");
     columns = std::max(reading.width, header == nullptr ? 0 : header->size());
     require(columns <= most_columns, "line ", records[first].line, ": the row has more than ", most_columns,
@@ -45,7 +45,7 @@ class Top {
 
   /// 1 if the record is a cell short, as a header is above row names.
   [[nodiscard]] Index shift(const Record& record) const {
-    return record.size() + 1 == reading_.width && filled_ == reading_.width ? 1 : 0;
+    return record.size() + 1 == reading_.width && filled == reading_.width ? 1 : 0;
   }
 
   [[nodiscard]] bool is_header(const Record& record) const {
@@ -58,7 +58,9 @@ class Top {
   }
 
   const Record* header = nullptr;
+  /// With and without the empty cells that spreadsheets leave at the end.
   Index columns = 0;
+  Index filled = 1;
   /// The first row, among the records; and where in the text the rows may start.
   Index first = 0;
   const char* start = nullptr;
@@ -144,9 +146,9 @@ class Top {
     const Record& record = reading_.records[r];
     const bool spans = shift(record) == 1          ? are_row_names(r + 1)
                        : reading_.separator == ' ' ? record.size() == reading_.width
-                                                   : record.size() >= filled_;
-    const Index named = std::min(filled_, record.filled() + (record.cells[0].text.empty() ? 1 : shift(record)));
-    return spans && named + 1 >= filled_ ? named - (record.size() > reading_.width ? 1 : 0) : 0;
+                                                   : record.size() >= filled;
+    const Index named = std::min(filled, record.filled() + (record.cells[0].text.empty() ? 1 : shift(record)));
+    return spans && named + 1 >= filled ? named - (record.size() > reading_.width ? 1 : 0) : 0;
   }
 
   /// Of the headings above the first sound row it takes the fullest. Of two as full, the lower holds units, unless the
@@ -216,7 +218,7 @@ class Top {
         if (j < row.size()) high = std::fmax(high, row.cells[j].value.number);
       }
       const bool is_far = std::ssize(rows) >= 4 && std::abs(2 * mark.number - low - high) > 2 * (high - low);
-      aliens += is_far || (mark.form == Form::whole && 2 * tallies_[j].decimals() > tallies_[j].numbers()) ? 1 : 0;
+      aliens += is_far || (mark.form == Form::whole && 2 * tallies_[j].decimals() >= tallies_[j].numbers()) ? 1 : 0;
     }
     const Index n = std::ssize(marks);
     if (n < 2) return false;
@@ -249,8 +251,7 @@ class Top {
   std::vector<Tally> tallies_;
   /// Names below a number. More than a slip or two show that a column holds ids of both kinds.
   std::vector<Index> late_names_;
-  /// The width without the empty cells that spreadsheets leave at the end.
-  Index filled_ = 0;
+
   bool is_labelled_ = false;
 };
 
