@@ -22,14 +22,11 @@ def trials(draw: Draw, labelled: bool, bench: Bench) -> Iterator[Trial]:
     def error(found: Array) -> list[float]:
         return [float(np.max(np.abs(found - truth) / np.maximum(np.abs(truth), 1e-300)))]
 
-    def read(engine: str) -> Array:
-        return np.asarray(pd.read_csv(path, index_col=0 if labelled else None, engine=engine), float)
-
     cost = bench.run(bench.driver, path, bench.folder / "numbers.npy")
     yield Trial("latent", cost, error(bench.load("numbers")))
     for label, engine in {"pandas": "c", "pandas, engine=pyarrow": "pyarrow"}.items():
-        cost, found = timed(partial(read, engine))
-        yield Trial(label, cost, error(found))
+        cost, found = timed(partial(pd.read_csv, path, index_col=0 if labelled else None, engine=engine))
+        yield Trial(label, cost, error(found.to_numpy(float)))
 
 
 TABLES: dict[str, tuple[Draw, bool]] = {
@@ -41,6 +38,7 @@ TABLES: dict[str, tuple[Draw, bool]] = {
 
 if __name__ == "__main__":
     options = command_line(__doc__).parse_args()
+    pd.set_option("mode.max_threads", 1)
     pyarrow.set_cpu_count(1)
     problems = [Problem(name, METRICS, partial(trials, *table)) for name, table in TABLES.items()]
     report("reading", options, problems, versions(options.build, "pandas", "pyarrow"))

@@ -41,7 +41,7 @@ TimedRows timed_rows(latent::Frame&& frame, const SignalOptions& options) {
 TimedRows read_rows(const std::filesystem::path& path, const SignalOptions& options) {
   if (is_matrix_format(path) || options.table.transpose) return {read_dense_table(path, options.table, options.time)};
   return latent::naming_file(path, [&] {
-    return timed_rows(latent::Frame(read_text(path, options.table.encoding), options.table.csv), settings);
+    return timed_rows(latent::Frame(read_text(path, options.table.encoding), options.table.csv), options);
   });
 }
 

@@ -18,8 +18,33 @@ import pandas as pd
 import scipy.io
 import scipy.sparse
 
-AWKWARD = ["a,b", "a;b", "x|y", 'say "hi"', '5" disk', '"quoted" word', "it's", "two words", "two\nlines", "tab\there", "#tag",
-           "%fat", "Größe", "試料", "2020Q1", "12 Angry Men", "18-24", "1st", "=1+1", "C:\\dir\\f", "{x}", "(a)", "total", "e", "a.b"]
+AWKWARD = [
+    "a,b",
+    "a;b",
+    "x|y",
+    'say "hi"',
+    '5" disk',
+    '"quoted" word',
+    "it's",
+    "two words",
+    "two\nlines",
+    "tab\there",
+    "#tag",
+    "%fat",
+    "Größe",
+    "試料",
+    "2020Q1",
+    "12 Angry Men",
+    "18-24",
+    "1st",
+    "=1+1",
+    "C:\\dir\\f",
+    "{x}",
+    "(a)",
+    "total",
+    "e",
+    "a.b",
+]
 LIKE_VALUES = ["007", "1917", "NA", "nan", "1e5", "?", "2024-01-31", "12%"]
 
 
@@ -70,7 +95,9 @@ class Checker:
         def is_right(found):
             return (
                 len(found["values"]) == values.size
-                and np.allclose(np.array(found["values"], float), values.ravel(), 10.0 ** (1 - digits), 0, equal_nan=True)
+                and np.allclose(
+                    np.array(found["values"], float), values.ravel(), 10.0 ** (1 - digits), 0, equal_nan=True
+                )
                 and columns in (None, found["columns"])
                 and rows in (None, found["rows"])
             )
@@ -139,7 +166,9 @@ def with_networkx(rng, path, checker):
         nx.write_edgelist(graph, path, data=data)
         checker.pairs("NetworkX", path, graph.edges(data="weight", default=1))
     for edge in graph.edges.values():
-        edge.update(rng.choice([{}, {"kind": "a, b"}]), weight=rng.choice([int, float, np.float64])(1 + 9 * rng.random()))
+        edge.update(
+            rng.choice([{}, {"kind": "a, b"}]), weight=rng.choice([int, float, np.float64])(1 + 9 * rng.random())
+        )
     for write in (nx.write_edgelist, nx.write_weighted_edgelist):
         write(graph, path)
         checker.pairs("NetworkX, weights", path, graph.edges(data="weight"))
@@ -154,7 +183,10 @@ def with_r(seeds, folder, checker):
         banned = rng.choice(["", ' ,;\t\n"'])
         rows = rng.choice([labels(rng, n, banned), list(map(str, range(1, n + 1)))])
         values, columns = numbers(rng, n, d), labels(rng, d, banned)
-        cells = [["corner", *columns], *([name, *map(repr, row)] for name, row in zip(rows, values.tolist(), strict=True))]
+        cells = [
+            ["corner", *columns],
+            *([name, *map(repr, row)] for name, row in zip(rows, values.tolist(), strict=True)),
+        ]
         path = folder / f"{seed}.cells"
         path.write_text("\n".join([str(d + 1), *(cell.encode().hex() for row in cells for cell in row)]) + "\n")
         tables[path] = banned, values, columns, rows
