@@ -5,7 +5,7 @@
 #include <iostream>
 #include <latent/io/fasta.hpp>
 #include <map>
-#include <optional>
+
 #include <set>
 
 #include "support/input.hpp"
@@ -21,6 +21,7 @@ using latent::require;
 struct Lines {
   std::vector<std::string> texts;
   std::string_view separators;
+  bool may_have_titles = false;
 };
 
 constexpr std::string_view between_words = " \t,;\"";
@@ -68,20 +69,24 @@ Lines lines_of(const latent::Frame& frame, const SymbolOptions& options) {
   return lines;
 }
 
-/// Text with no header is not read as a table unless an option says so, since its lines may differ in length.
+/// By its first lines: it has a header, or its columns differ in type. Rows of two are too short to be sequences.
+bool looks_like_table(std::string_view text, const latent::CsvOptions& options) try {
+  constexpr int enough_lines = 30;
+  std::size_t size = 0;
+  for (int line = 0; line < enough_lines && size < text.size(); ++line) size = text.find('\n', size) + 1;
+  const latent::Frame top(latent::Text(std::string(text.substr(0, size))), options);
+  const std::vector<Index> numbers = top.chosen({latent::ColumnType::number});
+  return top.has_header() || (size < text.size() && (top.cols() == 2 || (!numbers.empty() && !top.labels().empty())));
+} catch (const latent::InvalidInput&) {
+  return false;  // sequences may differ in length
+}
+
 Lines read_lines(const latent::Text& text, const SymbolOptions& options, bool could_be_table) {
   const latent::CsvOptions& csv = options.table.csv;
   if (csv.separator != 0 || csv.header == latent::Header::present || !csv.columns.empty() || !csv.ignored.empty() ||
-      options.table.transpose)
+      options.table.transpose || (could_be_table && looks_like_table(text.view(), csv)))
     return lines_of(latent::Frame(text, csv), options);
-  std::optional<latent::Frame> frame;
-  try {
-    if (could_be_table) frame.emplace(text, csv);
-  } catch (const latent::InvalidInput&) {
-    frame.reset();
-  }
-  if (frame && frame->has_header()) return lines_of(*frame, options);
-  Lines lines{{}, options.words ? between_words : ""};
+  Lines lines{{}, options.words ? between_words : "", csv.header != latent::Header::absent};
   std::istringstream stream = stream_of(text);
   for (latent::LineReader reader(stream); reader.next_line();)
     lines.texts.push_back(normalize_text(latent::trim(reader.rest()), options.keep_case));
@@ -97,7 +102,7 @@ void settle_words(Lines& lines, const SymbolOptions& options) {
   const auto is_number = [](std::string_view word) {
     return latent::parse<double>(word) && (word.size() <= 6 || word.find('.') != std::string_view::npos);
   };
-  const Index top = options.table.csv.header == latent::Header::absent ? 0 : std::min<Index>(3, std::ssize(texts) - 1);
+  const Index top = lines.may_have_titles ? std::min<Index>(3, std::ssize(texts) - 1) : 0;
   std::map<std::string_view, Index> body;
   Index count = 0;
   Index numbers = 0;

@@ -118,12 +118,13 @@ class Top {
       };
       return (options_.is_header && options_.is_header(cells)) || std::ranges::any_of(cells, is_asked_for);
     };
-    return knows(record) && !knows(reading_.records.back());
+    return knows(record) && (reading_.records.size() == 1 || !knows(reading_.records.back()));
   }
 
   [[nodiscard]] bool is_heading(const Record& record) const {
     const auto [matches, clashes, labels] = fit(record, shift(record));
-    return clashes > 0 && (matches == 0 || clashes >= std::max<Index>(2, matches));
+    const bool is_above_index = record.cells[0].text.empty() && kind(0) != Form::name && labels > 0;
+    return matches == 0 ? clashes > 0 || is_above_index : clashes >= std::max<Index>(2, matches);
   }
 
   [[nodiscard]] bool is_title(const Record& record) const {
@@ -158,7 +159,7 @@ class Top {
     Index typed = 0;
     for (Index j = 0; j < reading_.width; ++j) typed += kind(j) == Form::name ? 0 : 1;
     Index best = 0;
-    for (Index r = 0; r + 1 < std::ssize(records); ++r) {
+    for (Index r = 0; r == 0 || r + 1 < std::ssize(records); ++r) {
       const Record& record = records[r];
       const auto [matches, clashes, labels] = fit(record);
       if (record.size() == reading_.width && clashes == 0 && 2 * matches > typed) break;
