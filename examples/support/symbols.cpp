@@ -166,20 +166,20 @@ Lines read_sequences(const std::filesystem::path& path, const SymbolOptions& opt
 }  // namespace
 
 Symbols read_symbols(const std::filesystem::path& path, const SymbolOptions& options) {
-  const auto [texts, separators] = latent::naming_file(path, [&] { return read_sequences(path, options); });
+  const Lines lines = latent::naming_file(path, [&] { return read_sequences(path, options); });
 
   std::map<std::pair<std::size_t, std::string_view>, int> numbers;
-  for (const std::string& text : texts)
-    for_each_symbol(text, separators, [&](std::string_view s) { numbers[{s.size(), s}] = 0; });
+  for (const std::string& text : lines.texts)
+    for_each_symbol(text, lines.separators, [&](std::string_view s) { numbers[{s.size(), s}] = 0; });
   Symbols symbols;
   for (auto& [key, number] : numbers) {
     number = static_cast<int>(symbols.names.size());
     symbols.names.emplace_back(key.second);
   }
   std::vector<int> all;
-  for (const std::string& text : texts) {
+  for (const std::string& text : lines.texts) {
     std::vector<int>& sequence = symbols.sequences.emplace_back();
-    for_each_symbol(text, separators,
+    for_each_symbol(text, lines.separators,
                     [&](std::string_view s) { sequence.push_back(all.emplace_back(numbers[{s.size(), s}])); });
   }
   if (std::ranges::all_of(symbols.sequences, [](const auto& sequence) { return sequence.size() <= 1; }))

@@ -1,7 +1,7 @@
-"""Files that pandas, R, NumPy, SciPy and NetworkX write with their defaults must read back to the same values and names.
+"""What pandas, R, NumPy, SciPy and NetworkX write with their defaults must read back to the same values and names.
 
-Usage: round_trip.py PRINT_FILE [FIRST_SEED [SEEDS]]. A refusal passes only where the file is allowed to be doubtful, and
-if the option that it names then gives the right table.
+Usage: round_trip.py PRINT_FILE [FIRST_SEED [SEEDS]]. A refusal passes only where the file is allowed to be doubtful,
+and if the option that it names then gives the right table.
 """
 
 import json

@@ -159,10 +159,15 @@ class Top {
     Index typed = 0;
     for (Index j = 0; j < reading_.width; ++j) typed += kind(j) == Form::name ? 0 : 1;
     Index best = 0;
+    Index wide = 0;
     for (Index r = 0; r == 0 || r + 1 < std::ssize(records); ++r) {
       const Record& record = records[r];
       const auto [matches, clashes, labels] = fit(record);
-      if (record.size() == reading_.width && clashes == 0 && 2 * matches > typed) break;
+      // Types cannot vouch for rows of text or of missing values, but titles as wide as the table are few.
+      constexpr Index most_wide_titles = 3;
+      if (record.size() == reading_.width && clashes == 0) {
+        if (2 * matches > typed || (record.filled() > 1 && ++wide > most_wide_titles)) break;
+      }
       const bool known = is_known(record);
       const bool below_prose =
           header != nullptr && std::ranges::none_of(record.cells, is_unit) &&

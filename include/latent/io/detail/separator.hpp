@@ -85,7 +85,7 @@ inline Reading find_separator(std::string_view text, const CsvOptions& options) 
     }
     if (!best || reading.merit() > best->merit()) best = std::move(reading);
   }
-  return best ? *best : Reading(text, options.decimal == ',' ? ';' : ',', options.decimal);
+  return best ? std::move(*best) : Reading(text, options.decimal == ',' ? ';' : ',', options.decimal);
 }
 
 }  // namespace latent::detail::csv
