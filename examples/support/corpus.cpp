@@ -154,11 +154,16 @@ Corpus corpus_of(latent::Frame&& frame, const CorpusOptions& options) {
 Corpus read_file(const fs::path& path, const CorpusOptions& options, std::vector<std::string> vocabulary) {
   const bool is_binary = options.format == "npy" || (options.format == "auto" && extension_of(path) == ".npy");
   const latent::Text text = is_binary ? latent::Text("") : read_text(path, options.table.encoding);
-  const std::string format = options.format == "auto" ? guess_format(path, text.view()) : options.format;
+  const std::string format = options.format != "auto"           ? options.format
+                             : options.table.csv.separator != 0 ? "csv"
+                                                                : guess_format(path, text.view());
   Corpus corpus;
   if (format == "csv") {
     latent::CsvOptions csv = options.table.csv;
-    csv.is_header = [](const std::vector<std::string>& cells) { return std::ranges::count(cells, "text") > 0; };
+    // Above prose, a row of single words is a header.
+    csv.is_header = [](const std::vector<std::string>& cells) {
+      return std::ranges::none_of(cells, [](const std::string& cell) { return cell.find(' ') != std::string::npos; });
+    };
     corpus = corpus_of(latent::Frame(text, csv), options);
   } else if (std::istringstream stream = is_binary ? std::istringstream(read_bytes(path)) : stream_of(text);
              format == "text") {

@@ -43,18 +43,23 @@ void read_names(const std::filesystem::path& path, Index count, Names& names) {
 /// Gathers the rows of an edge list. A probability may be given many times, if it is the same each time.
 class EdgeList {
  public:
-  EdgeList(const latent::Frame& frame, bool is_ordered) : frame_(frame) {
-    std::vector<Index> used = is_ordered ? frame.chosen({}) : std::vector<Index>();
-    for (std::size_t c = 0; c < headings.size(); ++c) {
-      const auto found = std::ranges::find(frame.headings(), headings[c], ascii_lower);
-      if (!is_ordered && found != frame.headings().end()) used.push_back(found - frame.headings().begin());
-      columns_[c] = is_ordered ? (c < used.size() ? used[c] : frame.cols()) : found - frame.headings().begin();
-      require(c > weight || columns_[c] < frame.cols(),
-              "it must have a header that names the columns cause, finding and "
-              "weight; or give them in that order with --columns");
+  /// A column plays the role that heads it, or else the one at its place in `--columns`.
+  EdgeList(const latent::Frame& frame, const latent::CsvOptions& options) : frame_(frame) {
+    std::vector<Index> used;
+    for (std::size_t place = 0; const Index j : latent::choose_columns(frame.headings(), options)) {
+      std::size_t role = std::ranges::find(headings, ascii_lower(frame.headings()[j])) - headings.begin();
+      if (role == headings.size() && !options.columns.empty()) role = place;
+      ++place;
+      if (role >= headings.size() || !texts_[role].empty()) continue;
+      texts_[role] = frame.text(j);
+      columns_[role] = used.emplace_back(j);
     }
+    require(!texts_[cause].empty() && !texts_[finding].empty() && !texts_[weight].empty(),
+            "it must have a header that names the columns cause, finding and weight; or give them in that order with "
+            "--columns");
+    for (std::vector<std::string>& cells : texts_) cells.resize(frame.rows());
     print_set_aside(frame.set_aside(used));
-    std::ranges::transform(columns_, texts_.begin(), [&](Index j) { return frame.text(j); });
+
     for (row_ = 0; row_ < frame.rows(); ++row_) take_row();
     require(!weights_.empty(), "it has no edges");
   }
@@ -113,7 +118,7 @@ class EdgeList {
   }
 
   const latent::Frame& frame_;
-  /// By role. One that is absent is past the last column, where all cells are empty.
+  /// These and the texts go by role.
   std::array<Index, headings.size()> columns_{};
   Index row_ = 0;
   std::array<std::vector<std::string>, headings.size()> texts_;
@@ -155,8 +160,7 @@ NamedNetwork read_network(const std::filesystem::path& path, const NetworkDefaul
       return std::ranges::count(cells, "cause") == 1 && std::ranges::count(cells, "finding") == 1;
     };
     return latent::naming_file(path, [&] {
-      return EdgeList(latent::Frame(read_text(path, options.encoding), options.csv), !options.csv.columns.empty())
-          .finish(defaults);
+      return EdgeList(latent::Frame(read_text(path, options.encoding), options.csv), options.csv).finish(defaults);
     });
   }
   require(!defaults.prior && !defaults.leak, path.string(),

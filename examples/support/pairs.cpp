@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
-#include <latent/io/matrix_market.hpp>
+
 #include <regex>
 
 #include "support/input.hpp"
 #include "support/matrix.hpp"
+#include "support/pair_formats.hpp"
 
 namespace examples {
 namespace {
@@ -42,7 +43,8 @@ bool is_usual_header(const std::vector<std::string>& cells) {
 
 /// The columns of the two names, and of any value. Those that no heading settles are taken in order.
 std::vector<Index> find_roles(const Frame& frame) {
-  std::vector<Index> open = frame.chosen({ColumnType::number, ColumnType::text});
+  std::vector<Index> open = frame.has_header() ? frame.chosen({ColumnType::number, ColumnType::text})
+                                               : frame.chosen({ColumnType::number, ColumnType::text, ColumnType::date});
   const auto has_heading = [&](const std::regex& pattern) {
     return [&](Index j) { return matches(frame.headings()[j], pattern); };
   };
@@ -58,72 +60,69 @@ std::vector<Index> find_roles(const Frame& frame) {
   const std::size_t unnamed = (roles[0].empty() ? 1 : 0) + (roles[1].empty() ? 1 : 0);
   if (frame.has_header() && open.size() > unnamed) std::erase_if(open, has_heading(never_meant));
   if (!frame.has_header()) open.resize(std::min<std::size_t>(open.size(), 3));
+  const bool unused_before_value = !open.empty() && !roles[2].empty() && open[0] < roles[2][0];
   // Text after the names is no value, and what follows a known value is no name.
   while (open.size() > unnamed &&
          (roles[2].empty() ? frame.type(open.back()) == ColumnType::text : unnamed == 0 || open.back() > roles[2][0]))
     open.pop_back();
+  // A name that follows the value, while a column before the value goes unused, is likelier a remark on the pair.
+  bool is_settled =
+      unnamed > 0 || roles[2].empty() || !unused_before_value || std::max(roles[0][0], roles[1][0]) < roles[2][0];
   if (unnamed == 0) std::erase_if(open, [&](Index j) { return j < roles[1][0] || frame.type(j) == ColumnType::text; });
   std::vector<Index> columns;
   for (std::vector<Index>& role : roles) {
-    if (role.empty() && !open.empty()) role = {open.front()}, open.erase(open.begin());
-    require(role.size() < 2,
-            "its header does not say which columns to use; name the two names and any value with --columns");
+    if (role.empty() && !open.empty()) {
+      role = {open.front()};
+      open.erase(open.begin());
+    }
+    is_settled = is_settled && role.size() < 2;
     columns.insert(columns.end(), role.begin(), role.end());
   }
-  require(open.empty(),
+  require(is_settled && open.empty(),
           "its header does not say which columns to use; name the two names and any value with --columns");
   require(!roles[0].empty() && !roles[1].empty(), "line ", frame.line(0), ": must have two names");
   return columns;
 }
 
-/// MovieLens parts cells by ::, and NetworkX ends a line with the edge's attributes, as {'weight': 2}.
-latent::Text as_delimited(latent::Text text, latent::CsvOptions& options) {
-  const std::string_view top = latent::trim(text.view().substr(0, text.view().find('\n')));
-  const std::size_t brace = std::min(top.find("{'"), top.find("{}"));
-  const bool has_attributes = top.ends_with('}') && brace != std::string::npos && brace > 0;
-  if (!has_attributes && (top.find("::") == std::string::npos || top.find_first_of("\t,;") != std::string::npos))
-    return text;
-  if (options.separator == 0) options.separator = has_attributes ? top[brace - 1] : '\t';
-  const bool is_weighted = text.view().find("'weight':") != std::string::npos;
-  std::string table;
-  std::istringstream stream = stream_of(text);
-  for (std::string line; std::getline(stream, line); table += line + '\n') {
-    for (std::size_t at = 0; !has_attributes && (at = line.find("::", at)) != std::string::npos;)
-      line.replace(at, 2, "\t");
-    const std::size_t start = std::min(line.find("{'"), line.find("{}"));
-    if (!has_attributes || start == std::string::npos) continue;
-    const std::size_t key = line.find("'weight':", start);
-    std::string weight =
-        key == std::string::npos ? "1" : line.substr(key + 9, line.find_first_of(",})", key) - key - 9);
-    weight.erase(0, weight.find('(') + 1);  // as in np.float64(2.0)
-    line.replace(start, std::string::npos, is_weighted ? latent::trim(weight) : "");
-  }
-  if (has_attributes) std::cout << "Of the edges' attributes, only weights are used.\n";
-  return latent::Text(std::move(table));
-}
-
 std::vector<std::string> names_in(const Frame& frame, Index j) {
   std::vector<std::string> names = frame.text(j);
   for (Index i = 0; i < frame.rows(); ++i) {
-    const double id = frame.type(j) == ColumnType::number ? frame.value(i, j) : 0.5;
-    require(!names[i].empty() && !(std::isnan(id) && latent::is_missing(names[i])), "line ", frame.line(i),
+    const double id = frame.value(i, j);
+    const bool is_numbered = frame.type(j) == ColumnType::number;
+    require(is_numbered ? !latent::is_missing(names[i]) : !names[i].empty(), "line ", frame.line(i),
             ": a name is missing");
     // NumPy and R spell 100000 as 1e+05, and pandas may as 100000.0.
-    if (id == std::floor(id) && std::abs(id) < 0x1p53 &&
+    if (is_numbered && id == std::floor(id) && std::abs(id) < 0x1p53 &&
         (names[i].ends_with(".0") || names[i].find('+', 1) != std::string::npos))
       names[i] = std::to_string(std::llround(id));
   }
   return names;
 }
 
-PairList pairs_of(const Frame& frame, bool is_ordered) {
-  const std::vector<Index> columns = is_ordered ? frame.chosen({}) : find_roles(frame);
+/// Empty if the queries are laid out in another way than the ratings.
+std::vector<Index> columns_like(const Frame& frame, const PairList& ratings) {
+  std::vector<Index> columns;
+  for (const std::string& heading : ratings.headings) {
+    const auto found = std::ranges::find(frame.headings(), heading, latent::ascii_lower);
+    if (heading.empty() || found == frame.headings().end()) break;
+    columns.push_back(found - frame.headings().begin());
+  }
+  return columns.size() >= 2                                    ? columns
+         : !frame.has_header() && frame.cols() == ratings.width ? ratings.columns
+                                                                : std::vector<Index>();
+}
+
+/// With no `columns`, it finds them.
+PairList pairs_of(const Frame& frame, std::vector<Index> columns) {
+  const bool is_ordered = !columns.empty();
+  if (!is_ordered) columns = find_roles(frame);
   require(columns.size() == 2 || columns.size() == 3,
           "--columns must name two columns of names, and perhaps one of values");
   require(is_ordered || frame.has_header() || frame.cols() <= 3 || frame.cols() != frame.rows(),
           "it looks like a square matrix, but must list a pair on each line; if it does, pass --columns 1,2,3");
   const auto heading = [&](Index c) { return frame.headings()[columns[c]]; };
-  PairList list{{}, columns.size() == 3, {latent::ascii_lower(heading(0)), latent::ascii_lower(heading(1))}};
+  PairList list{.has_values = columns.size() == 3, .columns = columns, .width = frame.cols()};
+  for (const Index j : columns) list.headings.push_back(latent::ascii_lower(frame.headings()[j]));
   const latent::Matrix<double> values =
       list.has_values ? frame.numbers({columns[2]}) : latent::Matrix<double>::Ones(frame.rows(), 1);
   // Seconds since 1970, from 1979 on.
@@ -142,21 +141,6 @@ PairList pairs_of(const Frame& frame, bool is_ordered) {
   return list;
 }
 
-/// Rows and columns are named by their numbers, from 1.
-PairList pairs_of_matrix(const latent::Text& text) {
-  const bool is_pattern =
-      latent::ascii_lower(text.view().substr(0, text.view().find('\n'))).find("pattern") != std::string::npos;
-  std::istringstream stream = stream_of(text);
-  const latent::SparseMatrix<double> matrix = latent::read_matrix_market<double>(stream);
-  PairList list{.has_values = !is_pattern, .shape = {matrix.rows(), matrix.cols()}};
-  for (Index i = 0; i < matrix.rows(); ++i) {
-    for (latent::SparseMatrix<double>::InnerIterator entry(matrix, i); entry; ++entry)
-      list.pairs.push_back({std::to_string(i + 1), std::to_string(entry.col() + 1), entry.value()});
-  }
-  require(!list.pairs.empty(), "it has no entries");
-  return list;
-}
-
 }  // namespace
 
 Index Ids::add(const std::string& name) {
@@ -166,16 +150,21 @@ Index Ids::add(const std::string& name) {
 }
 
 PairList read_pairs(const std::filesystem::path& path, TableOptions options, const PairList* like) {
+  if (like != nullptr) options.csv.columns = options.csv.ignored = {};
   options.csv.is_header = [&](const std::vector<std::string>& cells) {
-    return is_usual_header(cells) ||
-           (like != nullptr && !like->headings[0].empty() && std::ranges::count(cells, like->headings[0]) > 0 &&
-            std::ranges::count(cells, like->headings[1]) > 0);
+    const auto has = [&](int c) {
+      return !like->headings[c].empty() && std::ranges::count(cells, like->headings[c]) > 0;
+    };
+    return is_usual_header(cells) || (like != nullptr && like->width > 0 && has(0) && has(1));
   };
   PairList list = latent::naming_file(path, [&] {
     latent::Text text = read_text(path, options.encoding);
     if (is_matrix_market(path, text.view())) return pairs_of_matrix(text);
     text = as_delimited(std::move(text), options.csv);
-    return pairs_of(Frame(std::move(text), options.csv), !options.csv.columns.empty());
+    const Frame frame(std::move(text), options.csv);
+    return pairs_of(frame, like != nullptr               ? columns_like(frame, *like)
+                           : options.csv.columns.empty() ? std::vector<Index>()
+                                                         : frame.chosen({}));
   });
   for (NamedPair& pair : list.pairs) {
     if (options.transpose) std::swap(pair.first, pair.second);

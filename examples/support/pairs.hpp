@@ -30,14 +30,17 @@ struct NamedPair {
 struct PairList {
   std::vector<NamedPair> pairs = {};
   bool has_values = false;
-  /// Of the two columns of names, in lower case, or empty.
-  std::array<std::string, 2> headings = {};
+  /// The headings of the names and of any value, in lower case, and where they stand among how many columns.
+  std::vector<std::string> headings = {};
+  std::vector<latent::Index> columns = {};
+  latent::Index width = 0;
   /// Of a Matrix Market file, or zeros.
   std::array<latent::Index, 2> shape = {};
 };
 
 /// Reads rows of two names and perhaps a number from a table, a NetworkX edge list or Matrix Market, and says what it
-/// sets aside. A header's usual words choose the columns, unless the options do. `like` is a file of the same kind.
+/// sets aside. A header's usual words choose the columns, unless the options do. A file of queries is laid out `like`
+/// the ratings, if it has their headings or their width.
 PairList read_pairs(const std::filesystem::path& path, TableOptions options, const PairList* like = nullptr);
 
 }  // namespace examples

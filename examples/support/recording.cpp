@@ -27,12 +27,14 @@ TimedRows timed_rows(latent::Frame&& frame, const SignalOptions& options) {
   const Index j = !options.time.empty()   ? latent::find_column(frame.headings(), options.time)
                   : dated != labels.end() ? *dated
                                           : -1;
-  if (j < 0 || frame.type(j) != date || options.step) return {table_of(std::move(frame), options.table, options.time)};
+  if (j < 0 || (frame.type(j) != date && frame.type(j) != time) || options.step)
+    return {table_of(std::move(frame), options.table, options.time)};
   std::vector<Index> used = frame.chosen({number});
   std::erase(used, j);
   TimedRows rows{{frame.numbers(used), {}, frame.text(j)}, frame.numbers({j}), true};
   used.push_back(j);
-  if (j + 1 < frame.cols() && frame.type(j + 1) == time) rows.times += frame.numbers({used.emplace_back(j + 1)});
+  if (frame.type(j) == date && j + 1 < frame.cols() && frame.type(j + 1) == time)
+    rows.times += frame.numbers({used.emplace_back(j + 1)});
   print_set_aside(frame.set_aside(used));
   std::cout << "Times are in days, from the dates. With --step, all rows count as evenly spaced.\n";
   return rows;

@@ -54,8 +54,11 @@ bool is_input(const fs::path& file) {
   return std::ranges::any_of(inputs(), [&](const fs::path& input) { return is_same_file(file, input); });
 }
 
-/// Pipes, devices and the standard output hold nothing that could be lost.
-bool is_stream(const fs::path& file) { return fs::is_other(file) || is_same_file(file, "/dev/stdout"); }
+/// Pipes, devices and what the shell has opened hold nothing that could be lost.
+bool is_stream(const fs::path& file) {
+  return fs::is_other(file) || is_same_file(file, "/dev/stdout") || file == "/dev/stderr" ||
+         file.parent_path() == "/dev/fd";
+}
 
 }  // namespace
 
@@ -148,7 +151,10 @@ void Results::add(const std::string& name, const std::function<void(std::ostream
   if (is_same_file(folder_ / name, "/dev/stdout")) return write(std::cout);
   if (!folder_.empty()) fs::create_directories(folder_);
   std::cout.flush();
-  files_.add(folder_ / name, write);
+  if (!is_stream(folder_ / name)) return files_.add(folder_ / name, write);
+  std::ofstream stream(folder_ / name, std::ios::binary | std::ios::app);
+  write(stream);
+  latent::require(static_cast<bool>(stream.flush()), (folder_ / name).string(), ": cannot be written");
 }
 
 void Results::update_list() const {

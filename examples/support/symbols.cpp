@@ -6,6 +6,7 @@
 #include <latent/io/fasta.hpp>
 #include <map>
 
+#include <ranges>
 #include <set>
 
 #include "support/input.hpp"
@@ -44,7 +45,8 @@ Lines lines_of(const latent::Frame& frame, const SymbolOptions& options) {
   const std::vector<Index> columns = frame.chosen({latent::ColumnType::number, latent::ColumnType::text});
   require(!columns.empty(), "it has no column of symbols");
   print_set_aside(frame.set_aside(columns));
-  Lines lines{std::vector<std::string>(options.table.transpose ? columns.size() : frame.rows()), between_cells};
+  Lines lines{std::vector<std::string>(options.table.transpose ? columns.size() : frame.rows()), between_cells,
+              !frame.has_header() && options.table.csv.header == latent::Header::detect};
   std::vector<bool> has_ended(lines.texts.size());
   for (Index c = 0; c < std::ssize(columns); ++c) {
     for (Index i = 0; const std::string& cell : frame.text(columns[c])) {
@@ -64,21 +66,25 @@ Lines lines_of(const latent::Frame& frame, const SymbolOptions& options) {
   require(columns.size() == 1 || !options.table.csv.columns.empty() || options.table.transpose ||
               (columns.size() > 3 && (repeats || frame.rows() < 10)),
           "its rows could be sequences, or one column could be; choose with --columns");
-  if (columns.size() == 1 && !repeats && !options.table.transpose)
+  if (columns.size() == 1 && !options.table.transpose && (!repeats || (options.words && !frame.has_header())))
     lines.separators = options.words ? between_words : "";
   return lines;
 }
 
-/// By its first lines: it has a header, or its columns differ in type. Rows of two are too short to be sequences.
-bool looks_like_table(std::string_view text, const latent::CsvOptions& options) try {
+/// By its first lines: it has a header, or its columns differ in type. Rows of one or two are no sequences.
+bool looks_like_table(std::string_view text, latent::CsvOptions options) {
   constexpr int enough_lines = 30;
   std::size_t size = 0;
   for (int line = 0; line < enough_lines && size < text.size(); ++line) size = text.find('\n', size) + 1;
-  const latent::Frame top(latent::Text(std::string(text.substr(0, size))), options);
-  const std::vector<Index> numbers = top.chosen({latent::ColumnType::number});
-  return top.has_header() || (size < text.size() && (top.cols() == 2 || (!numbers.empty() && !top.labels().empty())));
-} catch (const latent::InvalidInput&) {
-  return false;  // sequences may differ in length
+  const latent::Text lines{std::string(text.substr(0, size))};
+  // If it is refused only for want of knowing its header, it is a table.
+  for (bool was_refused = false;; was_refused = true, options.header = latent::Header::absent) try {
+      const latent::Frame top(lines, options);
+      const bool is_mixed = !top.chosen({latent::ColumnType::number}).empty() && !top.labels().empty();
+      return was_refused || top.has_header() || (size < text.size() && (top.cols() <= 2 || is_mixed));
+    } catch (const latent::InvalidInput&) {
+      if (was_refused) return false;  // sequences may differ in length
+    }
 }
 
 Lines read_lines(const latent::Text& text, const SymbolOptions& options, bool could_be_table) {
@@ -93,54 +99,68 @@ Lines read_lines(const latent::Text& text, const SymbolOptions& options, bool co
   return lines;
 }
 
-/// Numbers are words, whatever the options say, and 2.0e+00 is 2. Up to three short first lines are titles if they hold
-/// other words above numbers, or if words are used again and again and theirs are not.
-void settle_words(Lines& lines, const SymbolOptions& options) {
-  const std::string_view separators = lines.separators.empty() ? between_words : lines.separators;
-  std::vector<std::string>& texts = lines.texts;
-  // A long run of digits is a sequence of characters.
-  const auto is_number = [](std::string_view word) {
-    return latent::parse<double>(word) && (word.size() <= 6 || word.find('.') != std::string_view::npos);
-  };
-  const Index top = lines.may_have_titles ? std::min<Index>(3, std::ssize(texts) - 1) : 0;
-  std::map<std::string_view, Index> body;
-  Index count = 0;
-  Index numbers = 0;
-  for (Index i = std::max<Index>(top, 0); i < std::ssize(texts); ++i) {
-    for_each_symbol(texts[i], separators, [&](std::string_view word) {
-      ++count;
-      numbers += is_number(word) ? 1 : 0;
-      if (numbers > 0 || options.words) ++body[word];
-    });
-  }
-  const bool are_numbers = 10 * numbers > 9 * count;
-  if (!are_numbers && !options.words) return;
-  Index titles = 0;
-  for (bool is_title = true; is_title && titles < top && texts[titles].size() <= 100; titles += is_title ? 1 : 0) {
-    bool is_foreign = false;
-    bool recurs = false;
-    for_each_symbol(texts[titles], separators, [&](std::string_view word) {
-      is_foreign = is_foreign || !is_number(word);
-      recurs = recurs || body.contains(word);
-    });
-    is_title = are_numbers ? is_foreign : !recurs && count >= 10 * std::ssize(body);
-    if (is_title) std::cout << "Set aside " << latent::excerpt(texts[titles]) << ": a title\n";
-  }
-  const bool are_few = options.words && 2 * std::ssize(body) <= count;
-  texts.erase(texts.begin(), texts.begin() + titles);
-  std::erase_if(texts, [&](std::string_view line) { return latent::trim(line, separators).empty(); });
-  lines.separators = separators;
-  for (std::string& text : are_numbers ? std::span(texts) : std::span<std::string>()) {
+/// A long run of digits is a sequence of characters.
+bool is_number(std::string_view word) {
+  return latent::parse<double>(word) && (word.size() <= 6 || word.find('.') != std::string_view::npos);
+}
+
+/// How often each symbol occurs in these lines.
+std::map<std::string_view, Index> count_symbols(std::span<const std::string> texts, std::string_view separators) {
+  std::map<std::string_view, Index> counts;
+  for (const std::string& text : texts)
+    for_each_symbol(text, separators, [&](std::string_view symbol) { ++counts[symbol]; });
+  return counts;
+}
+
+/// Numbers are words, whatever the options say, and 2.0e+00 is 2.
+void respell_numbers(Lines& lines, bool may_be_real) {
+  for (std::string& text : lines.texts) {
     std::string plain;
-    for_each_symbol(text, separators, [&](std::string_view word) {
-      const double number = latent::parse<double>(word).value_or(0.5);
-      const bool is_whole = number == std::floor(number) && std::abs(number) < 1e15;
-      require(is_whole || (are_few && !latent::is_missing(word)), latent::excerpt(word),
+    for_each_symbol(text, lines.separators, [&](std::string_view word) {
+      const double number = latent::parse<double>(word).value_or(NAN);
+      const bool is_whole = number == std::floor(number) && std::abs(number) < 0x1p53;
+      require(is_whole || (may_be_real && !latent::is_missing(word)), latent::excerpt(word),
               " is not a whole number; an HMM of symbols cannot take real numbers or missing values");
-      plain += (is_whole ? std::to_string(std::llround(number)) : std::string(word)) + separators[0];
+      plain += (is_whole ? std::to_string(std::llround(number)) : std::string(word)) + lines.separators[0];
     });
     text = plain;
   }
+}
+
+/// Up to three short first lines are titles if they hold other words above numbers, or if symbols are used again and
+/// again and theirs are not.
+void settle_symbols(Lines& lines, bool words) {
+  constexpr Index most_titles = 3;
+  constexpr Index sample = 1000;
+  std::vector<std::string>& texts = lines.texts;
+  const Index top = lines.may_have_titles ? std::clamp<Index>(std::ssize(texts) - 1, 0, most_titles) : 0;
+  const auto body = std::span(texts).subspan(top, std::min<Index>(sample, std::ssize(texts) - top));
+  Index count = 0;
+  Index numbers = 0;
+  for (const auto& [word, uses] : count_symbols(body, lines.separators.empty() ? between_words : lines.separators)) {
+    count += uses;
+    numbers += is_number(word) ? uses : 0;
+  }
+  const bool are_numbers = 10 * numbers > 9 * count;
+  if (are_numbers && lines.separators.empty()) lines.separators = between_words;
+  const auto known = count_symbols(std::span(texts).subspan(top), lines.separators);
+  Index length = 0;
+  for (const auto& [symbol, uses] : known) length += uses;
+  const auto is_title = [&](const std::string& text) {
+    if (text.size() > 100) return false;
+    const auto counts = count_symbols({&text, 1}, lines.separators);
+    const auto own = std::views::keys(counts);
+    return are_numbers ? !std::ranges::all_of(own, is_number)
+                       : length >= 10 * std::ssize(known) &&
+                             std::ranges::none_of(own, [&](std::string_view symbol) { return known.contains(symbol); });
+  };
+  const auto first = std::find_if_not(texts.begin(), texts.begin() + top, is_title);
+  for (const std::string& title : std::span(texts.begin(), first))
+    std::cout << "Set aside " << latent::excerpt(title) << ": a title\n";
+  const bool are_few = 2 * std::ssize(known) <= length;
+  texts.erase(texts.begin(), first);
+  std::erase_if(texts, [&](std::string_view line) { return latent::trim(line, lines.separators).empty(); });
+  if (are_numbers) respell_numbers(lines, words && are_few);
 }
 
 Lines read_sequences(const std::filesystem::path& path, const SymbolOptions& options) {
@@ -154,7 +174,7 @@ Lines read_sequences(const std::filesystem::path& path, const SymbolOptions& opt
     lines = {latent::read_fasta(records).letters, options.words ? between_words : ""};
   } else {
     lines = read_lines(text, options, options.words || extension_of(path) == ".csv" || extension_of(path) == ".tsv");
-    settle_words(lines, options);
+    settle_symbols(lines, options.words);
   }
   if (!options.join) return lines;
   std::string all;

@@ -44,7 +44,7 @@ grep -q '^Mean: 1 2$' out
 
 # A path of three edges.
 with communities
-for text in '#a,#b\n#b,c\nc,#d\n' '%% sym\n%% 3 4 4\n1 2\n2 3\n3 4\n' '1.0 2\n2.0 3\n3.0 4\n' '%%%%MatrixMarket matrix coordinate pattern symmetric\n4 4 3\n2 1\n3 2\n4 3\n' \
+for text in 'std::a std::b\nstd::b c\nc std::d\n' 'Friends\na b\nb c\nc d\n' '#a,#b\n#b,c\nc,#d\n' '%% sym\n%% 3 4 4\n1 2\n2 3\n3 4\n' '1.0 2\n2.0 3\n3.0 4\n' '%%%%MatrixMarket matrix coordinate pattern symmetric\n4 4 3\n2 1\n3 2\n4 3\n' \
   '9007199254740992 9007199254740993\n9007199254740993 1\n1 2\n'; do
   printf "$text" >path.txt
   run path.txt -k 1
@@ -52,6 +52,8 @@ for text in '#a,#b\n#b,c\nc,#d\n' '%% sym\n%% 3 4 4\n1 2\n2 3\n3 4\n' '1.0 2\n2.
 done
 printf "a b {'weight': 2, 'kind': 'x, y'}\nb c {}\nc d {'weight': -3}\n" >path.txt
 refuses 'line 3: the weight is -3' path.txt
+printf '# made by hand\nAnn Lee E1 {}\nBo Ray E1 {}\n' >path.txt
+refuses 'line 2: it has more than two names' path.txt
 printf '1 2 1400000000\n2 3 1400000060\n3 4 1400000090\n' >timed.txt
 refuses 'could hold times or values; pass --columns' timed.txt
 run timed.txt -k 1 --columns 1,2
@@ -69,6 +71,13 @@ done
 run ratings.csv --ridge 1 --columns item_id,user_id,stars
 grep -q '^6 ratings by 3 users of 2 items' out
 
+printf 'who,book,stars\na,x,1\na,y,5\nb,x,2\nb,y,4\n' >books.csv
+printf 'book,who\ny,a\n' >asked.csv
+run books.csv --ridge 1 --columns who,book,stars --predict asked.csv
+grep -q '^"a","y",' completed/predictions.csv
+printf 'customer,item,rating,source\na,x,1,web\nb,y,2,app\n' >channel.csv
+refuses 'does not say which columns' channel.csv
+
 # Rows that are missing are gaps in time, and a column of text hides no dates.
 with tones
 awk 'BEGIN { print "re,im"; for (t = 0; t < 50; ++t) print (t % 20 == 3 ? "," : cos(t / 2) "," sin(t / 2)) }' >holes.csv
@@ -83,6 +92,9 @@ with hmm
 awk 'BEGIN { print ",sky"; for (t = 0; t < 40; ++t) print t "," (t % 3 ? "light rain" : "sun") }' >sky.csv
 run sky.csv -k 2 --words
 grep -q '^40 symbols of 2 kinds, in 1 sequence' out
+cut -d , -f 2 sky.csv >column.csv
+run column.csv -k 2
+grep -q '^40 symbols of 2 kinds, in 1 sequence' out
 sed '1s/^/day/' sky.csv >two.csv
 refuses 'choose with --columns' two.csv -k 2
 run two.csv -k 2 --columns sky
@@ -93,6 +105,9 @@ refuses 'cannot take real numbers' reals.txt -k 2
 with topics
 awk 'BEGIN { print "id,year,text"; for (d = 0; d < 12; ++d) print "57030613367776051" d ",2015," (d % 2 ? "ant bee cat ant" : "elm fir oak fir") }' >texts.csv
 run texts.csv -k 2
+grep -q '^12 documents, 6 words, 48 tokens' out
+cut -d , -f 3 texts.csv >column.csv
+run column.csv -k 2
 grep -q '^12 documents, 6 words, 48 tokens' out
 printf '2 0:3e-05 1:7\n2 2:8 3:9\n2 0:6 1:8\n' >corpus.blei
 printf 'ant\nbee\ncat\ndog\n' >corpus.blei.vocab

@@ -57,6 +57,7 @@ TEST_CASE("A first row that could be a header of numbers is refused until it is 
           table_in(text, {.header = Header::present}).values.rows() + 1);
   }
   CHECK(table_in(",0,1\n2,4.1,4.2\n5,0.3,0.6\n").column_names == Strings{"0", "1"});
+  CHECK_REJECTS("CsvOptions::header", table_in("land,2019,2020\na,1.5,2.5\nb,2.5,1\nc,0.5,3.5\nd,1,2.25\n"));
   CHECK(table_in("0,1\n0,2\n1,2\n1,7\n5,2\n").values.rows() == 5);
 }
 
@@ -89,6 +90,8 @@ TEST_CASE("Whatever is left out is listed") {
                                   "column 1 (\"site\"): text or ids", "column 4 (\"c\"): not asked for"});
   CHECK(reasons(table_in("1,x\n3,4\n5,x\n7,x\n")) == Strings{"column 2: text or ids"});
   CHECK(table_in("#size 2 3\n1 2 4\n3 4 9\n").values.rows() == 2);
+  CHECK(table_in(",host,n\n#0,10.0.0.1,1\n#1,10.0.0.2,2\n").row_names[1] == "#1 10.0.0.2");
+  CHECK_REJECTS("line 2: column 1", table_in("a,b,c\nn.d.,n.d.,1.5\n1,2,3\n4,5,7\n"));
   CHECK(table_in("#a,1\n%b,2\nc,3\n").row_names == Strings{"#a", "%b", "c"});
 }
 

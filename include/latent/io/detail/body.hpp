@@ -86,15 +86,21 @@ class Body {
     stretch.tallies.resize(top_.columns);
     RecordReader reader({stretch.start, text_.data() + text_.size()}, options_.separator, options_.decimal,
                         stretch.lines_before);
+    const char* const filled_end = text_.data() + text_.find_last_not_of(" \t\n");
     Index slot = stretch.slots.begin;
     for (Record record; reader.place() < end && reader.next(record);) {
-      if (top_.is_header(record) || (record.size() == 1 && trim(record.text).empty())) continue;
-      const bool is_marked = record.text[0] == '#' || record.text[0] == '%';
+      // Among the rows of a single column, a blank line is how a spreadsheet writes a missing value.
+      const bool is_blank = record.size() == 1 && trim(record.text).empty();
+      if (top_.is_header(record) ||
+          (is_blank && (top_.columns > 1 || record.text.data() < top_.start || record.text.data() >= filled_end)))
+        continue;
+      const bool is_marked = record.text.starts_with('#') || record.text.starts_with('%');
       if (is_marked && (reader.is_comment(record.text) || !top_.could_be_row(record))) {
         set_aside_line(stretch.skipped, record, "a comment");
       } else if (record.text.data() < top_.start) {
         set_aside_line(stretch.skipped, record, "above the rows");
-      } else if (record.cells[0].text.empty() && record.filled() == 0 && top_.columns > 1 && !options_.allow_missing) {
+      } else if (record.cells[0].text.empty() && record.filled() == 0 && (top_.columns > 1 || is_blank) &&
+                 !options_.allow_missing) {
         set_aside_line(stretch.skipped, record, "an empty row");
       } else {
         add(record, slot++, stretch.tallies);

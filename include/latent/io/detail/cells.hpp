@@ -160,28 +160,31 @@ inline std::optional<double> parse_date(std::string_view text) {
   if (!(1000 <= year && year <= 9999 && 1 <= month && month <= 12 && 1 <= date && date <= 31)) return {};
   const std::chrono::sys_days start =
       std::chrono::year(static_cast<int>(year)) / static_cast<int>(month) / static_cast<int>(date);
-  const std::string_view rest = trim(text.substr(day.size()), " TZ");
+  const std::string_view rest = trim(text.substr(day.size()), " TZUC");
   const std::size_t sign = rest.find_first_of("+-");
   const auto time = rest.empty() ? 0 : parse_time(rest.substr(0, sign));
-  const auto zone = sign == std::string_view::npos ? 0 : parse_time(rest.substr(sign + 1));
+  const std::string offset(sign == std::string_view::npos ? "00" : rest.substr(sign + 1));
+  const auto zone = parse_time(
+      offset.size() == 5 ? offset : offset.substr(0, 2) + ':' + (offset.size() > 2 ? offset.substr(2) : "0"));
   if (!time || !zone) return {};
   return static_cast<double>(start.time_since_epoch().count()) + *time -
          (*zone != 0 && rest[sign] == '-' ? -*zone : *zone);
 }
 
-/// Digits with no letter, as $5 but not 18-24 or 31.01.24; or with a short unit, as 5 kg or 1.5kg but not 1st.
+/// Digits with no letter, as $5 but not 18-24, #1 or 10.0.0.1; or with a short unit, as 5 g or 5mg but not 1st or 3A.
 inline bool is_figure(std::string_view text) {
   const std::string_view head(text.begin(), std::ranges::find_if(text, is_letter));
-  const std::string_view unit = text.substr(head.size());
+  const std::string unit(text.substr(head.size()));
   const std::size_t first = head.find_first_of(digits);
   if (first == std::string_view::npos) return text.starts_with("\xEF\xBC") && unit.empty();  // full-width digits
   const std::string_view core = head.substr(first, head.find_last_of(digits) + 1 - first);
-  if (core.find_first_of("-+/_") != std::string_view::npos || head.find('"') != std::string_view::npos ||
-      core.rfind('.') - core.find('.') == 3)
+  if (core.find_first_of("-+/_") != std::string_view::npos || head.find_first_of("\"#") != std::string_view::npos ||
+      (std::ranges::count(core, '.') > 1 && !parse_marked_number(core, ',')))
     return false;
-  return unit.empty() ||
-         (unit.size() <= 4 && unit.find_first_of(digits) == std::string_view::npos &&
-          (head.find(' ') != std::string_view::npos || core.find_first_of(".,") != std::string_view::npos));
+  const bool is_word = unit.size() > 4 || unit.find_first_of(digits) != std::string::npos || unit == "st" ||
+                       unit == "nd" || unit == "rd" || unit == "th";
+  return unit.empty() || (!is_word && (head.back() == ' ' || core.find_first_of(".,") != std::string_view::npos ||
+                                       (unit.size() == 2 && head.back() == core.back())));
 }
 
 inline Value parse_cell(std::string_view text, char decimal) {

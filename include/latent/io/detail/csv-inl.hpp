@@ -11,7 +11,10 @@ namespace latent {
 template <Real S>
 Table<S> table_of(Frame&& frame, std::vector<Index> columns) {
   if (columns.empty()) columns = frame.chosen({ColumnType::number});
-  require(!columns.empty(), "line ", frame.line(0), ": the file holds no numbers");
+  if (columns.empty()) {
+    reject("line ", frame.line(0), ": the file holds no numbers, but for any ignored columns; its ",
+           frame.cols() > 1 ? "last" : "only", " column starts with ", excerpt(frame.text(frame.cols() - 1)[0]));
+  }
   Table<S> table{.set_aside = frame.set_aside(columns)};
   for (const Index j : frame.has_header() ? columns : std::vector<Index>())
     table.column_names.push_back(frame.headings()[j]);

@@ -170,7 +170,7 @@ LATENT_LINKED void Frame::check_decimal_marks(const std::vector<Index>& columns)
   const auto has = [&](detail::csv::Forms forms) {
     return std::ranges::any_of(columns, [&](Index j) { return tallies_[j](forms) > 0; });
   };
-  const bool beside_wholes = options_.separator != ',' && std::ranges::any_of(columns, [&](Index j) {
+  const bool beside_wholes = options_.separator == '\t' && std::ranges::any_of(columns, [&](Index j) {
                                return tallies_[j]({whole}) > 0 && tallies_[j]({doubtful_point}) > 0;
                              });
   require(has({point, comma}) || (commas.empty() && (points.empty() || (options_.separator != ';' && !beside_wholes))),
@@ -184,14 +184,17 @@ LATENT_LINKED void Frame::check_numbers(const std::vector<Index>& columns) const
         type(j) == ColumnType::date || type(j) == ColumnType::time ? "" : locate({j}, {date, time, figure, name});
     if (bad.empty()) continue;
     const bool could_be_header = !has_header_ && std::isnan(value(0, j));
+    const std::string_view cell = trim(std::string_view(bad).substr(bad.find('"')), "\"");
     const bool could_be_grouped =
-        options_.decimal == 0 && tallies_[j]({figure}) > 0 && bad.find_first_of(".,") != std::string::npos;
+        detail::csv::parse_marked_number(cell, '.') || detail::csv::parse_marked_number(cell, ',');
     reject(bad, ", but must be a finite number; mend it, or ", could_be_header ? "set CsvOptions::header, or " : "",
            could_be_grouped ? "set CsvOptions::decimal, or " : "", "leave out column ", j + 1,
            " with CsvOptions::ignored");
   }
   const std::string gap = options_.allow_missing ? "" : locate(columns, {missing, empty});
-  require(gap.empty(), gap, ", a missing value, but must be a finite number");
+  require(gap.empty(), gap,
+          ", a missing value, but must be a finite number; fill it in, delete the row, or leave out the column with "
+          "CsvOptions::ignored");
   if (options_.decimal == 0) check_decimal_marks(columns);
 }
 

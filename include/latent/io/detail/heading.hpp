@@ -168,17 +168,17 @@ class Top {
       if (record.size() == reading_.width && clashes == 0) {
         if (2 * matches > typed || (record.filled() > 1 && ++wide > most_wide_titles)) break;
       }
-      const bool known = is_known(record);
+
       const bool below_prose =
           header != nullptr && std::ranges::none_of(record.cells, is_unit) &&
           (reading_.separator == ' ' || header->size() == 1 ||
            (header->text.find(", ") != std::string::npos && record.text.find(", ") == std::string::npos));
-      const Index covered = known ? most_columns + 2 : is_heading(record) ? coverage(r) : 0;
+      const Index covered = coverage(r) * (is_known(record) ? 2 : is_heading(record) ? 1 : 0);
       if (covered > best || (covered > 0 && covered == best && below_prose)) {
         best = covered;
         header = &record;
         first = r + 1;
-      } else if (header != nullptr && first == r && is_heading(record) && labels == 0) {
+      } else if (header != nullptr && first == r && clashes > 0 && matches + labels == 0) {
         ++first;
       }
     }
@@ -190,13 +190,13 @@ class Top {
     const Record& top = records[first];
     const Record& comment = reading_.comment;
     const bool declared = options_.header == Header::present;
-    if (first == 0 && comment.size() == reading_.width && (declared || fit(comment).matches == 0)) {
+    const bool is_ruler = looks_like_ruler(top, std::span(records).subspan(first + 1));
+    if (!is_ruler && first == 0 && comment.size() == reading_.width && (declared || fit(comment).matches == 0)) {
       header = &comment;
       return;
     }
     if (first + 1 == std::ssize(records) && !declared) return;
     const bool has_corner = (top.cells[0].text.empty() || shift(top) == 1) && are_row_names(first + 1);
-    const bool is_ruler = looks_like_ruler(top, std::span(records).subspan(first + 1));
     // Above row numbers, an empty cell could be a missing value too.
     if (declared || (has_corner && (kind(0) != Form::whole || is_ruler || fit(top).matches == 0 ||
                                     (shift(top) == 0 && records[first + 1].cells[0].value.number <= 1)))) {
@@ -209,36 +209,41 @@ class Top {
 
   /// Whether the numbers at the top look like pandas' 0, 1, 2, or like years or wavelengths, and not like the rows.
   [[nodiscard]] bool looks_like_ruler(const Record& top, std::span<const Record> rows) const {
+    constexpr Index enough = 4;  // rows to show a range, or marks to rule out chance
+    constexpr double least_wavelength = 100;
     std::vector<double> marks;
     std::vector<double> last;
-    Index aliens = 0;
-    for (Index j = 0; j < top.size() && j < reading_.width && !rows.empty(); ++j) {
+    Index far_out = 0;
+    Index rounder = 0;
+    for (Index j = 0; j < std::min(top.size(), reading_.width) && !rows.empty(); ++j) {
       const Value mark = top.cells[j].value;
       if (!mark.is_number() || kind(j) != Form::whole) continue;
+      Eigen::ArrayXd below(rows.size());
+      std::ranges::transform(rows, below.begin(),
+                             [&](const Record& row) { return j < row.size() ? row.cells[j].value.number : NAN; });
+      const double low = below.minCoeff<Eigen::PropagateNumbers>();
+      const double high = below.maxCoeff<Eigen::PropagateNumbers>();
+      far_out += below.size() >= enough && std::abs(mark.number - (low + high) / 2) > high - low ? 1 : 0;
+      rounder += mark.form == Form::whole && 2 * tallies_[j].decimals() >= tallies_[j].numbers() ? 1 : 0;
       marks.push_back(mark.number);
-      last.push_back(j < rows.back().size() ? rows.back().cells[j].value.number : NAN);
-      double low = HUGE_VAL;
-      double high = -HUGE_VAL;
-      for (const Record& row : rows) {
-        if (j < row.size()) low = std::fmin(low, row.cells[j].value.number);
-        if (j < row.size()) high = std::fmax(high, row.cells[j].value.number);
-      }
-      const bool is_far = std::ssize(rows) >= 4 && std::abs(2 * mark.number - low - high) > 2 * (high - low);
-      aliens += is_far || (mark.form == Form::whole && 2 * tallies_[j].decimals() >= tallies_[j].numbers()) ? 1 : 0;
+      last.push_back(below[below.size() - 1]);
     }
     const Index n = std::ssize(marks);
-    if (n < 2) return false;
+    if (n < 2) return n == 1 && marks[0] == 0 && far_out + rounder == 2;
     const double step = marks[1] - marks[0];
-    const auto strays = [&](const std::vector<double>& row, double slack) {
-      return std::ranges::adjacent_find(
-                 row, [&](double a, double b) { return !(std::abs((b - a) / step - 1) <= slack); }) != row.end();
+    const auto is_even = [&](const std::vector<double>& row, double slack) {
+      const auto strays = [&](double a, double b) { return !(std::abs((b - a) / step - 1) <= slack); };
+      return std::ranges::adjacent_find(row, strays) == row.end();
     };
-    if (!strays(last, 0)) return false;
-    if (marks[0] == 0 && step == 1 && !strays(marks, 0)) return reading_.separator != ' ' && (aliens > 0 || n >= 4);
+    if (is_even(last, 0) && far_out < n) return false;
+    // Blank-separated edges often start with 0 1.
+    if (marks[0] == 0 && step == 1 && is_even(marks, 0))
+      return reading_.separator == ' ' ? rounder == n : far_out + rounder > 0 || n >= enough;
+    if (n == 2) return far_out == 2 && (rounder == 2 || (step == 1 && marks[0] >= least_wavelength));
     const bool is_sorted = std::ranges::is_sorted(marks) || std::ranges::is_sorted(marks, std::greater());
-    // Rounded wavelengths are not quite even.
-    return n >= 3 && is_sorted &&
-           ((aliens == n && std::ssize(rows) >= 4) || (marks[0] >= 100 && !strays(marks, n < 6 ? 1e-9 : 0.1)));
+    const double rounding = n < 6 ? 1e-9 : 0.1;  // a long run of wavelengths need not be quite even
+    return is_sorted && ((std::max(far_out, rounder) == n && std::ssize(rows) >= enough) ||
+                         (marks[0] >= least_wavelength && is_even(marks, rounding)));
   }
 
   void refuse_decimal_commas() const {

@@ -43,7 +43,8 @@ struct Reading {
     }
   }
 
-  [[nodiscard]] auto merit() const { return std::pair(even, tally.numbers() - tally({Form::figure})); }
+  [[nodiscard]] double agreement() const { return static_cast<double>(even) / static_cast<double>(records.size()); }
+  [[nodiscard]] auto merit() const { return std::pair(agreement(), tally.numbers() - tally({Form::figure})); }
 
   /// How many records have this mark in a cell of bare text.
   [[nodiscard]] Index holding(char mark) const {
@@ -70,10 +71,11 @@ struct Reading {
 inline Reading find_separator(std::string_view text, const CsvOptions& options) {
   if (options.separator != 0) return {text, options.separator, options.decimal};
   std::optional<Reading> best;
-  for (const char separator : options.decimal == ',' ? std::string_view("\t;| ") : std::string_view("\t;,| ")) {
+  for (const char separator : std::string_view("\t;,| ")) {
     if (text.substr(0, Reading::enough_bytes).find(separator) == std::string_view::npos && separator != ' ') continue;
     Reading reading(text, separator, options.decimal);
     if (reading.width < 2) continue;
+    if (separator == options.decimal && parse_marked_number(reading.records.back().text, separator)) continue;
     // Nearly any text has blanks, so they do not count if they leave another separator in nearly every row.
     if (best && separator == ' ' && 10 * reading.holding(best->separator) > 9 * std::max<Index>(reading.even - 3, 0))
       continue;
@@ -85,7 +87,10 @@ inline Reading find_separator(std::string_view text, const CsvOptions& options) 
     }
     if (!best || reading.merit() > best->merit()) best = std::move(reading);
   }
-  return best ? std::move(*best) : Reading(text, options.decimal == ',' ? ';' : ',', options.decimal);
+  if (best && (best->separator != ' ' || 2 * best->tally.numbers() > best->even)) return std::move(*best);
+  // One column, unless blanks cut every line alike.
+  Reading whole(text, options.decimal == ',' ? ';' : ',', options.decimal);
+  return best && best->agreement() >= whole.agreement() ? std::move(*best) : std::move(whole);
 }
 
 }  // namespace latent::detail::csv
