@@ -109,7 +109,8 @@ TEST_CASE("Numbers are parsed to the same bits as by the standard library") {
     for (char& digit : text) digit = static_cast<char>('0' + random.below(10));
     if (trial % 8 != 0) text.insert(random.below(std::ssize(text) + 1), ".");
     text = concat(trial % 2 == 0 ? "-" : "", text, trial % 7 == 0 ? concat('e', random.below(60) - 30) : "");
-    if (detail::scan_decimal(text.data(), text.data() + text.size()).number != parse<double>(text)) FAIL(text);
+    const std::string line = text + (trial % 3 == 0 ? "" : ",12345678");
+    if (detail::scan_decimal(line.data(), line.data() + line.size()).number != parse<double>(text)) FAIL(text);
   }
   // Just above the middle between two doubles, where a long double lands on the middle itself.
   CHECK(table_in("x\n9007199254740993.001\n").values(0, 0) == 9007199254740994.0);

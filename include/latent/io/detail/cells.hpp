@@ -189,6 +189,7 @@ inline bool is_figure(std::string_view text) {
 
 inline Value parse_cell(std::string_view text, char decimal) {
   if (text.empty()) return {};
+  if (text.size() > 8 && is_letter(text[0])) return {Form::name};  // too long for NaN, infinity and the like
   if (const auto number = decimal == ',' ? std::nullopt : parse_number(text, '.')) return *number;
   if (is_missing(text)) return {Form::missing};
   if (const auto odd = text.size() <= 9 ? parse<double>(text) : std::nullopt; odd && !std::isfinite(*odd))

@@ -21,17 +21,17 @@ class RecordReader {
     const std::size_t line_end = text_.find('\n');
     check_line_length(line_end, ++line_);
     const bool is_note = is_comment(text_);
-    const std::string_view text = is_note ? text_.substr(0, line_end + 1) : text_;
+    const std::string_view text(text_.data(), is_note ? line_end + 1 : text_.size());
     record.line = line_;
     record.cells.clear();
     std::size_t at = skip_padding(text, is_note ? 1 : 0);
     for (;; at = skip_padding(text, at + 1)) {
       if (separator_ == ' ' && text[at] == '\n' && !record.cells.empty()) break;
       at = read_cell(text, at, record.cells.emplace_back());
-      if (record.size() == most) at = text.find('\n', std::max(at, line_end));
+      if (record.size() == most) at = at <= line_end ? line_end : text.find('\n', at);
       if (text[at] == '\n') break;
     }
-    record.text = text_.substr(0, at);
+    record.text = {text_.data(), at};
     if (at > line_end) line_ += std::ranges::count(record.text, '\n');
     text_.remove_prefix(at + 1);
     return true;
@@ -41,7 +41,7 @@ class RecordReader {
 
   /// Whatever follows the mark. Other lines that start with one may be rows, of hashtags for instance.
   [[nodiscard]] bool is_comment(std::string_view line) const {
-    return line.starts_with("# ") || (line.starts_with("% ") && separator_ == ' ');
+    return line.size() > 1 && line[1] == ' ' && (line[0] == '#' || (line[0] == '%' && separator_ == ' '));
   }
 
  private:
@@ -83,7 +83,7 @@ class RecordReader {
     }
     std::size_t end = start;
     while (!ends_cell(text[end])) ++end;
-    cell.text = text.substr(start, end - start);
+    cell.text = {text.data() + start, end - start};
     while (!cell.text.empty() && is_padding(cell.text.back())) cell.text.remove_suffix(1);
     cell.value = parse_cell(cell.text, decimal_);
     return end;

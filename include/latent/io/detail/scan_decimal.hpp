@@ -25,15 +25,20 @@ struct Decimal {
 
 inline bool is_digit(char c) { return static_cast<unsigned char>(c - '0') < 10; }
 
-/// Appends digits to `mantissa`, eight at a time by multiplying within a word (Lemire 2021), and returns their end.
+/// Appends digits to `mantissa`, and returns their end. Up to eight are converted at once within a word (Lemire 2021),
+/// since a loop over them would mispredict where they stop.
 LATENT_INLINE inline const char* scan_digits(const char* at, const char* last, std::uint64_t& mantissa) {
-  for (std::uint64_t word = 0; std::endian::native == std::endian::little && last - at >= 8; at += 8) {
+  static constexpr std::array<std::uint32_t, 9> tens{1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+  for (std::uint64_t word = 0; std::endian::native == std::endian::little && last - at >= 8;) {
     std::memcpy(&word, at, 8);
-    word -= 0x3030303030303030;
-    if (((word | (word + 0x7676767676767676)) & 0x8080808080808080) != 0) break;
+    word ^= 0x3030303030303030;
+    const int count = std::countr_zero((word | (word + 0x7676767676767676)) & 0x8080808080808080) / 8;
+    word = word << (32 - 4 * count) << (32 - 4 * count);
     word = (word * 10 + (word >> 8U)) & 0x00FF00FF00FF00FF;
     word = (word * 100 + (word >> 16U)) & 0x0000FFFF0000FFFF;
-    mantissa = mantissa * 100000000 + ((word * 10000 + (word >> 32U)) & 0xFFFFFFFF);
+    mantissa = mantissa * tens[count] + ((word * 10000 + (word >> 32U)) & 0xFFFFFFFF);
+    at += count;
+    if (count < 8) return at;
   }
   for (; at < last && is_digit(*at); ++at) mantissa = 10 * mantissa + (*at - '0');
   return at;

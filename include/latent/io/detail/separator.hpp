@@ -75,7 +75,10 @@ inline Reading find_separator(std::string_view text, const CsvOptions& options) 
     if (text.substr(0, Reading::enough_bytes).find(separator) == std::string_view::npos && separator != ' ') continue;
     Reading reading(text, separator, options.decimal);
     if (reading.width < 2) continue;
-    if (separator == options.decimal && parse_marked_number(reading.records.back().text, separator)) continue;
+    const auto is_one_cell = [&](const Record& record) {
+      return record.size() == 1 || parse_marked_number(record.text, ',');
+    };
+    if (separator == options.decimal && std::ranges::all_of(reading.records, is_one_cell)) continue;
     // Nearly any text has blanks, so they do not count if they leave another separator in nearly every row.
     if (best && separator == ' ' && 10 * reading.holding(best->separator) > 9 * std::max<Index>(reading.even - 3, 0))
       continue;
