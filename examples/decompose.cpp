@@ -136,9 +136,7 @@ void read_and_decompose(Settings settings) {
     settings.fit.missing.observed = observed.view();
   }
   if (examples::extension_of(settings.input) == ".npy") {
-    latent::require(
-        !settings.table.transpose && settings.table.csv.columns.empty() && settings.table.csv.ignored.empty(),
-        "--transpose, --columns and --ignore do not apply to a dense tensor");
+    latent::require(!settings.table.rearranges(), "--transpose, --columns and --ignore do not apply to a dense tensor");
     decompose(read_dense(settings.input), settings);
   } else {
     decompose(read_sparse(settings.input, settings.table), settings);

@@ -75,9 +75,9 @@ latent::Table<float> proportions_table(const Model& model, const Corpus& corpus,
 /// Several ranks each write a file, with their number in its name.
 std::vector<std::string> rank_files(const std::filesystem::path& file, const latent::Team& team) {
   if (team.size() == 1) return {file.filename()};
-  std::vector<std::string> names;
+  std::vector<std::string> names(team.size());
   for (Index rank = 0; rank < team.size(); ++rank)
-    names.push_back(latent::concat(file.stem().string(), '.', rank, file.extension().string()));
+    names[rank] = latent::concat(file.stem().string(), '.', rank, file.extension().string());
   return names;
 }
 

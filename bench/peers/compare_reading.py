@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyarrow
+from numpy.typing import NDArray
 from records import Array, Bench, Metric, Problem, Trial, timed
 from report import command_line, report, versions
 
 METRICS = [Metric("largest relative error", ".0e", margin=1e-12)]
-Draw = Callable[[np.random.Generator], Array]
+Draw = Callable[[np.random.Generator], NDArray]
 
 
 def trials(draw: Draw, labelled: bool, bench: Bench) -> Iterator[Trial]:
@@ -40,5 +41,5 @@ if __name__ == "__main__":
     options = command_line(__doc__).parse_args()
     pd.set_option("mode.max_threads", 1)
     pyarrow.set_cpu_count(1)
-    problems = [Problem(name, METRICS, partial(trials, *table)) for name, table in TABLES.items()]
+    problems = [Problem(name, METRICS, partial(trials, *table), seeds=3) for name, table in TABLES.items()]
     report("reading", options, problems, versions(options.build, "pandas", "pyarrow"))

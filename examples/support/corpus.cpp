@@ -151,6 +151,24 @@ Corpus corpus_of(latent::Frame&& frame, const CorpusOptions& options) {
   return counter.finish();
 }
 
+/// If the options choose among the words, the corpus takes the `vocabulary` and keeps those that are left.
+Corpus read_counts(std::istream& stream, const std::string& format, const CorpusOptions& options,
+                   std::vector<std::string>& vocabulary) {
+  Corpus corpus;
+  if (format == "uci") corpus.counts = latent::read_uci<float>(stream);
+  if (format == "ldac") corpus.counts = latent::read_ldac<float>(stream, std::ssize(vocabulary));
+  if (format == "mtx") corpus.counts = latent::read_matrix_market<float>(stream);
+  if (format == "npy") corpus.counts = latent::read_npy<float>(stream).sparseView();
+  const bool has_known_words = !vocabulary.empty() || corpus.counts.cols() <= options.known_words;
+  check_extent(std::max(corpus.counts.rows(), has_known_words ? 0 : corpus.counts.cols()), corpus.counts.nonZeros());
+  if (!options.table.rearranges()) return corpus;
+  MatrixFile file{.sparse = corpus.counts.cast<double>()};
+  if (!options.table.transpose && std::ssize(vocabulary) == file.sparse.cols())
+    file.table.column_names = std::exchange(vocabulary, {});
+  arrange(file, options.table);
+  return corpus_of(std::move(file));
+}
+
 Corpus read_file(const fs::path& path, const CorpusOptions& options, std::vector<std::string> vocabulary) {
   const bool is_binary = options.format == "npy" || (options.format == "auto" && extension_of(path) == ".npy");
   const latent::Text text = is_binary ? latent::Text("") : read_text(path, options.table.encoding);
@@ -169,20 +187,7 @@ Corpus read_file(const fs::path& path, const CorpusOptions& options, std::vector
              format == "text") {
     corpus = read_text_lines(stream);
   } else {
-    corpus.counts = format == "uci"    ? latent::read_uci<float>(stream)
-                    : format == "ldac" ? latent::read_ldac<float>(stream, std::ssize(vocabulary))
-                    : format == "mtx"  ? latent::read_matrix_market<float>(stream)
-                                       : latent::SparseMatrix<float>(latent::read_npy<float>(stream).sparseView());
-    check_extent(std::max(corpus.counts.rows(),
-                          vocabulary.empty() && corpus.counts.cols() > options.known_words ? corpus.counts.cols() : 0),
-                 corpus.counts.nonZeros());
-    if (options.table.transpose || !options.table.csv.columns.empty() || !options.table.csv.ignored.empty()) {
-      MatrixFile file{.sparse = corpus.counts.cast<double>()};
-      const bool names_columns = !options.table.transpose && std::ssize(vocabulary) == file.sparse.cols();
-      if (names_columns) file.table.column_names = std::exchange(vocabulary, {});
-      arrange(file, options.table);
-      corpus = corpus_of(std::move(file));
-    }
+    corpus = read_counts(stream, format, options, vocabulary);
   }
   require(!corpus.from_text || options.vocabulary.empty(), "is text, but --vocabulary is for count files");
   if (corpus.from_text || vocabulary.empty()) return corpus;

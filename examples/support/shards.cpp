@@ -45,8 +45,7 @@ bool is_csr_folder(const std::filesystem::path& path) {
 Corpus open_shards(const std::vector<std::string>& inputs, const std::filesystem::path& cache,
                    const CorpusOptions& options, const latent::Team& team) {
   using latent::Index;
-  latent::require(!options.table.transpose && options.table.csv.columns.empty() && options.table.csv.ignored.empty(),
-                  "--transpose, --columns and --ignore do not apply to shards");
+  latent::require(!options.table.rearranges(), "--transpose, --columns and --ignore do not apply to shards");
   Corpus corpus{.vocabulary = common_vocabulary(inputs, options)};
   std::vector<std::filesystem::path> open_ended;
   for (Index i = 0; const std::filesystem::path input : inputs) {

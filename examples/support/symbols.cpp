@@ -89,8 +89,8 @@ bool looks_like_table(std::string_view text, latent::CsvOptions options) {
 
 Lines read_lines(const latent::Text& text, const SymbolOptions& options, bool could_be_table) {
   const latent::CsvOptions& csv = options.table.csv;
-  if (csv.separator != 0 || csv.header == latent::Header::present || !csv.columns.empty() || !csv.ignored.empty() ||
-      options.table.transpose || (could_be_table && looks_like_table(text.view(), csv)))
+  if (csv.separator != 0 || csv.header == latent::Header::present || options.table.rearranges() ||
+      (could_be_table && looks_like_table(text.view(), csv)))
     return lines_of(latent::Frame(text, csv), options);
   Lines lines{{}, options.words ? between_words : "", csv.header != latent::Header::absent};
   std::istringstream stream = stream_of(text);

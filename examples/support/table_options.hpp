@@ -12,6 +12,8 @@ struct TableOptions {
   bool transpose = false;
   /// Empty for UTF-8.
   std::string encoding = {};
+
+  [[nodiscard]] bool rearranges() const { return transpose || !csv.columns.empty() || !csv.ignored.empty(); }
 };
 
 /// Adds the options that every program has for the tables that it reads.

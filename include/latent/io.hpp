@@ -12,6 +12,7 @@
 #include <latent/io/matrix_market.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/io/npy_rows.hpp>
+#include <latent/io/set_aside.hpp>
 #include <latent/io/table_layout.hpp>
 #include <latent/io/text.hpp>
 #include <latent/io/tns.hpp>

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <latent/io/detail/cells.hpp>
+#include <latent/io/set_aside.hpp>
 #include <latent/io/table_layout.hpp>
 #include <latent/io/text.hpp>
 #include <string>
@@ -14,23 +15,6 @@ namespace latent {
 /// An `index` names or numbers the rows: it comes first, and the header gives it no name. Dates count in days since
 /// 1970, and times of day in shares of a day. Whole numbers too long for a double are text.
 enum class ColumnType : std::uint8_t { number, date, time, text, index, empty };
-
-/// A column, or a run of lines, that was not taken as data. Both count from 1.
-struct SetAside {
-  bool is_column = false;
-  Index first = 0;
-  Index last = 0;
-  /// The heading, or the first line, as `excerpt` gives it.
-  std::string text = {};
-  std::string reason = {};
-};
-
-/// As `line 1 ("Survey"): above the table`.
-inline std::string to_string(const SetAside& part) {
-  return concat(part.is_column ? "column " : "line ", part.first,
-                part.last > part.first ? concat(" to ", part.last) : "",
-                part.text.empty() ? "" : " (" + part.text + ")", ": ", part.reason);
-}
 
 /// The place, from 0, of the column that a user means by a heading or a number.
 Index find_column(const std::vector<std::string>& headings, const std::string& name);

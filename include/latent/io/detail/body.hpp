@@ -4,7 +4,7 @@
 #include <latent/core/workers.hpp>
 #include <latent/io/detail/heading.hpp>
 #include <latent/io/detail/pages.hpp>
-#include <latent/io/frame.hpp>
+#include <latent/io/set_aside.hpp>
 #include <string_view>
 #include <vector>
 

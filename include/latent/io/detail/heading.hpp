@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/io/detail/ruler.hpp>
 #include <latent/io/detail/separator.hpp>
 #include <latent/io/table_layout.hpp>
 #include <set>
@@ -111,8 +112,8 @@ class Top {
     for (const std::string& names : options_.columns) asked += ascii_lower(names) + ',';
     for (const std::string& names : options_.ignored) asked += ascii_lower(names) + ',';
     const auto knows = [&](const Record& some) {
-      std::vector<std::string> cells;
-      for (const Cell& cell : some.cells) cells.push_back(ascii_lower(cell.unquoted()));
+      std::vector<std::string> cells(some.cells.size());
+      std::ranges::transform(some.cells, cells.begin(), [](const Cell& cell) { return ascii_lower(cell.unquoted()); });
       const auto is_asked_for = [&](const std::string& cell) {
         return !cell.empty() && !parse<Index>(cell) && asked.find(',' + cell + ',') != std::string::npos;
       };
@@ -190,7 +191,7 @@ class Top {
     const Record& top = records[first];
     const Record& comment = reading_.comment;
     const bool declared = options_.header == Header::present;
-    const bool is_ruler = looks_like_ruler(top, std::span(records).subspan(first + 1));
+    const bool is_ruler = ruler_of(top, std::span(records).subspan(first + 1)).is_plausible(reading_.separator == ' ');
     if (!is_ruler && first == 0 && comment.size() == reading_.width && (declared || fit(comment).matches == 0)) {
       header = &comment;
       return;
@@ -207,43 +208,17 @@ class Top {
     }
   }
 
-  /// Whether the numbers at the top look like pandas' 0, 1, 2, or like years or wavelengths, and not like the rows.
-  [[nodiscard]] bool looks_like_ruler(const Record& top, std::span<const Record> rows) const {
-    constexpr Index enough = 4;  // rows to show a range, or marks to rule out chance
-    constexpr double least_wavelength = 100;
-    std::vector<double> marks;
-    std::vector<double> last;
-    Index far_out = 0;
-    Index rounder = 0;
+  [[nodiscard]] Ruler ruler_of(const Record& top, std::span<const Record> rows) const {
+    Ruler ruler;
     for (Index j = 0; j < std::min(top.size(), reading_.width) && !rows.empty(); ++j) {
       const Value mark = top.cells[j].value;
       if (!mark.is_number() || kind(j) != Form::whole) continue;
       Eigen::ArrayXd below(rows.size());
       std::ranges::transform(rows, below.begin(),
                              [&](const Record& row) { return j < row.size() ? row.cells[j].value.number : NAN; });
-      const double low = below.minCoeff<Eigen::PropagateNumbers>();
-      const double high = below.maxCoeff<Eigen::PropagateNumbers>();
-      far_out += below.size() >= enough && std::abs(mark.number - (low + high) / 2) > high - low ? 1 : 0;
-      rounder += mark.form == Form::whole && 2 * tallies_[j].decimals() >= tallies_[j].numbers() ? 1 : 0;
-      marks.push_back(mark.number);
-      last.push_back(below[below.size() - 1]);
+      ruler.add(mark.number, below, mark.form == Form::whole && 2 * tallies_[j].decimals() >= tallies_[j].numbers());
     }
-    const Index n = std::ssize(marks);
-    if (n < 2) return n == 1 && marks[0] == 0 && far_out + rounder == 2;
-    const double step = marks[1] - marks[0];
-    const auto is_even = [&](const std::vector<double>& row, double slack) {
-      const auto strays = [&](double a, double b) { return !(std::abs((b - a) / step - 1) <= slack); };
-      return std::ranges::adjacent_find(row, strays) == row.end();
-    };
-    if (is_even(last, 0) && far_out < n) return false;
-    // Blank-separated edges often start with 0 1.
-    if (marks[0] == 0 && step == 1 && is_even(marks, 0))
-      return reading_.separator == ' ' ? rounder == n : far_out + rounder > 0 || n >= enough;
-    if (n == 2) return far_out == 2 && (rounder == 2 || (step == 1 && marks[0] >= least_wavelength));
-    const bool is_sorted = std::ranges::is_sorted(marks) || std::ranges::is_sorted(marks, std::greater());
-    const double rounding = n < 6 ? 1e-9 : 0.1;  // a long run of wavelengths need not be quite even
-    return is_sorted && ((std::max(far_out, rounder) == n && std::ssize(rows) >= enough) ||
-                         (marks[0] >= least_wavelength && is_even(marks, rounding)));
+    return ruler;
   }
 
   void refuse_decimal_commas() const {
