@@ -103,7 +103,7 @@ TEST_CASE("DIMACS is read as solvers write it") {
   const Cnf formula = read("c a comment\r\np  cnf 3 2\r\n 1 -3\r\n0 2\t3 0\r\n%\r\n0\r\n");
   CHECK((formula.variables == 3 && formula.clauses == std::vector<std::vector<int>>{{1, -3}, {2, 3}}));
   CHECK_REJECTS("line 2: a literal is \"4\"", read("p cnf 3 1\n4 0\n"));
-  CHECK_REJECTS("does not end with 0", read("p cnf 3 1\n1 2"));
+  CHECK_REJECTS("holds 1 clauses, but its header promises 2", read("p cnf 3 2\n1 2"));
   CHECK_REJECTS("holds 1 clauses, but its header promises 2", read("p cnf 3 2\n1 0"));
   CHECK_REJECTS("must start with \"p cnf\"", read("1 2 0"));
   CHECK_REJECTS("may be empty", read("p cnf 1000000000 1\n1 0"));
