@@ -5,6 +5,7 @@
 #include <latent/completion/use_model.hpp>
 #include <latent/io/write_csv.hpp>
 
+#include "support/apply.hpp"
 #include "support/pairs.hpp"
 #include "support/program.hpp"
 #include "support/results.hpp"
@@ -17,6 +18,7 @@ using latent::csv_text;
 
 struct Settings {
   std::string input;
+  std::string apply;
   std::string queries;
   examples::OutputOptions output{"completed"};
   Index rank = 0;
@@ -32,8 +34,8 @@ struct Ratings {
 };
 
 /// The last row and column are empty, and stand for any name that has no rating.
-Ratings gather(const examples::PairList& known) {
-  Ratings ratings;
+Ratings gather(const examples::PairList& known, examples::Ids items = {}) {
+  Ratings ratings{{}, std::move(items), {}};
   std::vector<Eigen::Triplet<double>> entries;
   entries.reserve(known.pairs.size());
   for (const auto& pair : known.pairs)
@@ -93,14 +95,19 @@ latent::Table<double> factor_table(const latent::Matrix<double>& factors, const 
   return table;
 }
 
-void complete(const Settings& settings) {
-  const examples::PairList known = examples::read_pairs(settings.input, settings.table);
+examples::PairList read_ratings(const Settings& settings) {
+  examples::PairList known = examples::read_pairs(settings.input, settings.table);
   latent::require(known.has_values, settings.input, ": must have a user, an item and a rating in each row");
+  return known;
+}
+
+void complete(const Settings& settings) {
+  const examples::PairList known = read_ratings(settings);
   const examples::PairList queries =
       settings.queries.empty() ? examples::PairList() : examples::read_pairs(settings.queries, settings.table, &known);
   std::vector<std::string> names{"recommendations.csv", "users.csv", "items.csv"};
   if (!queries.pairs.empty()) names.emplace_back("predictions.csv");
-  auto results = examples::Results::in_folder("complete", settings.output, names);
+  auto results = examples::Results::in_folder("complete", settings.output, examples::with_model_files<Model>(names));
   const Ratings ratings = gather(known);
   const Index rank = settings.rank > 0
                          ? settings.rank
@@ -114,6 +121,7 @@ void complete(const Settings& settings) {
   if (!settings.fit.ridge) std::cout << ", and " << model.report.validation_error << " on a held-out tenth";
   std::cout << '\n';
 
+  examples::add_model(results, model, ratings.items.names);
   results.add("recommendations.csv",
               [&](std::ostream& out) { write_recommendations(out, ratings, model, settings.top); });
   results.add("users.csv", [&](std::ostream& out) {
@@ -124,6 +132,24 @@ void complete(const Settings& settings) {
   });
   if (!queries.pairs.empty())
     results.add("predictions.csv", [&](std::ostream& out) { write_predictions(out, ratings, model, queries); });
+  results.commit();
+}
+
+void apply_model(const Settings& settings) {
+  const auto model = latent::load_model<Model>(settings.apply);
+  examples::Ids items;
+  for (const std::string& name : examples::load_labels(settings.apply)) items.add(name);
+  latent::require(std::ssize(items.names) + 1 == model.column_factors.rows(), settings.apply,
+                  ": its labels.txt must name the model's items");
+  examples::PairList known = read_ratings(settings);
+  auto results = examples::applied_results("complete", settings.output, "recommendations.csv");
+  const auto unknown =
+      std::erase_if(known.pairs, [&](const auto& pair) { return !items.numbers.contains(pair.second); });
+  if (unknown > 0) std::cout << "Set aside " << unknown << " ratings of items that the model does not know.\n";
+  const Ratings ratings = gather(known, items);
+  const Model theirs = latent::naming_file(
+      settings.input, [&] { return latent::complete_rows(model, ratings.matrix, settings.fit.run); });
+  results.add([&](std::ostream& out) { write_recommendations(out, ratings, theirs, settings.top); });
   results.commit();
 }
 
@@ -139,6 +165,7 @@ void declare_options(CLI::App& app, Settings& s) {
   app.add_option("--ridge", s.fit.ridge, "Default: chosen by validation");
   examples::add_table_options(app, s.table);
   examples::add_output_options(app, s.output);
+  examples::add_apply_option(app, s.apply, "recommendations for these users", {"-k", "--ridge", "--predict"});
   examples::add_run_options(app, s.fit.run);
 }
 
@@ -147,5 +174,6 @@ void declare_options(CLI::App& app, Settings& s) {
 int main(int argc, char** argv) {
   Settings settings;
   return examples::run_program(
-      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { complete(settings); });
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); },
+      [&] { settings.apply.empty() ? complete(settings) : apply_model(settings); });
 }

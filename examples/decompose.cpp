@@ -5,7 +5,9 @@
 #include <latent/io/tns.hpp>
 #include <latent/tensor/compare_ranks.hpp>
 #include <latent/tensor/fit_cp.hpp>
+#include <latent/tensor/infer_scores.hpp>
 
+#include "support/apply.hpp"
 #include "support/input.hpp"
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
@@ -19,6 +21,8 @@ using Model = latent::CpModel<double>;
 
 struct Settings {
   std::string input;
+  std::string apply;
+  Index mode = 0;
   std::string mask;
   examples::OutputOptions output{"decomposed"};
   Index k = 0;
@@ -90,15 +94,12 @@ bool is_ordered(const latent::Matrix<double>& factor) {
                             (factor.rowwise() - factor.colwise().mean()).squaredNorm();
 }
 
-std::string factor_name(std::size_t mode) { return "factor_" + std::to_string(mode) + ".npy"; }
-
 void save(const Model& model, examples::Results& results) {
   constexpr Index most_plotted = 14;
   const Index shown = std::min(model.weights.size(), most_plotted);
   std::vector<examples::Plot> plots;
-  results.add("weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
+  examples::add_model(results, model, {});
   for (const latent::Matrix<double>& factor : model.factors) {
-    results.add(factor_name(plots.size()), [&](std::ostream& out) { latent::write_npy(out, factor); });
     const latent::Matrix<double> largest = factor.leftCols(shown);
     const examples::Mark mark = is_ordered(largest) ? examples::Mark::line : examples::Mark::bars;
     plots.push_back({latent::concat("Mode ", plots.size(), shown < factor.cols() ? ", the largest components" : ""),
@@ -109,9 +110,21 @@ void save(const Model& model, examples::Results& results) {
 }
 
 template <latent::TensorInput T>
+void apply_model(const T& tensor, const Settings& settings) {
+  const auto model = latent::load_model<Model>(settings.apply);
+  auto results = examples::applied_results("decompose", settings.output, "scores.csv");
+  const auto scores = latent::naming_file(settings.input, [&] {
+    return latent::infer_scores(model, tensor,
+                                {settings.mode, settings.fit.nonnegative, settings.fit.missing, settings.fit.run});
+  });
+  examples::save_table(results, examples::numbered_table(scores, "component", 0));
+}
+
+template <latent::TensorInput T>
 void decompose(const T& tensor, const Settings& settings) {
-  std::vector<std::string> names{"weights.npy", "factors.svg"};
-  for (std::size_t mode = 0; mode < tensor.shape().size(); ++mode) names.push_back(factor_name(mode));
+  if (!settings.apply.empty()) return apply_model(tensor, settings);
+  const auto names = examples::with_model_files({"factors.svg"},
+                                                Model{.factors = std::vector<latent::Matrix<double>>(tensor.order())});
   auto results = examples::Results::in_folder("decompose", settings.output, names);
   const Model model = latent::naming_file(settings.input, [&] {
     std::cout << "A tensor of " << latent::shape_text(tensor.shape()) << '\n';
@@ -155,6 +168,8 @@ void declare_options(CLI::App& app, Settings& s) {
   app.add_option("--mask", s.mask, "An .npy of the input's shape: 1 where observed, 0 where missing");
   app.add_option("--max-iterations", s.fit.max_iterations, "Sweeps in one run of ALS")->capture_default_str();
   examples::add_table_options(app, s.table);
+  examples::add_apply_option(app, s.apply, "the scores of new samples", {"-k", "--max-rank", "--max-iterations"});
+  app.add_option("--mode", s.mode, "With --apply, the mode along which the samples lie, from 0")->needs("--apply");
   examples::add_run_options(app, s.fit.run);
 }
 

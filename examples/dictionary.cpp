@@ -6,6 +6,7 @@
 #include <latent/io/write_matrix_market.hpp>
 #include <limits>
 
+#include "support/apply.hpp"
 #include "support/images.hpp"
 #include "support/matrix.hpp"
 #include "support/program.hpp"
@@ -15,10 +16,12 @@ namespace {
 
 using latent::Index;
 using latent::require;
+using Model = latent::Dictionary<double>;
 using Pixels = latent::Matrix<double>;
 
 struct Settings {
   std::string input;
+  std::string apply;
   examples::OutputOptions output{"dictionary-results"};
   Index atom_count = 256;
   Index sparsity = 5;
@@ -31,42 +34,50 @@ struct Settings {
 };
 
 /// Adds the atoms and their picture to the files: squares if their length allows, and otherwise strips.
-void add_atoms(examples::Results& results, const latent::Matrix<double>& atoms) {
-  results.add("atoms.npy", [&](std::ostream& out) { latent::write_npy(out, atoms); });
+void add_atoms(examples::Results& results, const Model& model, const std::vector<std::string>& labels = {}) {
+  const latent::Matrix<double>& atoms = model.atoms;
+  examples::add_model(results, model, labels);
   const Index side = std::lround(std::sqrt(static_cast<double>(atoms.cols())));
   const Index width = side * side == atoms.cols() ? side : atoms.cols();
   results.add("atoms.png", [&](std::ostream& out) { examples::write_png(out, examples::tiles_of(atoms, width)); });
 }
 
 template <latent::DenseData Signals>
-latent::Matrix<double> learn(const Signals& signals, const Settings& settings) {
+Model learn(const Signals& signals, const Settings& settings) {
   const examples::FitTimer timer;
   auto [atoms, report] = latent::fit_dictionary(signals, settings.atom_count, settings.sparsity, {.run = settings.run});
   timer.finish(report);
   std::cout << std::setprecision(3) << "Relative error " << report.residual << " (median " << report.median_residual
             << "), coherence " << report.coherence << ". Atoms are used by " << 100 * report.use.minCoeff() << "% to "
             << 100 * report.use.maxCoeff() << "% of the signals.\n";
-  return atoms;
+  return {std::move(atoms), std::move(report)};
+}
+
+latent::SparseMatrix<double> encode(const latent::Table<double>& table, const Model& model, Index sparsity,
+                                    const latent::Run& run) {
+  return latent::sparse_encode(table.values, model.atoms, sparsity, {.coder = latent::Coder::ols, .run = run});
 }
 
 void learn_from_table(const Settings& settings) {
   require(!settings.denoise && settings.noise == 0 && settings.mask.empty(), settings.input,
           ": must be an image to be denoised or inpainted");
   latent::Table<double> table = examples::read_dense_table(settings.input, settings.table);
-  auto results = examples::Results::in_folder("dictionary", settings.output, {"codes.mtx", "atoms.npy", "atoms.png"});
-  const latent::Matrix<double> atoms = latent::naming_file(settings.input, [&] {
+  auto results = examples::Results::in_folder(
+      "dictionary", settings.output, examples::with_model_files<Model>({"codes.mtx", "atoms.png", "sparsity.txt"}));
+  const Model model = latent::naming_file(settings.input, [&] {
     examples::print_columns(table);
     return learn(table.values, settings);
   });
-  const auto codes =
-      latent::sparse_encode(table.values, atoms, settings.sparsity, {.coder = latent::Coder::ols, .run = settings.run});
-  add_atoms(results, atoms);
+  const auto codes = encode(table, model, settings.sparsity, settings.run);
+  add_atoms(results, model, table.column_names);
+  results.add("sparsity.txt", [&](std::ostream& out) { out << settings.sparsity << '\n'; });
   results.add("codes.mtx", [&](std::ostream& out) { latent::write_matrix_market(out, codes); });
   results.commit();
 }
 
 void learn_from_image(const Settings& settings, const examples::Image& image) {
-  auto results = examples::Results::in_folder("dictionary", settings.output, {"atoms.npy", "atoms.png"});
+  auto results =
+      examples::Results::in_folder("dictionary", settings.output, examples::with_model_files<Model>({"atoms.png"}));
   Pixels grey = Pixels::Zero(image.colours[0].rows(), image.colours[0].cols());
   for (const Pixels& colour : image.colours) grey += colour;
   const auto fit = [&] { return learn(latent::ImagePatches(grey, settings.side), settings); };
@@ -92,10 +103,10 @@ void cut_gaps(examples::Image& image, const std::string& path) {
 
 void restore(const Settings& settings, examples::Image image) {
   if (!settings.mask.empty()) cut_gaps(image, settings.mask);
-  auto results = examples::Results::in_folder("dictionary", settings.output,
-                                              {"restored.png", "restored.npy", "atoms.npy", "atoms.png"});
+  auto results = examples::Results::in_folder(
+      "dictionary", settings.output, examples::with_model_files<Model>({"restored.png", "restored.npy", "atoms.png"}));
   latent::RestoreOptions options{.side = settings.side, .atom_count = settings.atom_count, .run = settings.run};
-  latent::Matrix<double> atoms;
+  Model model;
   for (Pixels& colour : image.colours) {
     options.noise = settings.denoise && settings.noise == 0 ? latent::estimate_noise(colour) : settings.noise;
     if (settings.denoise || options.noise > 0)
@@ -104,9 +115,9 @@ void restore(const Settings& settings, examples::Image image) {
     auto restored = latent::naming_file(settings.input, [&] { return latent::restore_image(colour, options); });
     timer.finish(restored.report);
     colour = std::move(restored.image);
-    atoms = std::move(restored.atoms);
+    model = {std::move(restored.atoms), restored.report};
   }
-  add_atoms(results, atoms);
+  add_atoms(results, model);
   results.add("restored.png", [&](std::ostream& out) { examples::write_png(out, image); });
   // The PNG has only 8 bits.
   const Index height = image.colours[0].rows();
@@ -129,6 +140,18 @@ void run(const Settings& settings) {
   }
 }
 
+void apply_model(const Settings& settings) {
+  const auto model = latent::load_model<Model>(settings.apply);
+  const latent::Table<double> table = examples::read_like_model(settings.input, settings.table, settings.apply);
+  auto results = examples::applied_results("dictionary", settings.output, "codes.mtx");
+  Index sparsity = 0;
+  std::ifstream(std::filesystem::path(settings.apply) / "sparsity.txt") >> sparsity;
+  const auto codes = latent::naming_file(
+      settings.input, [&] { return encode(table, model, sparsity > 0 ? sparsity : settings.sparsity, settings.run); });
+  results.add([&](std::ostream& out) { latent::write_matrix_market(out, codes); });
+  results.commit();
+}
+
 void declare_options(CLI::App& app, Settings& s) {
   app.name("dictionary")->description("Learns atoms of which a table's rows, or an image's patches, are sparse sums.");
   app.add_option("input", s.input, "An image (PNG, JPEG, BMP, PGM, PPM), or a table (.npy, .mtx, CSV, TSV); .gz too")
@@ -143,6 +166,8 @@ void declare_options(CLI::App& app, Settings& s) {
   app.add_option("--inpaint", s.mask, "An image that is white where pixels are to be filled in")->excludes(sparsity);
   examples::add_table_options(app, s.table);
   examples::add_output_options(app, s.output);
+  examples::add_apply_option(app, s.apply, "the codes of a table's rows",
+                             {"-k", "-s", "--denoise", "--noise", "--inpaint"});
   examples::add_run_options(app, s.run);
 }
 
@@ -151,5 +176,6 @@ void declare_options(CLI::App& app, Settings& s) {
 int main(int argc, char** argv) {
   Settings settings;
   return examples::run_program(
-      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { run(settings); });
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); },
+      [&] { settings.apply.empty() ? run(settings) : apply_model(settings); });
 }

@@ -2,10 +2,12 @@
 #include <iomanip>
 #include <iostream>
 #include <latent/core/top_indices.hpp>
-#include <latent/io/npy.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/moments/fit_hmm.hpp>
+#include <latent/moments/use_hmm.hpp>
+#include <ranges>
 
+#include "support/apply.hpp"
 #include "support/program.hpp"
 #include "support/results.hpp"
 #include "support/symbols.hpp"
@@ -16,6 +18,7 @@ using latent::Index;
 
 struct Settings {
   std::string input;
+  std::string apply;
   examples::OutputOptions output{"hmm"};
   Index k = 0;
   examples::SymbolOptions reading;
@@ -37,26 +40,28 @@ void print_states(const latent::Hmm& model, const std::vector<std::string>& name
   }
 }
 
-void save(const latent::Hmm& model, const examples::Symbols& symbols, examples::Results& results) {
-  latent::Table<double> emissions{model.emissions.transpose(), {}, symbols.names};
-  for (Index j = 0; j < model.initial.size(); ++j) emissions.column_names.push_back("state " + std::to_string(j));
-  results.add("initial.npy", [&](std::ostream& out) { latent::write_npy(out, model.initial); });
-  results.add("transitions.npy", [&](std::ostream& out) { latent::write_npy(out, model.transitions); });
-  results.add("emissions.npy", [&](std::ostream& out) { latent::write_npy(out, model.emissions); });
+void write_states(std::ostream& out, const latent::Hmm& model, const examples::Symbols& symbols) {
+  for (const std::vector<Index>& path : latent::viterbi(model, symbols.sequences)) {
+    for (Index t = 0; t < std::ssize(path); ++t) out << (t > 0 ? " " : "") << path[t];
+    out << '\n';
+  }
+}
+
+void save(const latent::Hmm& model, const examples::Symbols& symbols, const examples::SymbolOptions& reading,
+          examples::Results& results) {
+  const auto emissions = examples::numbered_table(model.emissions.transpose(), "state", 0, symbols.names);
+  examples::add_model(results, model, symbols.names);
+  results.add("reading.txt", [&](std::ostream& out) { out << reading.words << ' ' << reading.keep_case << '\n'; });
   results.add("emissions.csv", [&](std::ostream& out) { latent::write_csv(out, emissions); });
-  results.add("states.txt", [&](std::ostream& out) {
-    for (const std::vector<Index>& path : latent::viterbi(model, symbols.sequences)) {
-      for (Index t = 0; t < std::ssize(path); ++t) out << (t > 0 ? " " : "") << path[t];
-      out << '\n';
-    }
-  });
+  results.add("states.txt", [&](std::ostream& out) { write_states(out, model, symbols); });
   results.commit();
 }
 
 void fit_and_save(const Settings& settings) {
+  latent::require(settings.k != 0, "--states is required (see --help)");
   const examples::Symbols symbols = examples::read_symbols(settings.input, settings.reading);
   auto results = examples::Results::in_folder(
-      "hmm", settings.output, {"initial.npy", "transitions.npy", "emissions.npy", "emissions.csv", "states.txt"});
+      "hmm", settings.output, examples::with_model_files<latent::Hmm>({"emissions.csv", "states.txt", "reading.txt"}));
   const latent::Hmm model = latent::naming_file(settings.input, [&] {
     Index length = 0;
     for (const std::vector<int>& sequence : symbols.sequences) length += std::ssize(sequence);
@@ -68,19 +73,44 @@ void fit_and_save(const Settings& settings) {
     return fitted;
   });
   print_states(model, symbols.names);
-  save(model, symbols, results);
+  save(model, symbols, settings.reading, results);
+}
+
+void apply_model(Settings settings) {
+  const auto model = latent::load_model<latent::Hmm>(settings.apply);
+  const std::vector<std::string> known = examples::load_labels(settings.apply);
+  std::ifstream(std::filesystem::path(settings.apply) / "reading.txt") >> settings.reading.words >>
+      settings.reading.keep_case;
+  examples::Symbols symbols = examples::read_symbols(settings.input, settings.reading);
+  auto results = examples::applied_results("hmm", settings.output, "states.txt");
+  latent::naming_file(settings.input, [&] {
+    std::vector<int> numbers;
+    for (const std::string& name : symbols.names) {
+      // A model that the library saved knows its symbols by their numbers.
+      const Index number =
+          known.empty() ? latent::parse<Index>(name).value_or(-1) : std::ranges::find(known, name) - known.begin();
+      latent::require(0 <= number && number < model.emissions.cols(), "the model does not know the symbol ",
+                      latent::excerpt(name));
+      numbers.push_back(static_cast<int>(number));
+    }
+    for (int& symbol : symbols.sequences | std::views::join) symbol = numbers[symbol];
+    std::cout << "Log-likelihood " << latent::log_likelihood(model, symbols.sequences, settings.fit.run) << '\n';
+    results.add([&](std::ostream& out) { write_states(out, model, symbols); });
+  });
+  results.commit();
 }
 
 void declare_options(CLI::App& app, Settings& s) {
   app.name("hmm")->description("Fits a hidden Markov model to sequences of symbols, and decodes their states.");
   app.add_option("input", s.input, "Text with a sequence on each line, a table, or FASTA; .gz too")->required();
-  app.add_option("-k,--states", s.k, "Number of hidden states")->required();
+  app.add_option("-k,--states", s.k, "Number of hidden states");
   app.add_flag("--words", s.reading.words,
                "Symbols are words or numbers between blanks, commas or semicolons, not characters");
   app.add_flag("--join", s.reading.join, "The lines are one sequence");
   app.add_flag("--keep-case", s.reading.keep_case, "Capitals are symbols of their own");
   examples::add_table_options(app, s.reading.table);
   examples::add_output_options(app, s.output);
+  examples::add_apply_option(app, s.apply, "the likeliest states", {"-k", "--words", "--keep-case"});
   examples::add_run_options(app, s.fit.run);
 }
 
@@ -89,5 +119,6 @@ void declare_options(CLI::App& app, Settings& s) {
 int main(int argc, char** argv) {
   Settings settings;
   return examples::run_program(
-      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { fit_and_save(settings); });
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); },
+      [&] { settings.apply.empty() ? fit_and_save(settings) : apply_model(settings); });
 }

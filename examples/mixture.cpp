@@ -1,7 +1,6 @@
 // Fits a Gaussian mixture to the rows of a table, labels them, and draws the components.
 #include <iomanip>
 #include <iostream>
-#include <latent/io/npy.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/linalg/operators.hpp>
 #include <latent/linalg/products.hpp>
@@ -9,6 +8,7 @@
 #include <latent/moments/fit_gaussian_mixture.hpp>
 #include <latent/moments/use_mixture.hpp>
 
+#include "support/apply.hpp"
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
@@ -23,6 +23,7 @@ using Table = latent::Table<double>;
 
 struct Settings {
   std::string input;
+  std::string apply;
   examples::OutputOptions output{"mixture"};
   Index k = 0;
   Index max_components = 8;
@@ -95,37 +96,35 @@ examples::Plot view_in_plane(const Model& model, const Table& table, const std::
   return plot;
 }
 
-void save(const Model& model, const Table& input, const latent::Vector<double>& weights, examples::Results& results) {
-  const Index k = model.weights.size();
-  const Matrix<double> shares = latent::responsibilities(model, input.values);
-  Table rows{Matrix<double>(shares.rows(), 1 + k), {"component"}, input.row_names};
-  std::vector<Index> labels(shares.rows());
-  for (Index i = 0; i < shares.rows(); ++i) {
-    shares.row(i).maxCoeff(&labels[i]);
-    rows.values.row(i) << static_cast<double>(labels[i]), shares.row(i);
+/// Each row's likeliest component, and then its probabilities.
+Table memberships(const Model& model, const Table& input, const latent::Run& run) {
+  const Matrix<double> shares = latent::responsibilities(model, input.values, run);
+  Table rows =
+      examples::numbered_table(Matrix<double>(shares.rows(), 1 + shares.cols()), "probability of", -1, input.row_names);
+  rows.column_names[0] = "component";
+  for (Index i = 0, label = 0; i < shares.rows(); ++i) {
+    shares.row(i).maxCoeff(&label);
+    rows.values.row(i) << static_cast<double>(label), shares.row(i);
   }
-  Matrix<double> covariances(k, model.covariances[0].size());
-  for (Index j = 0; j < k; ++j) {
-    rows.column_names.push_back("probability of " + std::to_string(j));
-    covariances.row(j) = model.covariances[j].reshaped<Eigen::RowMajor>();
-  }
-  const latent::Tensor<double> stacked({k, model.covariances[0].rows(), model.covariances[0].cols()}, covariances);
+  return rows;
+}
 
-  results.add("weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
-  results.add("means.npy", [&](std::ostream& out) { latent::write_npy(out, model.means); });
-  results.add("covariances.npy", [&](std::ostream& out) { latent::write_npy(out, stacked); });
+void save(const Model& model, const Table& input, const latent::MixtureOptions& fit, examples::Results& results) {
+  const Table rows = memberships(model, input, fit.run);
+  const std::vector<Index> labels(rows.values.col(0).begin(), rows.values.col(0).end());
+  examples::add_model(results, model, input.column_names);
   results.add("rows.csv", [&](std::ostream& out) { latent::write_csv(out, rows); });
   results.add("mixture.svg", [&](std::ostream& out) {
-    examples::write_plots(
-        out, {input.values.cols() == 1 ? view_on_line(model, input, weights) : view_in_plane(model, input, labels)});
+    examples::write_plots(out, {input.values.cols() == 1 ? view_on_line(model, input, fit.weights)
+                                                         : view_in_plane(model, input, labels)});
   });
   results.commit();
 }
 
 void fit_and_save(Settings settings) {
   Table table = examples::read_dense_table(settings.input, settings.table, settings.weight_column);
-  auto results = examples::Results::in_folder(
-      "mixture", settings.output, {"weights.npy", "means.npy", "covariances.npy", "rows.csv", "mixture.svg"});
+  auto results = examples::Results::in_folder("mixture", settings.output,
+                                              examples::with_model_files<Model>({"rows.csv", "mixture.svg"}));
   const Model model = latent::naming_file(settings.input, [&] {
     if (!settings.weight_column.empty()) settings.fit.weights = examples::take_column(table, settings.weight_column);
     examples::print_columns(table);
@@ -144,7 +143,15 @@ void fit_and_save(Settings settings) {
       std::cout << ' ' << value;
     std::cout << (model.means.cols() > most_shown ? " ...\n" : "\n");
   }
-  save(model, table, settings.fit.weights, results);
+  save(model, table, settings.fit, results);
+}
+
+void apply_model(const Settings& settings) {
+  const auto model = latent::load_model<Model>(settings.apply);
+  const latent::Table<double> table = examples::read_like_model(settings.input, settings.table, settings.apply);
+  auto results = examples::applied_results("mixture", settings.output, "rows.csv");
+  examples::save_table(
+      results, latent::naming_file(settings.input, [&] { return memberships(model, table, settings.fit.run); }));
 }
 
 void declare_options(CLI::App& app, Settings& s) {
@@ -164,6 +171,8 @@ void declare_options(CLI::App& app, Settings& s) {
   app.add_option("--weight", s.weight_column, "The column that counts each row, by its heading or its place from 1");
   examples::add_table_options(app, s.table);
   examples::add_output_options(app, s.output);
+  examples::add_apply_option(app, s.apply, "each row's component",
+                             {"-k", "--max-components", "--covariance", "--weight"});
   examples::add_run_options(app, s.fit.run);
 }
 
@@ -172,5 +181,6 @@ void declare_options(CLI::App& app, Settings& s) {
 int main(int argc, char** argv) {
   Settings settings;
   return examples::run_program(
-      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { fit_and_save(settings); });
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); },
+      [&] { settings.apply.empty() ? fit_and_save(settings) : apply_model(settings); });
 }

@@ -5,7 +5,9 @@
 #include <latent/io/line_reader.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/robust/robust_covariance.hpp>
+#include <latent/robust/robust_mean.hpp>
 
+#include "support/apply.hpp"
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
@@ -15,9 +17,12 @@ namespace {
 
 using latent::Index;
 using Table = latent::Table<double>;
+using MeanAlone = latent::RobustMean<double>;
+using WithCovariance = latent::RobustCovariance<double>;
 
 struct Settings {
   std::string input;
+  std::string apply;
   examples::OutputOptions output{"outlier-results"};
   double epsilon = 0.1;
   bool covariance = false;
@@ -25,11 +30,12 @@ struct Settings {
   latent::Run run;
 };
 
-latent::RobustCovariance<double> estimate(const Table& table, const Settings& settings) {
+WithCovariance estimate(const Table& table, const Settings& settings, examples::Results& results) {
   const examples::FitTimer timer;
   if (settings.covariance) {
     auto fit = latent::robust_covariance(table.values, settings.epsilon, {.run = settings.run});
     timer.finish(fit.report);
+    examples::add_model(results, fit, table.column_names);
     return fit;
   }
   const auto fit = latent::robust_mean(table.values, settings.epsilon, {.run = settings.run});
@@ -37,10 +43,11 @@ latent::RobustCovariance<double> estimate(const Table& table, const Settings& se
   std::cout << "The estimate is " << (fit.mean - table.values.colwise().mean()).stableNorm()
             << " from the plain mean. If the clean rows vary no more than the kept ones, it is within "
             << fit.report.error_bound << " of their mean.\n";
+  examples::add_model(results, fit, table.column_names);
   return {fit.mean, {}, fit.weights, fit.scores};
 }
 
-void print_flagged(const Table& table, const latent::RobustCovariance<double>& fit) {
+void print_flagged(const Table& table, const WithCovariance& fit) {
   constexpr Index most_shown = 20;
   const Index flagged = (fit.weights.array() == 0).count();
   std::cout << flagged << " of " << table.values.rows() << " rows are flagged"
@@ -53,7 +60,7 @@ void print_flagged(const Table& table, const latent::RobustCovariance<double>& f
 }
 
 /// Rows are dropped in rounds, so a kept one can end above the lowest that was flagged.
-examples::Plot score_plot(const latent::RobustCovariance<double>& fit) {
+examples::Plot score_plot(const WithCovariance& fit) {
   const Index n = fit.scores.size();
   latent::Matrix<double> points(n, 2);
   points << latent::Vector<double>::LinSpaced(n, 1, static_cast<double>(n)), (1 + fit.scores.array()).log10();
@@ -75,7 +82,7 @@ examples::Plot score_plot(const latent::RobustCovariance<double>& fit) {
   return plot;
 }
 
-void save(const Table& table, const latent::RobustCovariance<double>& fit, examples::Results& results) {
+void save(const Table& table, const WithCovariance& fit, examples::Results& results) {
   const Index n = table.values.rows();
   Table rows{latent::Matrix<double>(n, 3), {"row", "score", "flagged"}, table.row_names};
   for (Index i = 0; i < n; ++i) {
@@ -95,10 +102,12 @@ void find_outliers(const Settings& settings) {
   Table table = examples::read_dense_table(settings.input, settings.table);
   std::vector<std::string> names{"mean.csv", "rows.csv", "scores.svg"};
   if (settings.covariance) names.emplace_back("covariance.csv");
+  names = settings.covariance ? examples::with_model_files<WithCovariance>(names)
+                              : examples::with_model_files<MeanAlone>(names);
   auto results = examples::Results::in_folder("outliers", settings.output, names);
   const auto fit = latent::naming_file(settings.input, [&] {
     examples::print_columns(table);
-    return estimate(table, settings);
+    return estimate(table, settings, results);
   });
   constexpr Index most_shown = 8;
   std::cout << "Mean:" << std::setprecision(5);
@@ -106,6 +115,19 @@ void find_outliers(const Settings& settings) {
   std::cout << (fit.mean.size() > most_shown ? " ...\n" : "\n");
   print_flagged(table, fit);
   save(table, fit, results);
+}
+
+void apply_model(const Settings& settings) {
+  const Table table = examples::read_like_model(settings.input, settings.table, settings.apply);
+  auto results = examples::applied_results("outliers", settings.output, "scores.csv");
+  const auto score = [&](const auto& model) {
+    return latent::naming_file(settings.input,
+                               [&] { return latent::outlier_scores(model, table.values, settings.run); });
+  };
+  const bool has_covariance = std::filesystem::exists(std::filesystem::path(settings.apply) / "covariance.npy");
+  const latent::Vector<double> scores = has_covariance ? score(latent::load_model<WithCovariance>(settings.apply))
+                                                       : score(latent::load_model<MeanAlone>(settings.apply));
+  examples::save_table(results, {scores, {"score"}, table.row_names});
 }
 
 void declare_options(CLI::App& app, Settings& s) {
@@ -117,6 +139,7 @@ void declare_options(CLI::App& app, Settings& s) {
                "Estimate the covariance too, taking the clean rows to be Gaussian. Best on few columns");
   examples::add_table_options(app, s.table);
   examples::add_output_options(app, s.output);
+  examples::add_apply_option(app, s.apply, "each row's score", {"--epsilon", "--covariance"});
   examples::add_run_options(app, s.run);
 }
 
@@ -125,5 +148,6 @@ void declare_options(CLI::App& app, Settings& s) {
 int main(int argc, char** argv) {
   Settings settings;
   return examples::run_program(
-      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { find_outliers(settings); });
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); },
+      [&] { settings.apply.empty() ? find_outliers(settings) : apply_model(settings); });
 }

@@ -4,6 +4,7 @@
 #include <latent/io/npy.hpp>
 #include <latent/moments/fit_ica.hpp>
 
+#include "support/apply.hpp"
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
@@ -16,13 +17,14 @@ using Model = latent::IcaModel<double>;
 
 struct Settings {
   std::string input;
+  std::string apply;
   examples::OutputOptions output{"separated"};
   Index k = 0;
   examples::TableOptions table;
   latent::IcaOptions fit;
 };
 
-void save(const Model& model, const latent::Matrix<double>& sources, examples::Results& results) {
+void save(const latent::Matrix<double>& sources, examples::Results& results) {
   constexpr Index most_steps = 2500;
   constexpr Index most_sources = 16;
   std::vector<examples::Plot> plots;
@@ -31,17 +33,14 @@ void save(const Model& model, const latent::Matrix<double>& sources, examples::R
     plots.push_back({"Source " + std::to_string(j), "", examples::series_of(steps, 0), {}, 180});
   }
   results.add("sources.npy", [&](std::ostream& out) { latent::write_npy(out, sources); });
-  results.add("components.npy", [&](std::ostream& out) { latent::write_npy(out, model.components); });
-  results.add("unmixing.npy", [&](std::ostream& out) { latent::write_npy(out, model.unmixing); });
-  results.add("mean.npy", [&](std::ostream& out) { latent::write_npy(out, model.mean); });
   results.add("sources.svg", [&](std::ostream& out) { examples::write_plots(out, plots); });
   results.commit();
 }
 
 void separate(const Settings& settings) {
   latent::Table<double> table = examples::read_dense_table(settings.input, settings.table);
-  auto results = examples::Results::in_folder(
-      "separate", settings.output, {"sources.npy", "components.npy", "unmixing.npy", "mean.npy", "sources.svg"});
+  auto results = examples::Results::in_folder("separate", settings.output,
+                                              examples::with_model_files<Model>({"sources.npy", "sources.svg"}));
   const Model model = latent::naming_file(settings.input, [&] {
     latent::require(
         table.values.rows() > table.values.cols(), "it has ", table.values.rows(), " rows of ", table.values.cols(),
@@ -59,7 +58,17 @@ void separate(const Settings& settings) {
     std::cout << "source " << j << ": excess kurtosis " << std::setprecision(3) << kurtosis
               << (model.report.could_be_gaussian(j) ? " (could be Gaussian)\n" : "\n");
   }
-  save(model, latent::infer_sources(model, table.values), results);
+  examples::add_model(results, model, table.column_names);
+  save(latent::infer_sources(model, table.values), results);
+}
+
+void apply_model(const Settings& settings) {
+  const auto model = latent::load_model<Model>(settings.apply);
+  const latent::Table<double> table = examples::read_like_model(settings.input, settings.table, settings.apply);
+  auto results = examples::applied_results("separate", settings.output, "sources.csv");
+  const auto sources =
+      latent::naming_file(settings.input, [&] { return latent::infer_sources(model, table.values, settings.fit.run); });
+  examples::save_table(results, examples::numbered_table(sources, "source", 0, table.row_names));
 }
 
 void declare_options(CLI::App& app, Settings& s) {
@@ -75,6 +84,7 @@ void declare_options(CLI::App& app, Settings& s) {
       ->transform(CLI::IsMember({"detect", "none", "gaussian"}, CLI::ignore_case));
   examples::add_table_options(app, s.table);
   examples::add_output_options(app, s.output);
+  examples::add_apply_option(app, s.apply, "each row's sources", {"-k", "--noise"});
   examples::add_run_options(app, s.fit.run);
 }
 
@@ -83,5 +93,6 @@ void declare_options(CLI::App& app, Settings& s) {
 int main(int argc, char** argv) {
   Settings settings;
   return examples::run_program(
-      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { separate(settings); });
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); },
+      [&] { settings.apply.empty() ? separate(settings) : apply_model(settings); });
 }

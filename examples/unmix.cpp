@@ -1,9 +1,9 @@
 // Factors a nonnegative matrix into pure components and their abundances, and draws both.
 #include <iostream>
-#include <latent/io/npy.hpp>
 #include <latent/io/write_csv.hpp>
 #include <latent/nmf.hpp>
 
+#include "support/apply.hpp"
 #include "support/matrix.hpp"
 #include "support/pictures.hpp"
 #include "support/program.hpp"
@@ -17,6 +17,7 @@ using Model = latent::NmfModel<double>;
 
 struct Settings {
   std::string input;
+  std::string apply;
   examples::OutputOptions output{"unmixed"};
   Index k = 0;
   Index height = 0;
@@ -61,8 +62,8 @@ latent::Vector<double> column_positions(const std::vector<std::string>& names) {
 void save(const Model& model, const latent::Table<double>& input, const Settings& settings,
           examples::Results& results) {
   const Matrix<double> shares = abundances(model);
-  latent::Table<double> table{.values = shares, .row_names = input.row_names};
-  for (Index j = 1; j <= settings.k; ++j) table.column_names.push_back("component " + std::to_string(j));
+  const latent::Table<double> table = examples::numbered_table(shares, "component", 1, input.row_names);
+  examples::add_model(results, model, input.column_names);
   std::vector<examples::Plot> plots{
       {"Component spectra", "",
        examples::series_of(model.components, 1, examples::Mark::line, column_positions(input.column_names))}};
@@ -70,8 +71,6 @@ void save(const Model& model, const latent::Table<double>& input, const Settings
   if (settings.height == 0 && shares.rows() <= most_rows_plotted)
     plots.push_back({"Abundance", "row", examples::series_of(shares.transpose(), 1)});
 
-  results.add("components.npy", [&](std::ostream& out) { latent::write_npy(out, model.components); });
-  results.add("weights.npy", [&](std::ostream& out) { latent::write_npy(out, model.weights); });
   results.add("abundances.csv", [&](std::ostream& out) { latent::write_csv(out, table); });
   results.add("spectra.svg", [&](std::ostream& out) { examples::write_plots(out, plots); });
   if (settings.height > 0) {
@@ -89,6 +88,7 @@ void save(const Model& model, const latent::Table<double>& input, const Settings
 }
 
 void unmix(Settings settings) {
+  latent::require(settings.k != 0, "--components is required (see --help)");
   examples::MatrixFile file = examples::read_matrix(settings.input, settings.table);
   Matrix<double>& dense = file.table.values;
   if (settings.clip) {
@@ -97,9 +97,9 @@ void unmix(Settings settings) {
   }
   if (file.shape.size() == 3 && settings.height == 0) settings.height = file.shape[0];
   const Index rows = std::max(dense.rows(), file.sparse.rows());
-  std::vector<std::string> names{"components.npy", "weights.npy", "abundances.csv", "spectra.svg"};
+  std::vector<std::string> names{"abundances.csv", "spectra.svg"};
   if (settings.height > 0) names.emplace_back("abundances.png");
-  auto results = examples::Results::in_folder("unmix", settings.output, names);
+  auto results = examples::Results::in_folder("unmix", settings.output, examples::with_model_files<Model>(names));
 
   const Model model = latent::naming_file(settings.input, [&] {
     latent::require(settings.height == 0 || rows % settings.height == 0, "its ", rows,
@@ -116,17 +116,28 @@ void unmix(Settings settings) {
   save(model, file.table, settings, results);
 }
 
+void apply_model(const Settings& settings) {
+  auto model = latent::load_model<Model>(settings.apply);
+  latent::Table<double> table = examples::read_like_model(settings.input, settings.table, settings.apply);
+  auto results = examples::applied_results("unmix", settings.output, "abundances.csv");
+  if (settings.clip) table.values = table.values.cwiseMax(0);
+  model.weights =
+      latent::naming_file(settings.input, [&] { return latent::infer_weights(model, table.values, settings.fit.run); });
+  examples::save_table(results, examples::numbered_table(abundances(model), "component", 1, table.row_names));
+}
+
 void declare_options(CLI::App& app, Settings& s) {
   app.name("unmix")->description(
       "Factors a nonnegative matrix, a spectrum on each row, into pure components and abundances.");
   app.add_option("input", s.input, ".npy (a matrix, or height x width x bands), .mtx, CSV or TSV; .gz too")->required();
-  app.add_option("-k,--components", s.k, "Number of components")->required();
+  app.add_option("-k,--components", s.k, "Number of components");
   examples::add_output_options(app, s.output);
   app.add_option("--height", s.height, "The rows are the pixels of an image this high")->check(CLI::Range(1, 1 << 30));
   app.add_flag("--by-column", s.by_column, "The pixels run down each column, not along each row");
   app.add_flag("--clip", s.clip, "Set negative entries to zero instead of refusing them");
   app.add_flag("--polish", s.fit.polish, "Lower the residual by HALS, at some cost in purity");
   examples::add_table_options(app, s.table);
+  examples::add_apply_option(app, s.apply, "each row's abundances", {"-k", "--polish", "--height", "--by-column"});
   examples::add_run_options(app, s.fit.run);
 }
 
@@ -135,5 +146,6 @@ void declare_options(CLI::App& app, Settings& s) {
 int main(int argc, char** argv) {
   Settings settings;
   return examples::run_program(
-      argc, argv, [&](CLI::App& app) { declare_options(app, settings); }, [&] { unmix(settings); });
+      argc, argv, [&](CLI::App& app) { declare_options(app, settings); },
+      [&] { settings.apply.empty() ? unmix(settings) : apply_model(settings); });
 }

@@ -63,7 +63,9 @@ bool is_stream(const fs::path& file) {
 }  // namespace
 
 void add_output_options(CLI::App& app, OutputOptions& options, const std::string& help) {
-  app.add_option("-o,--output", options.path, help)->capture_default_str();
+  app.add_option("-o,--output", options.path, help)->capture_default_str()->each([&](const std::string&) {
+    options.is_given = true;
+  });
   app.add_flag("--force", options.force, "Replace even the input, or files that this program did not write");
 }
 
@@ -190,9 +192,15 @@ void Results::commit(const latent::Team& team) {
       if (team.rank() == 0) update_list();
     });
   }
+  // A model's own files would only bury the others.
+  std::vector<std::string> shown = names_;
+  if (const auto model = std::ranges::find(shown, "labels.txt"); model != shown.end()) {
+    shown.erase(model, shown.end());
+    shown.emplace_back("the model");
+  }
   std::cout << "Saved ";
-  for (std::size_t i = 0; i < names_.size(); ++i)
-    std::cout << (i == 0 ? "" : i + 1 < names_.size() ? ", " : " and ") << names_[i];
+  for (std::size_t i = 0; i < shown.size(); ++i)
+    std::cout << (i == 0 ? "" : i + 1 < shown.size() ? ", " : " and ") << shown[i];
   std::cout << (folder_.empty() ? "" : " in " + folder_.string()) << '\n';
 }
 

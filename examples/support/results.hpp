@@ -13,6 +13,7 @@ namespace examples {
 struct OutputOptions {
   std::string path;
   bool force = false;
+  bool is_given = false;
 };
 
 /// Adds --output and --force.

@@ -2,6 +2,7 @@
 
 #include <latent/core/cnf.hpp>
 #include <latent/core/errors.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/instruction_set.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/report.hpp>

@@ -4,6 +4,7 @@
 #include <latent/dictionary/correlation_graph_start.hpp>
 #include <latent/dictionary/encode_options.hpp>
 #include <latent/dictionary/er_spud.hpp>
+#include <latent/dictionary/files.hpp>
 #include <latent/dictionary/fit_dictionary.hpp>
 #include <latent/dictionary/image_patches.hpp>
 #include <latent/dictionary/model.hpp>

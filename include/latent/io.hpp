@@ -10,6 +10,7 @@
 #include <latent/io/ldac.hpp>
 #include <latent/io/line_reader.hpp>
 #include <latent/io/matrix_market.hpp>
+#include <latent/io/model_files.hpp>
 #include <latent/io/npy.hpp>
 #include <latent/io/npy_rows.hpp>
 #include <latent/io/set_aside.hpp>

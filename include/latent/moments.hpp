@@ -2,6 +2,7 @@
 
 #include <latent/moments/accumulator.hpp>
 #include <latent/moments/covariance_matrix.hpp>
+#include <latent/moments/files.hpp>
 #include <latent/moments/fit_gaussian_mixture.hpp>
 #include <latent/moments/fit_hmm.hpp>
 #include <latent/moments/fit_ica.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/nmf/files.hpp>
 #include <latent/nmf/model.hpp>
 #include <latent/nmf/polish_nmf.hpp>
 #include <latent/nmf/separable_nmf.hpp>

@@ -1,3 +1,4 @@
 #pragma once
 
+#include <latent/probability/files.hpp>
 #include <latent/probability/fit_probability_matrix.hpp>

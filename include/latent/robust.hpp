@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latent/robust/baselines.hpp>
+#include <latent/robust/files.hpp>
 #include <latent/robust/robust_covariance.hpp>
 #include <latent/robust/robust_mean.hpp>
 #include <latent/robust/robust_moments.hpp>

@@ -2,6 +2,7 @@
 
 #include <latent/core/row_source.hpp>
 #include <latent/tensor/compare_ranks.hpp>
+#include <latent/tensor/files.hpp>
 #include <latent/tensor/fit_cp.hpp>
 #include <latent/tensor/fit_symmetric_cp.hpp>
 #include <latent/tensor/infer_scores.hpp>

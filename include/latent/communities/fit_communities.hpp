@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <latent/communities/suggest_communities.hpp>
 #include <latent/core/detail/sparse_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <vector>
@@ -25,6 +26,7 @@ enum class CommunityMethod : std::uint8_t {
 struct CommunityOptions {
   CommunityMethod method = CommunityMethod::automatic;
   Run run = {};
+  LATENT_FIELDS(method, run);
 };
 
 /// `residual` is the share of the weight that runs between communities.
@@ -34,12 +36,14 @@ struct CommunityReport : Report {
   double modularity = 0;
   /// Whether the labels are proven best for the semidefinite objective.
   bool certified = false;
+  LATENT_FIELDS_AFTER(Report, method, modularity, certified);
 };
 
 struct Communities {
   /// From 0 for the largest community. A node with no edge is put there.
   std::vector<Index> labels = {};
   CommunityReport report = {};
+  LATENT_MODEL(communities, labels, report);
 };
 
 namespace detail::erased {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <latent/communities/suggest_communities.hpp>
 #include <latent/core/detail/sparse_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <optional>
@@ -24,6 +25,7 @@ struct MembershipOptions {
   /// The sum of the Dirichlet's parameters: near 0 if nodes are nearly pure. Without it, it is estimated.
   std::optional<double> alpha0 = {};
   Run run = {};
+  LATENT_FIELDS(method, alpha0, run);
 };
 
 /// `residual` is what the stars' model leaves of their third moment, as a share of it; 1 if they were not fitted.
@@ -32,6 +34,7 @@ struct MembershipReport : Report {
   MembershipMethod method = MembershipMethod::anchors;
   /// With anchors, it is from the memberships' own spread.
   double alpha0 = 0;
+  LATENT_FIELDS_AFTER(Report, method, alpha0);
 };
 
 template <Real S>
@@ -41,6 +44,7 @@ struct Memberships {
   /// From 0 for a node in one community to 1 for a node equally in all (Nepusz et al. 2008).
   Vector<S> bridgeness = {};
   MembershipReport report = {};
+  LATENT_MODEL(memberships, memberships, bridgeness, report);
 };
 
 namespace detail::erased {

@@ -3,6 +3,7 @@
 
 #include <latent/completion/detail/observed_entries.hpp>
 #include <latent/completion/model.hpp>
+#include <latent/core/fields.hpp>
 #include <optional>
 
 namespace latent {
@@ -20,6 +21,7 @@ struct CompletionOptions {
   /// Stop when a sweep gains less than this share of the loss.
   double tolerance = 1e-4;
   Run run = {};
+  LATENT_FIELDS(ridge, biases, reweight, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

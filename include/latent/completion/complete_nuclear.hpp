@@ -3,6 +3,7 @@
 
 #include <latent/completion/detail/observed_entries.hpp>
 #include <latent/completion/model.hpp>
+#include <latent/core/fields.hpp>
 
 namespace latent {
 
@@ -12,6 +13,7 @@ struct NuclearOptions {
   /// Stop when the duality gap is at most this share of the loss.
   double tolerance = 1e-3;
   Run run = {};
+  LATENT_FIELDS(max_rank, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/completion/model.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/sparse_tensor.hpp>
 #include <latent/tensor/model.hpp>
 
@@ -11,6 +12,7 @@ struct TensorCompletionOptions {
   /// The most starts. It stops at one that fits exactly, or once two agree on a good fit.
   Index starts = 8;
   Run run = {};
+  LATENT_FIELDS(starts, run);
 };
 
 /// A CP model of the listed entries of a tensor of order 3 or more. Those not listed are unknown, not zero.

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/errors.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 
 namespace latent {
@@ -12,6 +13,7 @@ struct CompletionReport : Report {
   double validation_error = 0;
   /// Whether the entries were reweighted to undo an uneven pattern.
   bool reweighted = false;
+  LATENT_FIELDS_AFTER(Report, validation_error, reweighted);
 };
 
 /// Entry (i, j) is mean + row_biases[i] + column_biases[j] + the dot product of their rows of the factors.
@@ -27,10 +29,15 @@ struct CompletedMatrix {
   double ridge = 0;
   double bias_ridge = -1;
   CompletionReport report = {};
+  LATENT_MODEL(completed_matrix, row_factors, column_factors, row_biases, column_biases, mean, ridge, bias_ridge,
+               report);
 
   [[nodiscard]] S predict(Index row, Index column) const {
     require(0 <= row && row < row_factors.rows() && 0 <= column && column < column_factors.rows(), "the entry (", row,
             ", ", column, ") is outside the ", row_factors.rows(), " x ", column_factors.rows(), " matrix");
+    require(row_biases.size() == row_factors.rows() && column_biases.size() == column_factors.rows() &&
+                row_factors.cols() == column_factors.cols(),
+            "the model's factors and biases do not fit together");
     return static_cast<S>(mean) + row_biases[row] + column_biases[column] +
            row_factors.row(row).dot(column_factors.row(column));
   }

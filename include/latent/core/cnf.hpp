@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/types.hpp>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace latent {
 struct Cnf {
   Index variables = 0;
   std::vector<std::vector<int>> clauses = {};
+  LATENT_FIELDS(variables, clauses);
 };
 
 }  // namespace latent

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <latent/core/detail/hints.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/types.hpp>
 #include <string>
 #include <string_view>
@@ -32,6 +33,7 @@ struct Report {
   /// Times that the data was read.
   Index passes = 0;
   double residual = 0;
+  LATENT_FIELDS(status, message, iterations, passes, residual);
 
   /// Records a problem, unless one at least as bad is known.
   LATENT_APART void flag(Status problem, std::string reason) {

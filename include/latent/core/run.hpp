@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <latent/core/fields.hpp>
 #include <latent/core/types.hpp>
 #include <string_view>
 
@@ -23,6 +24,7 @@ struct Run {
   int threads = 0;
   /// Called on the caller's thread between steps. Return false to cancel and get the best answer so far.
   std::function<bool(const Progress&)> progress = {};
+  LATENT_FIELDS(seed, threads);
 };
 
 }  // namespace latent

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 
@@ -11,6 +12,7 @@ struct StartOptions {
   /// How many pairs of signals are tried for each atom.
   Index pairs_per_atom = 4;
   Run run = {};
+  LATENT_FIELDS(pairs_per_atom, run);
 };
 
 template <Real S>
@@ -18,6 +20,7 @@ struct StartingAtoms {
   /// Unit rows, the likeliest first. There are fewer than were asked for if no more distinct ones were found.
   Matrix<S> atoms = {};
   Report report = {};
+  LATENT_FIELDS(atoms, report);
 };
 
 }  // namespace latent

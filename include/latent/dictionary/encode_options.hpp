@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
+#include <latent/core/fields.hpp>
 #include <latent/core/run.hpp>
 #include <mutex>
 
@@ -27,6 +28,7 @@ struct EncodeOptions {
   /// Whether NaN marks a missing entry.
   bool missing = false;
   Run run = {};
+  LATENT_FIELDS(coder, max_error, penalty, missing, run);
 };
 
 }  // namespace latent

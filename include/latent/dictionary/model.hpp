@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <vector>
@@ -47,6 +48,8 @@ struct DictionaryOptions {
   /// Stop when a round lowers the residual by less than this share of it, on average over the last four.
   double tolerance = 1e-3;
   Run run = {};
+  LATENT_FIELDS(update, start, atoms, max_error, replace_atoms, batch_size, passes, polish, max_iterations, tolerance,
+                run);
 };
 
 /// `residual` is |X - C A| / |X| on the first batch, for the final atoms.
@@ -63,6 +66,7 @@ struct DictionaryReport : Report {
   double cost_ratio = 0;
   /// How many times an atom was replaced.
   Index replacements = 0;
+  LATENT_FIELDS_AFTER(Report, coherence, use, residuals, median_residual, cost_ratio, replacements);
 };
 
 template <Real S>
@@ -70,6 +74,7 @@ struct Dictionary {
   /// m x d, with unit rows. Their order and signs mean nothing, but follow a warm start's.
   Matrix<S> atoms = {};
   DictionaryReport report = {};
+  LATENT_MODEL(dictionary, atoms, report);
 };
 
 }  // namespace latent

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/dictionary/fit_dictionary.hpp>
 #include <latent/dictionary/image_patches.hpp>
 #include <latent/dictionary/model.hpp>
@@ -17,6 +18,7 @@ struct RestoreOptions {
   /// Atoms of side^2 pixels to use as they are, in place of learning some from the image.
   Matrix<double> atoms = {};
   Run run = {};
+  LATENT_FIELDS(noise, side, atom_count, atoms, run);
 };
 
 template <Real S>
@@ -25,6 +27,7 @@ struct RestoredImage {
   Matrix<S> atoms = {};
   /// Of the dictionary's fit, if there was one.
   DictionaryReport report = {};
+  LATENT_FIELDS(image, atoms, report);
 };
 
 namespace detail::erased {

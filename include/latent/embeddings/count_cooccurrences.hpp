@@ -4,6 +4,7 @@
 #include <latent/core/detail/checks.hpp>
 #include <latent/core/detail/linkage.hpp>
 #include <latent/core/detail/row_lists.hpp>
+#include <latent/core/fields.hpp>
 #include <ranges>
 
 namespace latent {
@@ -20,6 +21,7 @@ struct CooccurrenceOptions {
   /// With 1 all stay.
   double common_share = 1e-3;
   Run run = {};
+  LATENT_FIELDS(window, common_share, run);
 };
 
 namespace detail::erased {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/sparse_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/run.hpp>
 #include <latent/embeddings/model.hpp>
 
@@ -14,6 +15,7 @@ struct WordVectorOptions {
   /// Stop when a sweep lowers the residual by less than this share of it.
   double tolerance = 0.1;
   Run run = {};
+  LATENT_FIELDS(polish, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

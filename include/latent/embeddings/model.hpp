@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 
 namespace latent {
@@ -9,6 +10,7 @@ namespace latent {
 struct WordVectorReport : Report {
   /// Of the matrix of pointwise mutual information.
   Vector<double> eigenvalues = {};
+  LATENT_FIELDS_AFTER(Report, eigenvalues);
 };
 
 template <Real S>
@@ -18,6 +20,7 @@ struct WordVectors {
   /// The count of a pair is about exp(|v + w|^2 + offset).
   double offset = 0;
   WordVectorReport report = {};
+  LATENT_MODEL(word_vectors, vectors, offset, report);
 };
 
 }  // namespace latent

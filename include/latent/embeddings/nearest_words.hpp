@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/embeddings/model.hpp>
 #include <vector>
 
@@ -9,6 +10,7 @@ namespace latent {
 struct NearWord {
   Index word = 0;
   double cosine = 0;
+  LATENT_FIELDS(word, cosine);
 };
 
 /// The nearest first. O(words x dimension).

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <istream>
+#include <latent/core/fields.hpp>
 #include <latent/io/files.hpp>
 #include <latent/io/frame.hpp>
 #include <latent/io/table_layout.hpp>
@@ -19,6 +20,7 @@ struct Table {
   std::vector<std::string> row_names = {};
   /// The lines and columns of the file that are not among the values.
   std::vector<SetAside> set_aside = {};
+  LATENT_FIELDS(values, column_names, row_names, set_aside);
 };
 
 /// These columns of a frame, or by default its chosen numbers, as the values, and its labels, joined by blanks, as the

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <istream>
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/io/files.hpp>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@ namespace latent {
 struct NamedSequences {
   std::vector<std::string> names = {};
   std::vector<std::string> letters = {};
+  LATENT_FIELDS(names, letters);
 };
 
 /// Reads FASTA: for each sequence a line ">name", then its letters on any number of lines. Blanks among the letters are

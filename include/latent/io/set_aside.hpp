@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/errors.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/types.hpp>
 #include <string>
 
@@ -15,6 +16,7 @@ struct SetAside {
   /// The heading, or the first line, as `excerpt` gives it.
   std::string text = {};
   std::string reason = {};
+  LATENT_FIELDS(is_column, first, last, text, reason);
 };
 
 /// As `line 1 ("Survey"): above the table`.

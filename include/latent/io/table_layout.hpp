@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <latent/core/fields.hpp>
 #include <latent/core/run.hpp>
 #include <string>
 #include <vector>
@@ -29,6 +30,7 @@ struct CsvOptions {
   /// Knows the header by its cells, in lower case. Types cannot show it in a table of nothing but text.
   std::function<bool(const std::vector<std::string>&)> is_header = {};
   Run run = {};
+  LATENT_FIELDS(separator, header, ignored, columns, decimal, allow_missing, run);
 };
 
 }  // namespace latent

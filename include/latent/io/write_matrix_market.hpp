@@ -3,7 +3,7 @@
 
 #include <filesystem>
 #include <latent/io/files.hpp>
-#include <latent/io/write_csv.hpp>
+#include <latent/io/line_reader.hpp>
 #include <ostream>
 #include <string>
 

@@ -3,6 +3,7 @@
 
 #include <latent/core/detail/binary_rows.hpp>
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/layered/model.hpp>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct LayeredOptions {
   /// For each layer: rounds of finding units, rewiring and decoding.
   Index max_iterations = 20;
   Run run = {};
+  LATENT_FIELDS(max_iterations, run);
 };
 
 namespace detail::erased {

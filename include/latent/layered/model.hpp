@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <vector>
 
@@ -10,6 +11,7 @@ namespace latent {
 struct LayeredReport : Report {
   /// For each layer, the units below it that it gets wrong, over those that are on.
   std::vector<double> errors = {};
+  LATENT_FIELDS_AFTER(Report, errors);
 };
 
 /// Layers of binary units, each on if the weights from the active units above it add up to more than 0.
@@ -20,6 +22,7 @@ struct LayeredNet {
   /// The share of the rows in which each unit of the top layer is on.
   Vector<double> rates = {};
   LayeredReport report = {};
+  LATENT_MODEL(layered_net, weights, rates, report);
 };
 
 }  // namespace latent

@@ -3,6 +3,7 @@
 
 #include <latent/core/cnf.hpp>
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 
 namespace latent {
 
@@ -17,6 +18,7 @@ struct LocalLemmaCheck {
   bool extremal = true;
   /// The larger of 6 e p degree^2 and 3 e r degree, where r is 2^-(the fewest variables that neighbours share).
   double sampling_load = 0;
+  LATENT_FIELDS(degree, load, extremal, sampling_load);
 
   /// The lemma's condition: there is a solution, and search expects at most e sum(p) resamplings.
   [[nodiscard]] bool search_is_linear() const { return load <= 1; }

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/checks.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/moments/detail/sequences.hpp>
 #include <latent/moments/hmm.hpp>
 #include <latent/moments/use_hmm.hpp>
@@ -18,6 +19,7 @@ struct HmmOptions {
   /// Stop when a step promises less log-likelihood than this, in nats over all symbols.
   double tolerance = 1e-2;
   Run run = {};
+  LATENT_FIELDS(alphabet, polish, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <latent/core/detail/dense_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <latent/moments/implicit_moment.hpp>
@@ -21,6 +22,7 @@ struct IcaOptions {
   /// FastICA stops when no direction turns by more than this angle. The fit under noise runs to rounding.
   double tolerance = 1e-5;
   Run run = {};
+  LATENT_FIELDS(noise, polish, max_iterations, tolerance, run);
 };
 
 struct IcaReport : Report {
@@ -30,6 +32,7 @@ struct IcaReport : Report {
   Vector<double> kurtoses = {};
   /// About the least and the greatest that Gaussian rows would show.
   std::array<double, 2> gaussian_kurtoses = {};
+  LATENT_FIELDS_AFTER(Report, noisy, kurtoses, gaussian_kurtoses);
 
   [[nodiscard]] bool could_be_gaussian(Index j) const {
     return gaussian_kurtoses[0] <= kurtoses[j] && kurtoses[j] <= gaussian_kurtoses[1];
@@ -46,6 +49,7 @@ struct IcaModel {
   Matrix<S> unmixing = {};
   RowVector<S> mean = {};
   IcaReport report = {};
+  LATENT_MODEL(ica, components, unmixing, mean, report);
 };
 
 namespace detail::erased {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/dense_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <vector>
@@ -12,6 +13,7 @@ struct MultiviewOptions {
   /// One for each row. If empty, all are 1.
   Vector<double> weights = {};
   Run run = {};
+  LATENT_FIELDS(weights, run);
 };
 
 /// `report.residual` is the share of the whitened third moment that k components leave unexplained.
@@ -22,6 +24,7 @@ struct MultiviewMixture {
   Matrix<S> means = {};
   Matrix<S> variances = {};
   Report report = {};
+  LATENT_MODEL(multiview_mixture, weights, means, variances, report);
 };
 
 namespace detail::erased {

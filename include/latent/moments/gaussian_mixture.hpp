@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,7 @@ struct MixtureReport : Report {
   MixtureStart start = MixtureStart::given;
   /// The weighted mean over the rows that were fitted.
   double log_likelihood = 0;
+  LATENT_FIELDS_AFTER(Report, start, log_likelihood);
 };
 
 template <Real S>
@@ -48,6 +50,7 @@ struct GaussianMixture {
   /// Each is d x d if full, the 1 x d variances if diagonal, and 1 x 1 if spherical.
   std::vector<Matrix<S>> covariances = {};
   MixtureReport report = {};
+  LATENT_MODEL(gaussian_mixture, weights, means, covariances, report);
 };
 
 }  // namespace latent

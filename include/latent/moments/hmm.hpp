@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <ranges>
 #include <string_view>
@@ -22,6 +23,7 @@ struct HmmReport : Report {
   Index window = 0;
   /// For each symbol that was fitted, in nats.
   double log_likelihood = 0;
+  LATENT_FIELDS_AFTER(Report, start, window, log_likelihood);
 };
 
 /// A hidden Markov model of discrete symbols. `initial` and each row of the matrices sum to 1.
@@ -32,6 +34,7 @@ struct Hmm {
   /// k x alphabet.
   Matrix<double> emissions = {};
   HmmReport report = {};
+  LATENT_MODEL(hmm, initial, transitions, emissions, report);
 };
 
 template <class T>

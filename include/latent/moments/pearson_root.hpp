@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <array>
+#include <latent/core/fields.hpp>
 
 namespace latent {
 
@@ -12,6 +13,7 @@ struct PearsonRoot {
   std::array<double, 2> deviations = {};
   /// How far its sixth cumulant is from the sample's, in units of the sample's variance cubed.
   double sixth_moment_error = 0;
+  LATENT_FIELDS(weights, means, deviations, sixth_moment_error);
 };
 
 }  // namespace latent

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/dense_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/run.hpp>
 #include <latent/moments/gaussian_mixture.hpp>
 #include <optional>
@@ -21,6 +22,7 @@ struct MixtureOptions {
   /// Stop when a step promises less log-likelihood than this, in nats over all rows.
   double tolerance = 1e-3;
   Run run = {};
+  LATENT_FIELDS(covariance, weights, variance_floor, polish, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/workers.hpp>
 #include <latent/moments/detail/sequences.hpp>
 #include <latent/moments/hmm.hpp>
@@ -53,6 +54,7 @@ auto viterbi(const Hmm& model, const Data& symbols) {
 struct HmmSample {
   std::vector<Index> symbols = {};
   std::vector<Index> states = {};
+  LATENT_FIELDS(symbols, states);
 };
 
 /// Draws one sequence. A longer one with the same seed begins with it.

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/dense_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/run.hpp>
 #include <latent/moments/gaussian_mixture.hpp>
 #include <vector>
@@ -55,6 +56,7 @@ struct MixtureSample {
   Matrix<S> rows = {};
   /// The component that each row came from.
   std::vector<Index> labels = {};
+  LATENT_FIELDS(rows, labels);
 };
 
 /// Draws n rows. A longer sample with the same seed begins with the same rows.

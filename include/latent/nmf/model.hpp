@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/linalg/nnls.hpp>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct NmfReport : Report {
   Vector<double> singular_values = {};
   /// The residual of the best rank-k matrix, which no factorisation can beat.
   double best_residual = 0;
+  LATENT_FIELDS_AFTER(Report, singular_values, best_residual);
 };
 
 /// X is about weights x components, both nonnegative.
@@ -24,6 +26,7 @@ struct NmfModel {
   /// The purest row of each component.
   std::vector<Index> anchors = {};
   NmfReport report = {};
+  LATENT_MODEL(nmf, components, weights, anchors, report);
 };
 
 /// The nonnegative weights (n x k) that best explain new rows X (n x d) by the model's components.

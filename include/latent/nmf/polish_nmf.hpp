@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/linalg/detail/any_matrix.hpp>
 #include <latent/nmf/model.hpp>
 
@@ -11,6 +12,7 @@ struct NmfPolishOptions {
   /// Stop when a sweep moves H by less than this share of |H|.
   double tolerance = 1e-4;
   Run run = {};
+  LATENT_FIELDS(max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

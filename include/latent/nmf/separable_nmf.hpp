@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/linalg/detail/any_matrix.hpp>
 #include <latent/nmf/model.hpp>
 #include <latent/nmf/polish_nmf.hpp>
@@ -14,6 +15,7 @@ struct NmfOptions {
   Index max_iterations = NmfPolishOptions{}.max_iterations;
   double tolerance = NmfPolishOptions{}.tolerance;
   Run run = {};
+  LATENT_FIELDS(polish, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

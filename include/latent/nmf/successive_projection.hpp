@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/linalg/detail/any_matrix.hpp>
 #include <latent/nmf/vertices.hpp>
 #include <vector>
@@ -20,6 +21,7 @@ struct ProjectionOptions {
   /// Rows that are known to be vertices. They come first, and are not smoothed.
   std::vector<Index> known = {};
   Run run = {};
+  LATENT_FIELDS(affine, smoothing, noise, known, run);
 };
 
 namespace detail {

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Vertices {
   /// `iterations` counts the true vertices, and is below k when the status is `assumption_violated`. `residual` is the
   /// last one's distance from what the earlier ones explain, relative to the first one's length.
   Report report = {};
+  LATENT_FIELDS(vertices, anchors, report);
 };
 
 }  // namespace latent

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/noisy_or/model.hpp>
 
@@ -12,6 +13,7 @@ template <Real S>
 struct NoisyOrFit {
   NoisyOr<S> network = {};
   Report report = {};
+  LATENT_FIELDS(network, report);
 };
 
 }  // namespace latent

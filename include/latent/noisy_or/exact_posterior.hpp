@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <latent/noisy_or/model.hpp>
@@ -9,6 +10,7 @@ namespace latent {
 
 struct ExactOptions {
   Run run = {};
+  LATENT_FIELDS(run);
 };
 
 template <Real S>
@@ -18,6 +20,7 @@ struct ExactPosterior {
   /// The natural logarithm of the evidence's probability.
   double log_evidence = 0;
   Report report = {};
+  LATENT_FIELDS(marginals, log_evidence, report);
 };
 
 /// Each cause's exact posterior probability, and the evidence's probability.

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/binary_rows.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/noisy_or/estimate.hpp>
 
 namespace latent {
@@ -13,6 +14,7 @@ struct LogsOptions {
   /// Stop when no parameter changes by more than this in a step.
   double tolerance = 1e-5;
   Run run = {};
+  LATENT_FIELDS(structure, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

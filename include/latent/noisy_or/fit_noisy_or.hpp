@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/binary_rows.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/noisy_or/detail/edge_pattern.hpp>
 #include <latent/noisy_or/estimate.hpp>
 
@@ -13,6 +14,7 @@ struct NoisyOrOptions {
   /// Passes of stochastic EM.
   Index max_iterations = 1000;
   Run run = {};
+  LATENT_FIELDS(polish, max_iterations, run);
 };
 
 namespace detail::erased {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <latent/noisy_or/model.hpp>
@@ -30,6 +31,7 @@ struct GibbsOptions {
   /// How many joint samples to return.
   Index samples = 0;
   Run run = {};
+  LATENT_FIELDS(accuracy, sampler, chains, max_sweeps, samples, run);
 };
 
 /// `iterations` is the sweeps of each chain, and `residual` the largest standard error.
@@ -40,6 +42,7 @@ struct GibbsReport : Report {
   double effective_samples = 0;
   /// Whether every sweep was tempered in the end.
   bool tempered = false;
+  LATENT_FIELDS_AFTER(Report, r_hat, effective_samples, tempered);
 };
 
 template <Real S>
@@ -51,6 +54,7 @@ struct GibbsPosterior {
   /// Samples x causes, with a 1 for each cause that is on.
   SparseMatrix<S> samples = {};
   GibbsReport report = {};
+  LATENT_FIELDS(marginals, standard_errors, samples, report);
 };
 
 /// Each cause's posterior probability, by Gibbs sampling, with its standard error.

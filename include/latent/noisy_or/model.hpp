@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/errors.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/views.hpp>
 #include <string>
 #include <vector>
@@ -56,6 +57,7 @@ struct NoisyOr {
   Vector<S> leaks;
   /// Causes x findings.
   SparseMatrix<S> weights;
+  LATENT_FIELDS(priors, leaks, weights);
 
  private:
   template <DenseInput Values>
@@ -74,6 +76,7 @@ struct Evidence {
   /// Causes that are known to be active, and ruled out.
   std::vector<Index> on = {};
   std::vector<Index> off = {};
+  LATENT_FIELDS(positive, negative, on, off);
 };
 
 /// Evidence that contradicts itself or the network. It says where, so that a program can give a name for the index.

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <latent/noisy_or/gibbs_posterior.hpp>
@@ -14,6 +15,7 @@ struct ExplanationOptions {
   /// Of each of the sampler's chains.
   Index max_sweeps = 512;
   Run run = {};
+  LATENT_FIELDS(max_sweeps, run);
 };
 
 struct LikeliestCauses {
@@ -22,6 +24,7 @@ struct LikeliestCauses {
   /// Of these causes together with the evidence.
   double log_probability = 0;
   Report report = {};
+  LATENT_FIELDS(causes, log_probability, report);
 };
 
 /// The single likeliest set of active causes, which need not hold the causes of largest marginal.

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/noisy_or/model.hpp>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct NextFinding {
   double probability = 0;
   /// What observing it is expected to tell about the set of active causes, in bits.
   double information = 0;
+  LATENT_FIELDS(finding, probability, information);
 };
 
 /// The unobserved findings, the most informative first, from `gibbs_posterior`'s joint samples for the same evidence.

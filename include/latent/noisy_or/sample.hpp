@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/run.hpp>
 #include <latent/noisy_or/model.hpp>
 
@@ -11,6 +12,7 @@ template <Real S>
 struct SampledCases {
   SparseMatrix<S> causes = {};
   SparseMatrix<S> findings = {};
+  LATENT_FIELDS(causes, findings);
 };
 
 /// Independent cases, by ancestral sampling. A longer sample with the same seed starts with the same cases.

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <latent/noisy_or/exact_posterior.hpp>
@@ -13,6 +14,7 @@ struct VariationalOptions {
   /// How many positive findings are treated exactly. Each one more doubles the time.
   Index exact_findings = 12;
   Run run = {};
+  LATENT_FIELDS(exact_findings, run);
 };
 
 /// `residual` is the gap between the bounds.
@@ -24,6 +26,7 @@ struct VariationalPosterior {
   double lower_bound = 0;
   double upper_bound = 0;
   Report report = {};
+  LATENT_FIELDS(marginals, lower_bound, upper_bound, report);
 };
 
 /// Bounds on the evidence's probability, with approximate marginals (Jaakkola, Jordan 1999).

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <latent/core/detail/checks.hpp>
 #include <latent/core/detail/sparse_source.hpp>
+#include <latent/core/fields.hpp>
 
 namespace latent {
 
@@ -14,6 +15,7 @@ enum class Symmetry : std::uint8_t { detect, none, symmetric };
 struct ProbabilityOptions {
   Symmetry symmetry = Symmetry::detect;
   Run run = {};
+  LATENT_FIELDS(symmetry, run);
 };
 
 /// `residual` is the noise floor over the last singular value.
@@ -22,6 +24,7 @@ struct ProbabilityReport : Report {
   /// Of the scaled counts, and the largest that sampling alone gives.
   Vector<double> singular_values = {};
   double noise_floor = 0;
+  LATENT_FIELDS_AFTER(Report, symmetric, singular_values, noise_floor);
 };
 
 /// The matrix left right', whose entries sum to 1.
@@ -31,6 +34,7 @@ struct ProbabilityMatrix {
   Matrix<S> left = {};
   Matrix<S> right = {};
   ProbabilityReport report = {};
+  LATENT_MODEL(probability_matrix, left, right, report);
 
   /// Noise can take an entry of the product a little below 0. This gives 0 for it.
   [[nodiscard]] S predict(Index row, Index column) const {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/dense_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 
@@ -9,12 +10,14 @@ namespace latent {
 
 struct BaselineOptions {
   Run run = {};
+  LATENT_FIELDS(run);
 };
 
 template <Real S>
 struct Centre {
   RowVector<S> mean = {};
   Report report = {};
+  LATENT_FIELDS(mean, report);
 };
 
 namespace detail::erased {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/dense_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <latent/robust/robust_mean.hpp>
@@ -10,12 +11,14 @@ namespace latent {
 
 struct RobustCovarianceOptions {
   Run run = {};
+  LATENT_FIELDS(run);
 };
 
 /// `residual` is the share of the rows that was dropped.
 struct CovarianceReport : Report {
   /// The certificate: the largest variance of a quadratic form of the white kept rows. For Gaussian rows it tends to 2.
   double quadratic_variance = 0;
+  LATENT_FIELDS_AFTER(Report, quadratic_variance);
 };
 
 template <Real S>
@@ -28,12 +31,16 @@ struct RobustCovariance {
   /// Each row's Mahalanobis distance.
   Vector<S> scores = {};
   CovarianceReport report = {};
+  LATENT_MODEL(robust_covariance, mean, covariance, weights, scores, report);
 };
 
 namespace detail::erased {
 
 template <Real S>
 RobustCovariance<S> robust_covariance(const DenseSource& x, double epsilon, const RobustCovarianceOptions& options);
+
+template <Real S>
+Vector<S> outlier_scores(const RobustCovariance<S>& model, const DenseSource& x, const Run& run);
 
 }  // namespace detail::erased
 
@@ -48,6 +55,12 @@ template <LocalDenseData Data>
 RobustCovariance<ScalarOf<Data>> robust_covariance(const Data& x, double epsilon,
                                                    const RobustCovarianceOptions& options = {}) {
   return detail::erased::robust_covariance<ScalarOf<Data>>(detail::DenseSource(x), epsilon, options);
+}
+
+/// Each row's Mahalanobis distance.
+template <Real S, LocalDenseData Data>
+Vector<S> outlier_scores(const RobustCovariance<S>& model, const Data& x, const Run& run = {}) {
+  return detail::erased::outlier_scores(model, detail::DenseSource(x), run);
 }
 
 }  // namespace latent

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/dense_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 
@@ -13,6 +14,7 @@ struct RobustMeanOptions {
   /// Whether it is only an upper bound, or the clean rows have heavy tails.
   bool bounded = false;
   Run run = {};
+  LATENT_FIELDS(covariance, bounded, run);
 };
 
 /// `residual` is the share of the rows that was dropped.
@@ -21,6 +23,7 @@ struct RobustReport : Report {
   double top_deviation = 0;
   /// On the distance from `mean` to the mean of the clean rows, whatever the others are.
   double error_bound = 0;
+  LATENT_FIELDS_AFTER(Report, top_deviation, error_bound);
 };
 
 template <Real S>
@@ -36,6 +39,7 @@ struct RobustMean {
   double radius = 0;
   double radius_deviation = 0;
   RobustReport report = {};
+  LATENT_MODEL(robust_mean, mean, weights, scores, directions, radius, radius_deviation, report);
 };
 
 namespace detail::erased {

@@ -3,6 +3,7 @@
 
 #include <latent/core/detail/dense_source.hpp>
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <latent/core/tensor.hpp>
@@ -16,6 +17,7 @@ struct RobustMomentsOptions {
   /// none.
   double max_kurtosis = 0;
   Run run = {};
+  LATENT_FIELDS(max_kurtosis, run);
 };
 
 /// `report.residual` is the share of the rows that was dropped.
@@ -30,6 +32,7 @@ struct RobustMoments {
   Tensor<double> third = {};
   Tensor<double> fourth = {};
   Report report = {};
+  LATENT_FIELDS(kept, weights, mean, covariance, third, fourth, report);
 };
 
 namespace detail::erased {

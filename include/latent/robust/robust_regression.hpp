@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/checks.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/robust/robust_covariance.hpp>
 #include <utility>
 
@@ -9,6 +10,7 @@ namespace latent {
 
 struct RegressionOptions {
   Run run = {};
+  LATENT_FIELDS(run);
 };
 
 /// y is about X coefficients + intercept. `report.residual` is the share of the rows that was dropped.
@@ -21,6 +23,7 @@ struct RobustRegression {
   /// 1 for each row that was kept, and 0 for the others.
   Vector<S> weights = {};
   Report report = {};
+  LATENT_MODEL(robust_regression, coefficients, intercept, noise, weights, report);
 };
 
 namespace detail::erased {

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/robust/robust_mean.hpp>
 
 namespace latent {
@@ -10,11 +11,13 @@ struct SosMeanOptions {
   /// allow.
   double max_kurtosis = 0;
   Run run = {};
+  LATENT_FIELDS(max_kurtosis, run);
 };
 
 struct SosMeanReport : RobustReport {
   /// Proven for the kept rows, in every direction.
   double kurtosis = 0;
+  LATENT_FIELDS_AFTER(RobustReport, kurtosis);
 };
 
 template <Real S>
@@ -23,6 +26,7 @@ struct SosMean {
   /// 1 for each row that was kept, and 0 for the others.
   Vector<S> weights = {};
   SosMeanReport report = {};
+  LATENT_FIELDS(mean, weights, report);
 };
 
 namespace detail::erased {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/sos/detail/quartic_basis.hpp>
 
 namespace latent {
@@ -12,6 +13,7 @@ struct SosOptions {
   double tolerance = 1e-3;
   Index max_iterations = 2000;
   Run run = {};
+  LATENT_FIELDS(tolerance, max_iterations, run);
 };
 
 /// `report.residual` is the gap between `bound` and `value`, relative to the bound.
@@ -28,6 +30,7 @@ struct SosBound {
   /// That of x x'. If the bound is tight, its top eigenvector is where the form is largest.
   Matrix<double> second_moment = {};
   Report report = {};
+  LATENT_FIELDS(bound, value, flattening, moments, second_moment, report);
 };
 
 namespace detail {

@@ -4,6 +4,7 @@
 #include <complex>
 #include <functional>
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 
@@ -20,11 +21,13 @@ struct PointSourceOptions {
   /// Gauss-Newton steps on all measurements.
   bool polish = true;
   Run run = {};
+  LATENT_FIELDS(separation, measurements, polish, run);
 };
 
 /// `residual` is the root mean square of the misfit, which estimates the noise.
 struct PointSourceReport : Report {
   Index measurements = 0;
+  LATENT_FIELDS_AFTER(Report, measurements);
 };
 
 /// f(s) = sum_j weights[j] exp(2 pi i locations[j] . s), by descending |weight|.
@@ -33,6 +36,7 @@ struct PointSources {
   Matrix<double> locations = {};
   Vector<std::complex<double>> weights = {};
   PointSourceReport report = {};
+  LATENT_MODEL(point_sources, locations, weights, report);
 };
 
 /// The k point sources in [-0.5, 0.5]^d whose Fourier transform `measure` gives, perhaps with noise. It is called once.

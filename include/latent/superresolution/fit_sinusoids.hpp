@@ -6,6 +6,7 @@
 #include <complex>
 #include <latent/core/detail/linkage.hpp>
 #include <latent/core/errors.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <latent/core/run.hpp>
 #include <limits>
@@ -22,6 +23,7 @@ struct SinusoidOptions {
   /// Whether components may decay or grow.
   bool damped = true;
   Run run = {};
+  LATENT_FIELDS(damped, run);
 };
 
 /// `residual` is |x - model| / |x|.
@@ -29,6 +31,7 @@ struct SinusoidReport : Report {
   /// The first k + 1 of the signal's Hankel matrix, and the largest that white noise would give.
   Vector<double> singular_values = {};
   double noise_floor = 0;
+  LATENT_FIELDS_AFTER(Report, singular_values, noise_floor);
 };
 
 /// x[t] = sum_j amplitudes[j] exp((2 pi i frequencies[j] - dampings[j]) t), by descending energy. It is in double for
@@ -39,9 +42,12 @@ struct Sinusoids {
   Vector<double> dampings = {};
   Vector<std::complex<double>> amplitudes = {};
   SinusoidReport report = {};
+  LATENT_MODEL(sinusoids, frequencies, dampings, amplitudes, report);
 
   /// At any time, between the samples or beyond them.
   [[nodiscard]] std::complex<double> predict(double time) const {
+    require(frequencies.size() == amplitudes.size() && dampings.size() == amplitudes.size(),
+            "there must be a frequency and a damping for each amplitude");
     std::complex<double> sum = 0;
     for (Index j = 0; j < amplitudes.size(); ++j) {
       sum +=

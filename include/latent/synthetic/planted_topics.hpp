@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
+#include <latent/core/fields.hpp>
 #include <latent/core/types.hpp>
 
 namespace latent {
@@ -21,6 +22,7 @@ struct PlantedTopicsOptions {
   double anchor_mass = 0.03;
   /// A larger corpus with the same seed has the same topics, and begins with the same documents.
   std::int64_t seed = 0;
+  LATENT_FIELDS(documents, words, topics, length, concentration, correlation, anchors_per_topic, anchor_mass, seed);
 };
 
 template <Real S>
@@ -29,6 +31,7 @@ struct PlantedTopics {
   SparseMatrix<S> counts = {};
   /// topics x words. Word w < topics x anchors_per_topic belongs to topic w mod topics alone.
   Matrix<S> topics = {};
+  LATENT_FIELDS(counts, topics);
 };
 
 /// A corpus drawn from known separable topics. Costs O(topics x words + tokens log words).

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/tensor/detail/tensor_source.hpp>
 #include <latent/tensor/fit_cp.hpp>
 #include <latent/tensor/missing.hpp>
@@ -14,6 +15,7 @@ struct RankFit {
   Index rank = 0;
   CpReport report = {};
   std::optional<double> core_consistency = {};
+  LATENT_FIELDS(rank, report, core_consistency);
 };
 
 struct RankComparison {
@@ -21,6 +23,7 @@ struct RankComparison {
   std::vector<RankFit> fits = {};
   /// 0 if no rank gave a sound fit.
   Index suggested = 0;
+  LATENT_FIELDS(fits, suggested);
 };
 
 namespace detail::erased {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/tensor/detail/tensor_source.hpp>
 #include <latent/tensor/missing.hpp>
 #include <latent/tensor/model.hpp>
@@ -20,6 +21,7 @@ struct CpOptions {
   /// Stop when a sweep lowers |T - model|^2 by less than this share of it.
   double tolerance = 1e-8;
   Run run = {};
+  LATENT_FIELDS(nonnegative, missing, polish, max_iterations, tolerance, run);
 };
 
 namespace detail {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/tensor/detail/tensor_source.hpp>
 #include <latent/tensor/fit_cp.hpp>
 #include <latent/tensor/model.hpp>
@@ -15,6 +16,7 @@ struct SymmetricCpOptions {
   /// Stop when a step promises to lower |T - model|^2 by less than this share of it.
   double tolerance = 1e-8;
   Run run = {};
+  LATENT_FIELDS(polish, max_iterations, tolerance, run);
 };
 
 namespace detail {

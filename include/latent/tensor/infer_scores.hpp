@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/tensor/detail/tensor_source.hpp>
 #include <latent/tensor/missing.hpp>
 #include <latent/tensor/model.hpp>
@@ -13,6 +14,7 @@ struct ScoreOptions {
   bool nonnegative = false;
   Missing missing = {};
   Run run = {};
+  LATENT_FIELDS(mode, nonnegative, missing, run);
 };
 
 namespace detail::erased {

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/tensor/detail/tensor_source.hpp>
 #include <latent/tensor/fit_cp.hpp>
 #include <latent/tensor/model.hpp>
@@ -11,6 +12,7 @@ struct JennrichOptions {
   /// How many pairs of slice mixtures are tried. The one whose model fits best is kept.
   Index pencils = 10;
   Run run = {};
+  LATENT_FIELDS(pencils, run);
 };
 
 namespace detail::erased {

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/tensor.hpp>
 #include <latent/tensor/mode_product.hpp>
 #include <latent/tensor/model.hpp>
@@ -13,6 +14,7 @@ struct Missing {
   bool nan = false;
   /// Of T's shape, and true where an entry was observed. T may hold anything elsewhere.
   TensorView<bool> observed = {};
+  LATENT_FIELDS(nan, observed);
 
   [[nodiscard]] bool has_mask() const { return observed.order() > 0; }
 };

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <latent/core/detail/checks.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/tensor/mttkrp.hpp>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,7 @@ struct CpReport : Report {
   CpStart start = CpStart::given;
   /// Components that largely cancel one another, the mark of a fit that has no best solution.
   std::vector<Index> diverging = {};
+  LATENT_FIELDS_AFTER(Report, start, diverging);
 };
 
 /// The sum over r of weights[r] times the outer product of the factors' columns r.
@@ -37,6 +39,7 @@ struct CpModel {
   /// For each mode, its size x k, with columns of unit length.
   std::vector<Matrix<S>> factors = {};
   CpReport report = {};
+  LATENT_MODEL(cp, weights, factors, report);
 };
 
 /// A CP model with one factor for all modes.
@@ -47,6 +50,7 @@ struct SymmetricCpModel {
   /// d x k, with columns of unit length.
   Matrix<S> factor = {};
   CpReport report = {};
+  LATENT_MODEL(symmetric_cp, weights, factor, report);
 };
 
 /// A symmetric model as a general one of this order.

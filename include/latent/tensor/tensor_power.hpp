@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <functional>
+#include <latent/core/fields.hpp>
 #include <latent/core/tensor.hpp>
 #include <latent/tensor/model.hpp>
 
@@ -23,6 +24,7 @@ struct PowerOptions {
   /// Stop when no component moves by more than this, or than rounding explains.
   double tolerance = 1e-10;
   Run run = {};
+  LATENT_FIELDS(starts, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

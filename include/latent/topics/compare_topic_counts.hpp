@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/topics/coherence.hpp>
 #include <latent/topics/fit_topics.hpp>
 #include <latent/topics/held_out_perplexity.hpp>
@@ -14,6 +15,7 @@ struct TopicScores {
   double npmi = 0;
   double diversity = 0;
   double perplexity = 0;
+  LATENT_FIELDS(npmi, diversity, perplexity);
 };
 
 namespace detail::erased {
@@ -35,6 +37,7 @@ template <Real S>
 struct ScoredTopicModel {
   TopicModel<S> model = {};
   TopicScores scores = {};
+  LATENT_FIELDS(model, scores);
 };
 
 namespace detail::erased {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/run.hpp>
 #include <latent/nmf/vertices.hpp>
 #include <latent/topics/embed_words.hpp>
@@ -14,6 +15,7 @@ struct AnchorOptions {
   /// Words that anchor the first topics, in this order. The rest are searched for.
   std::vector<Index> anchors = {};
   Run run = {};
+  LATENT_FIELDS(anchors, run);
 };
 
 /// Stage 2 of `fit_topics`: k anchor words, and their topics' points in the embedding's first k dimensions.

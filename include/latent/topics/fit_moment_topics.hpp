@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/topics/embed_words.hpp>
 #include <latent/topics/model.hpp>
 #include <latent/topics/polish_topics.hpp>
@@ -16,6 +17,7 @@ struct MomentTopicOptions {
   Index max_iterations = TopicPolishOptions{}.max_iterations;
   double tolerance = TopicPolishOptions{}.tolerance;
   Run run = {};
+  LATENT_FIELDS(alpha0, polish, beta, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/topics/find_anchors.hpp>
 #include <latent/topics/model.hpp>
 #include <latent/topics/polish_topics.hpp>
@@ -22,6 +23,7 @@ struct TopicOptions {
   Index max_iterations = TopicPolishOptions{}.max_iterations;
   double tolerance = TopicPolishOptions{}.tolerance;
   Run run = {};
+  LATENT_FIELDS(anchors, polish, alpha, beta, background, max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

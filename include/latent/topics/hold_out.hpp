@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/sparse_source.hpp>
+#include <latent/core/fields.hpp>
 
 namespace latent {
 
@@ -9,6 +10,7 @@ template <Real S>
 struct CorpusSplit {
   SparseMatrix<S> training = {};
   SparseMatrix<S> held_out = {};
+  LATENT_FIELDS(training, held_out);
 };
 
 namespace detail::erased {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/sparse_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/run.hpp>
 #include <latent/topics/model.hpp>
 #include <vector>
@@ -13,6 +14,7 @@ struct InferenceOptions {
   /// Stop when a sweep moves less than this share of the document's tokens to another topic.
   double tolerance = 1e-4;
   Run run = {};
+  LATENT_FIELDS(max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

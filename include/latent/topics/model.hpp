@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ struct TopicPriors {
   /// More for the last topic, per token of the document. If positive, that topic is a background: it soaks up the words
   /// that all documents use, which keeps them out of the others.
   double background = 0;
+  LATENT_FIELDS(alpha, beta, background);
 };
 
 /// `iterations` counts the polish's passes, and `residual` is the share of tokens that changed topic in the last one.
@@ -26,6 +28,7 @@ struct TopicReport : Report {
   double noise_floor = 0;
   /// How many of the first k eigenvalues are above the floor: the most topics that the corpus supports.
   Index rank = 0;
+  LATENT_FIELDS_AFTER(Report, eigenvalues, noise_floor, rank);
 };
 
 /// Only `topics` is needed to use a model; the other members may be left empty.
@@ -41,6 +44,7 @@ struct TopicModel {
   /// The V words. Set it to have them saved with the model and matched by `refit_topics`.
   std::vector<std::string> vocabulary = {};
   TopicReport report = {};
+  LATENT_FIELDS(topics, anchors, weights, priors, vocabulary, report);
 };
 
 }  // namespace latent

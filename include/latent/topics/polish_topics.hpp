@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/sparse_source.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/run.hpp>
 #include <latent/topics/model.hpp>
 #include <utility>
@@ -13,6 +14,7 @@ struct TopicPolishOptions {
   /// Stop when a pass moves less than this share of the tokens to another topic, and less than the pass before.
   double tolerance = 0.005;
   Run run = {};
+  LATENT_FIELDS(max_iterations, tolerance, run);
 };
 
 namespace detail::erased {

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/topics/model.hpp>
 
 namespace latent {
@@ -16,6 +17,7 @@ struct WordEmbedding {
   double documents = 0;
   /// Holds the eigenvalues and the noise floor.
   TopicReport report = {};
+  LATENT_FIELDS(points, word_counts, word_documents, documents, report);
 };
 
 }  // namespace latent

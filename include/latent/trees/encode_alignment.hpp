@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <cstdint>
+#include <latent/core/fields.hpp>
 #include <latent/io/fasta.hpp>
 #include <string>
 
@@ -12,6 +13,7 @@ struct Alignment {
   /// sites x sequences: a place in the alphabet, or -1 for a gap or a letter in doubt.
   Matrix<std::int8_t> symbols = {};
   std::string alphabet = {};
+  LATENT_FIELDS(symbols, alphabet);
 };
 
 /// Numbers the letters of aligned sequences, in either case. By default the alphabet is ACGT (with U for T) if nine

@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <latent/core/fields.hpp>
 #include <latent/trees/detail/sites.hpp>
 #include <latent/trees/model.hpp>
 
@@ -15,6 +16,7 @@ struct TreeOptions {
   /// Stop when a step promises less log-likelihood than this, in nats over all sites.
   double tolerance = 0.01;
   Run run = {};
+  LATENT_FIELDS(states, polish, max_iterations, tolerance, run);
 };
 
 namespace detail {

@@ -2,6 +2,7 @@
 #include <latent/core/detail/hide_macros.hpp>
 
 #include <latent/core/detail/linkage.hpp>
+#include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct TreeReport : Report {
   /// For each inner node but the root: by how many standard errors the edge above it beats the two other ways to join
   /// its four neighbours. 0 for the other nodes.
   Vector<double> support = {};
+  LATENT_FIELDS_AFTER(Report, log_likelihood, support);
 };
 
 /// A Markov model on a tree. The leaves come first, in the order of the data's columns. Every node comes before its
@@ -25,6 +27,7 @@ struct LatentTree {
   std::vector<Matrix<double>> transitions = {};
   RowVector<double> root_distribution = {};
   TreeReport report = {};
+  LATENT_MODEL(latent_tree, parents, transitions, root_distribution, report);
 
   [[nodiscard]] Index root() const { return std::ssize(parents); }
   [[nodiscard]] Index leaves() const { return (root() + 3) / 2; }

@@ -65,4 +65,22 @@ RobustCovariance<S> robust_covariance(const DenseSource& x, double epsilon, cons
 }
 LATENT_INSTANTIATE(robust_covariance);
 
+template <Real S>
+Vector<S> outlier_scores(const RobustCovariance<S>& model, const DenseSource& x, const Run& run) {
+  const Workers workers(run);
+  DenseReader rows(workers, x);
+  const Index d = model.mean.size();
+  check_columns("X", x.cols(), "the mean", d);
+  require(model.covariance.rows() == d && model.covariance.cols() == d, "the covariance must be ", d, " x ", d);
+  rows.check_finite();
+  // In the model's own units, where no variance overflows or vanishes.
+  const double unit = std::sqrt(static_cast<double>(model.covariance.diagonal().sum()));
+  rows.set_origin(model.mean.template cast<double>());
+  rows.set_unit(unit > 0 ? unit : 1);
+  const Ellipsoid ellipsoid(RowVector<double>::Zero(d),
+                            model.covariance.template cast<double>() / rows.unit() / rows.unit());
+  return ellipsoid.distances(workers, all_rows(rows)).template cast<S>();
+}
+LATENT_INSTANTIATE_OVERLOAD(outlier_scores, Vector<S>(const RobustCovariance<S>&, const DenseSource&, const Run&));
+
 }  // namespace latent::detail::erased

@@ -122,6 +122,6 @@ Vector<S> outlier_scores(const RobustMean<S>& model, const DenseSource& x, const
         .template cast<S>();
   });
 }
-LATENT_INSTANTIATE(outlier_scores);
+LATENT_INSTANTIATE_OVERLOAD(outlier_scores, Vector<S>(const RobustMean<S>&, const DenseSource&, const Run&));
 
 }  // namespace latent::detail::erased
