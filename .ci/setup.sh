@@ -45,6 +45,14 @@ python_environment() {
   "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
 }
 
+# Builds the Python package as a wheel, and installs that: install_wheel ENVIRONMENT
+install_wheel() {
+  "$1/bin/python" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null || install_packages python3-dev
+  rm -rf .build/wheel
+  "$1/bin/pip" wheel --quiet --disable-pip-version-check --no-deps --wheel-dir .build/wheel -Cbuild-dir="$PWD/.build/python" examples/python
+  "$1/bin/pip" install --quiet --disable-pip-version-check --no-deps --force-reinstall .build/wheel/latent-*.whl
+}
+
 # Writes the Free On-line Dictionary of Computing to a file, an entry a line. Fails where it is not to be had.
 write_foldoc() {
   local dictionary=/usr/share/dictd/foldoc.dict.dz

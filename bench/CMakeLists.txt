@@ -30,16 +30,9 @@ file(CONFIGURE OUTPUT build.json CONTENT [[{
   "compiler": "@CMAKE_CXX_COMPILER@", "type": "@CMAKE_BUILD_TYPE@"
 }]] @ONLY)
 
-if(LATENT_BUILD_EXAMPLES)
-  # Built on demand. CI compiles them with the linter.
-  foreach(module completion dictionary embeddings moments noisy_or reading robust tensor topics)
-    latent_add_program(${module}_driver peers/${module}_driver.cpp)
-    target_link_libraries(${module}_driver PRIVATE support_text)
-    set_target_properties(${module}_driver PROPERTIES EXCLUDE_FROM_ALL ON)
-  endforeach()
-  if(TARGET latent::mpi)
-    latent_add_program(scaling_driver peers/scaling_driver.cpp)
-    target_link_libraries(scaling_driver PRIVATE support_text latent::mpi)
-    set_target_properties(scaling_driver PROPERTIES EXCLUDE_FROM_ALL ON)
-  endif()
+# Built on demand. CI compiles it with the linter.
+if(LATENT_BUILD_EXAMPLES AND TARGET latent::mpi)
+  latent_add_program(scaling_driver peers/scaling_driver.cpp)
+  target_link_libraries(scaling_driver PRIVATE support_text latent::mpi)
+  set_target_properties(scaling_driver PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -66,7 +66,7 @@ latent_test_module(core)
 latent_test_module(metrics)
 
 # Every front door in one program. It needs all modules, so it is no small test.
-latent_add_program(test_laws laws/doors.cpp laws/laws.cpp)
+latent_add_program(test_laws laws/doors.cpp laws/laws.cpp laws/saving.cpp)
 target_link_libraries(test_laws PRIVATE test_main Threads::Threads)
 add_test(NAME laws COMMAND test_laws)
 
@@ -93,7 +93,7 @@ if(LATENT_BUILD_EXAMPLES)
   foreach(example communities complete decompose diagnose dictionary embed hmm mixture outliers separate tones topics tree unmix)
     add_test(NAME example.${example} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/examples/${example}.sh" $<TARGET_FILE:${example}>)
   endforeach()
-  foreach(subject files outputs)
+  foreach(subject apply files outputs)
     add_test(NAME example.${subject} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/examples/${subject}.sh" $<TARGET_FILE_DIR:mixture>)
   endforeach()
   # For `.ci/run round_trip`, which needs Python and R.

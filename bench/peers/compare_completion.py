@@ -5,17 +5,14 @@ from functools import partial
 
 import cmfrec
 import igraph
+import latent
 import numpy as np
 import scipy.sparse
 import tensorly
-from records import Array, Bench, Cost, Metric, Problem, Trial, timed
+from records import Array, Bench, Metric, Problem, Trial, timed
 from report import command_line, report, versions
 from sklearn.metrics import adjusted_rand_score
 from tensorly.decomposition import parafac
-
-
-def fit_sparse(bench: Bench, method: str, x: scipy.sparse.csr_array, *options: str) -> Cost:
-    return bench.fit(method, *options, indptr=x.indptr, indices=x.indices, data=x.data)
 
 
 def ratings(users: int, items: int, count: int, ridge: float, bench: Bench) -> Iterator[Trial]:
@@ -36,9 +33,8 @@ def ratings(users: int, items: int, count: int, ridge: float, bench: Bench) -> I
     def error(predictions: Array) -> list[float]:
         return [np.sqrt(np.mean((predictions - rating) ** 2))]
 
-    cost = fit_sparse(bench, "matrix", training.tocsr(), f"-k{rank}", f"--ridge={ridge}")
-    ours = np.sum(bench.load("rows")[user] * bench.load("columns")[item], axis=1)
-    yield Trial("latent", cost, error(ours + bench.load("row_biases")[user] + bench.load("column_biases")[item]))
+    cost, ours = bench.fit(latent.complete_matrix, training.tocsr(), rank, ridge=ridge)
+    yield Trial("latent", cost, error(ours.predict(user, item)))
     for label, sweeps in {"its default of 10 sweeps": 10, "5 sweeps": 5}.items():
         peer = cmfrec.CMF(k=rank, lambda_=ridge, nthreads=1, verbose=False, niter=sweeps)
         yield Trial(f"cmfrec, {label}", timed(partial(peer.fit, training))[0], error(peer.predict(user, item)))
@@ -48,8 +44,10 @@ def tensor(bench: Bench) -> Iterator[Trial]:
     random = np.random.default_rng(bench.seed)
     truth = tensorly.cp_to_tensor((None, [random.standard_normal((100, 3)) for _ in range(3)]))
     mask = random.permutation(truth.size).reshape(truth.shape) < 5000
-    cost = bench.fit("tensor", "-k3", indices=np.argwhere(mask), data=truth[mask])
-    runs = {"latent": (cost, (bench.load("weights"), [bench.load(f"factor_{mode}") for mode in range(3)]))}
+    cost, ours = bench.fit(
+        latent.complete_tensor, scipy.sparse.coo_array((truth[mask], mask.nonzero()), truth.shape), 3
+    )
+    runs = {"latent": (cost, (ours.weights, ours.factors))}
     runs["TensorLy, with a mask"] = timed(partial(parafac, truth * mask, 3, mask=mask, n_iter_max=500))
     for label, (cost, model) in runs.items():
         yield Trial(label, cost, [float(np.linalg.norm(tensorly.cp_to_tensor(model) - truth) / np.linalg.norm(truth))])
@@ -63,8 +61,8 @@ def communities(nodes: int, bench: Bench) -> Iterator[Trial]:
     ends[1, inside] += ends[0, inside] % k - ends[1, inside] % k
     upper = scipy.sparse.triu(scipy.sparse.csr_array((np.ones(edges), np.sort(ends, axis=0)), (nodes, nodes)), 1).sign()
     agreement = partial(adjusted_rand_score, np.arange(nodes) % k)
-    cost = fit_sparse(bench, "graph", (upper + upper.T).tocsr(), f"-k{k}")
-    yield Trial("latent", cost, [agreement(bench.load("labels"))])
+    cost, ours = bench.fit(latent.fit_communities, (upper + upper.T).tocsr(), k)
+    yield Trial("latent", cost, [agreement(ours.labels)])
     if nodes < 1_000_000 or bench.full:
         graph = igraph.Graph(nodes, np.column_stack(upper.nonzero()))
         cost, labels = timed(lambda: graph.community_leiden("modularity").membership)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+import latent
 import numpy as np
 import spams
 from records import Array, Bench, Metric, Problem, Trial, timed
@@ -30,8 +31,8 @@ def coding(method: str, sparsity: int, bench: Bench) -> Iterator[Trial]:
     def residual(codes: Array) -> list[float]:
         return [float(np.linalg.norm(signals - codes @ atoms) / np.linalg.norm(signals))]
 
-    cost = bench.fit(method, f"-s{sparsity}", signals=signals, atoms=atoms)
-    yield Trial("latent", cost, residual(bench.load("result")))
+    cost, codes = bench.fit(latent.sparse_encode, signals, atoms, sparsity, coder=method)
+    yield Trial("latent", cost, residual(codes))
     if method == "omp":
         cost, codes = timed(lambda: orthogonal_mp_gram(atoms @ atoms.T, atoms @ signals.T, n_nonzero_coefs=sparsity))
     else:
@@ -49,7 +50,8 @@ def learning(atom_count: int, sparsity: int, bench: Bench) -> Iterator[Trial]:
         errors = np.linalg.norm(truth - np.sign(cosines)[:, None] * nearest, axis=1)
         return [float(np.mean(np.abs(cosines) > 0.99)), float(np.median(errors))]
 
-    yield Trial("latent", bench.fit("fit", f"-s{sparsity}", signals=signals, atoms=truth), scores(bench.load("result")))
+    cost, ours = bench.fit(latent.fit_dictionary, signals, atom_count, sparsity)
+    yield Trial("latent", cost, scores(ours.atoms))
     train = partial(spams.trainDL, K=atom_count, iter=1000, numThreads=1, verbose=False)
     cost, atoms = timed(partial(train, signals.T / np.linalg.norm(signals, axis=1), lambda1=0.15))
     yield Trial("SPAMS, lasso", cost, scores(atoms.T))

@@ -2,10 +2,14 @@
 
 import gzip
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
+import latent
+import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import datapath
 from records import Bench, Metric, Problem, Trial, timed
@@ -23,11 +27,19 @@ def scores(vectors: KeyedVectors) -> list[float]:
 def word_vectors(bench: Bench) -> Iterator[Trial]:
     whole = gzip.decompress(GCIDE.read_bytes()).decode("latin-1").lower()
     entries = [re.findall("[a-z]{2,}", entry) for entry in re.split(r"\n(?=\S)", whole)]
-    text, saved = bench.folder / "text.txt", bench.folder / "vectors.txt"
-    text.write_text("".join(" ".join(words) + "\n" for words in entries))
-    for label, options in {"latent": [], "latent, spectral start alone": ["--polish=0"]}.items():
-        cost = bench.run(bench.driver, text, saved, *options, f"--seed={bench.seed}", "--threads=1")
-        yield Trial(label, cost, scores(KeyedVectors.load_word2vec_format(saved)))
+    words = [word for word, uses in Counter(chain(*entries)).most_common() if uses >= 5]
+    numbers = {word: number for number, word in enumerate(words)}
+    sentences = [np.array([numbers.get(word, -1) for word in entry], np.int32) for entry in entries]
+
+    def fit(polish: bool, seed: int, threads: int) -> latent.WordVectors:
+        pairs = latent.count_cooccurrences(sentences, len(words), seed=seed, threads=threads)
+        return latent.fit_word_vectors(pairs, 100, polish=polish, seed=seed, threads=threads)
+
+    for label, polish in {"latent": True, "latent, spectral start alone": False}.items():
+        cost, ours = bench.fit(fit, polish)
+        vectors = KeyedVectors(100)
+        vectors.add_vectors(words, ours.vectors)
+        yield Trial(label, cost, scores(vectors))
     for label, skip_gram in {"gensim, defaults (CBOW)": 0, "gensim, skip-gram": 1}.items():
         model = Word2Vec(workers=1, sg=skip_gram, seed=bench.seed + 1)
         model.build_vocab(entries)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+import latent
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 from picard import picard
@@ -45,18 +46,20 @@ def separated(kind: str, shape: tuple[int, int, int], bench: Bench) -> Iterator[
     def error(found: Array) -> float:
         return worst_matched(cdist(means, found)) / worst_matched(cdist(means, best.means_))
 
-    yield Trial("latent", bench.fit(kind, f"-k{len(weights)}", data=x), [error(bench.load("means"))])
+    cost, ours = bench.fit(latent.fit_gaussian_mixture, x, len(weights), covariance=kind.replace("diag", "diagonal"))
+    yield Trial("latent", cost, [error(ours.means)])
     settings: dict[str, dict] = {"": {}, ", no k-means": {"init_params": "k-means++"}, ", 10 starts": {"n_init": 10}}
     for label, options in settings.items():
         cost, model = timed(partial(mixture(**options).fit, x))
         yield Trial(f"scikit-learn{label}", cost, [error(model.means_)])
-    armadillo = bench.driver.with_name("armadillo_mixture")
+    armadillo = bench.build / "armadillo_mixture"
     if not armadillo.exists():
         yield Trial("Armadillo", Cost(), note="not installed")
         return
+    np.save(bench.folder / "data", x)
     for steps in (5, 200):
         cost = bench.run(armadillo, bench.folder, len(weights), bench.seed, steps)
-        yield Trial(f"Armadillo, at most {steps} EM steps", cost, [error(bench.load("means"))])
+        yield Trial(f"Armadillo, at most {steps} EM steps", cost, [error(np.load(bench.folder / "means.npy"))])
 
 
 def concentric(bench: Bench) -> Iterator[Trial]:
@@ -69,7 +72,8 @@ def concentric(bench: Bench) -> Iterator[Trial]:
     def error(found: Array) -> float:
         return worst_matched(cdist(truth, found.reshape(3, -1)) / np.linalg.norm(truth[0]))
 
-    yield Trial("latent", bench.fit("full", "-k3", data=x), [error(bench.load("covariances"))])
+    cost, ours = bench.fit(latent.fit_gaussian_mixture, x, 3)
+    yield Trial("latent", cost, [error(np.array(ours.covariances))])
     for label, options in {"": {}, ", tolerance 1e-6": {"tol": 1e-6, "max_iter": 1000}}.items():
         cost, model = timed(partial(GaussianMixture(3, random_state=bench.seed, **options).fit, x))
         yield Trial(f"scikit-learn{label}", cost, [error(model.covariances_)])
@@ -88,7 +92,8 @@ def hidden_states(k: int, alphabet: int, n: int, bench: Bench) -> Iterator[Trial
     def error(found: Array) -> float:
         return worst_matched(cdist(emissions, np.pad(found, [(0, 0), (0, alphabet - found.shape[1])]), "cityblock")) / 2
 
-    yield Trial("latent", bench.fit("hmm", f"-k{k}", data=symbols), [error(bench.load("emissions"))])
+    cost, ours = bench.fit(latent.fit_hmm, symbols, k)
+    yield Trial("latent", cost, [error(ours.emissions)])
     limits = {"10 steps (its default)": 10} | ({"to a gain of 1 nat": 1000} if n <= 100_000 or bench.full else {})
     for label, steps in limits.items():
         peer = partial(CategoricalHMM, k, n_iter=steps, tol=1, implementation="scaling", random_state=bench.seed)
@@ -108,7 +113,8 @@ def sources(counts: tuple[int, int], n: int, noise: float, norm: int | str, benc
     def error(found: Array) -> float:
         return worst_matched(np.sqrt(np.maximum(0, 2 - 2 * np.abs(directions @ unit_rows(found).T))))
 
-    yield Trial("latent", bench.fit("ica", f"-k{k}", data=x), [error(bench.load("components"))])
+    cost, ours = bench.fit(latent.fit_ica, x, k)
+    yield Trial("latent", cost, [error(ours.components)])
     if k == d:
         cost, model = timed(partial(FastICA(random_state=bench.seed).fit, x))
         yield Trial("FastICA", cost, [error(model.mixing_.T)])
@@ -120,11 +126,10 @@ def labelled(name: str, k: int, bench: Bench) -> Iterator[Trial]:
     cells = np.loadtxt(DATA / f"mixtures/{name}.csv", dtype=str, delimiter=",", skiprows=1)
     x, labels = cells[:, :-1].astype(np.float64), cells[:, -1]
     x = x if name == "digits" else (x - x.mean(axis=0)) / x.std(axis=0)
-    cost = bench.fit("full", f"-k{k}", "--floor=1e-6", data=x)
-    offsets = x - bench.load("means")[:, None]
-    covariances = bench.load("covariances").reshape(k, x.shape[1], -1)
+    cost, ours = bench.fit(latent.fit_gaussian_mixture, x, k, variance_floor=1e-6)
+    offsets, covariances = x - ours.means[:, None], np.array(ours.covariances)
     distances = (offsets @ np.linalg.inv(covariances) * offsets).sum(axis=2).T
-    joints = np.log(bench.load("weights")) - (distances + np.linalg.slogdet(2 * np.pi * covariances)[1]) / 2
+    joints = np.log(ours.weights) - (distances + np.linalg.slogdet(2 * np.pi * covariances)[1]) / 2
     yield Trial("latent", cost, [logsumexp(joints, axis=1).mean(), adjusted_rand_score(labels, joints.argmax(axis=1))])
     for label, starts in {"scikit-learn": 1, "scikit-learn, 10 starts": 10}.items():
         cost, model = timed(partial(GaussianMixture(k, n_init=starts, random_state=bench.seed).fit, x))
@@ -133,7 +138,8 @@ def labelled(name: str, k: int, bench: Bench) -> Iterator[Trial]:
 
 def large(n: int, d: int, radius: float, bench: Bench) -> Iterator[Trial]:
     x, _, means = draw_separated("spherical", (n, d, 20), radius, bench.seed)
-    yield Trial("latent", bench.fit("spherical", "-k20", data=x), [worst_matched(cdist(means, bench.load("means")))])
+    cost, ours = bench.fit(latent.fit_gaussian_mixture, x, 20, covariance="spherical")
+    yield Trial("latent", cost, [worst_matched(cdist(means, ours.means))])
 
 
 ERROR = [Metric("error", ".3g", share=0.05)]

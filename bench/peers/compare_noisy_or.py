@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+import latent
 import numpy as np
 import pyagrum
 import scipy.io
-import scipy.sparse
 from records import DATA, Array, Bench, Cost, Metric, Problem, Trial, output_of, timed
 from report import command_line, report, versions
 
@@ -50,8 +50,12 @@ def load_case(name: str) -> Case:
 
 
 def run_ours(bench: Bench, case: Case, method: str, sweeps: int = 1 << 20) -> tuple[Cost, Array]:
-    scipy.io.mmwrite(bench.folder / "weights.mtx", scipy.sparse.coo_array(case.weights), symmetry="general")
-    return bench.fit(method, f"--sweeps={sweeps}", priors=case.priors, leaks=case.leaks), bench.load("marginals")
+    net, evidence = latent.NoisyOr(case.priors, case.leaks, case.weights), latent.Evidence(np.arange(len(case.leaks)))
+    if method == "exact":
+        cost, truth = bench.fit(latent.exact_posterior, net, evidence)
+        return cost, truth.marginals
+    cost, posterior = bench.fit(latent.gibbs_posterior, net, evidence, max_sweeps=sweeps)
+    return cost, posterior.marginals
 
 
 def run_jags(bench: Bench, case: Case, sweeps: int) -> Answer:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import latent
 import numpy as np
 import pandas as pd
 import pyarrow
@@ -23,8 +24,8 @@ def trials(draw: Draw, labelled: bool, bench: Bench) -> Iterator[Trial]:
     def error(found: Array) -> list[float]:
         return [float(np.max(np.abs(found - truth) / np.maximum(np.abs(truth), 1e-300)))]
 
-    cost = bench.run(bench.driver, path, bench.folder / "numbers.npy")
-    yield Trial("latent", cost, error(bench.load("numbers")))
+    cost, table = bench.fit(latent.read_table, path)
+    yield Trial("latent", cost, error(table.values))
     for label, engine in {"pandas": "c", "pandas, engine=pyarrow": "pyarrow"}.items():
         cost, found = timed(partial(pd.read_csv, path, index_col=0 if labelled else None, engine=engine))
         yield Trial(label, cost, error(found.to_numpy(float)))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
+import latent
 import numpy as np
 import scipy.sparse
 import scs
@@ -41,7 +42,12 @@ def estimate(method: str, rows: int, d: int, bench: Bench) -> Iterator[Trial]:
     def trial(label: str, cost: Cost, mean: Array, covariance: Array) -> Trial:
         return Trial(label, cost, [float(np.linalg.norm(mean if method == "mean" else covariance - np.eye(d)))])
 
-    yield trial("latent", bench.fit(method, data=x), bench.load("result"), bench.load("result"))
+    if method == "mean":
+        cost, centre = bench.fit(latent.robust_mean, x, 0.1)
+        yield trial("latent", cost, centre.mean, np.empty(0))
+    else:
+        cost, ours = bench.fit(latent.robust_covariance, x, 0.1)
+        yield trial("latent", cost, ours.mean, ours.covariance)
     clean = x[: rows - rows // 10]
     yield trial("for scale: the clean rows alone", Cost(), clean.mean(axis=0), np.cov(clean.T))
     cost, fit = timed(lambda: MinCovDet(random_state=bench.seed).fit(x))
@@ -52,8 +58,9 @@ def estimate(method: str, rows: int, d: int, bench: Bench) -> Iterator[Trial]:
 
 def large(attack: str, rows: int, d: int, bench: Bench) -> Iterator[Trial]:
     x = planted(rows, d, attack, bench.seed)
-    for label, method in {"latent": "mean", "latent, covariance known": "known"}.items():
-        yield Trial(label, bench.fit(method, data=x), [float(np.linalg.norm(bench.load("result")))])
+    for label, known in {"latent": None, "latent, covariance known": np.eye(d)}.items():
+        cost, ours = bench.fit(latent.robust_mean, x, 0.1, covariance=known)
+        yield Trial(label, cost, [float(np.linalg.norm(ours.mean))])
     yield Trial("for scale: the clean rows alone", Cost(), [float(np.linalg.norm(x[: -rows // 10].mean(axis=0)))])
     yield Trial("for scale: OpenBLAS's X'X", timed(partial(np.matmul, x.T, x))[0])
 
@@ -81,7 +88,8 @@ def scs_fourth_moment(x: Array) -> Trial:
 
 def fourth_moment(d: int, bench: Bench) -> Iterator[Trial]:
     x = np.random.default_rng(d + 1000 * bench.seed).standard_normal((2000, d))
-    yield Trial("latent", bench.fit("sos", data=x), [bench.load("result").item()])
+    cost, ours = bench.fit(latent.sos_fourth_moment, x, tolerance=1e-4)
+    yield Trial("latent", cost, [ours.bound])
     yield scs_fourth_moment(x)
 
 

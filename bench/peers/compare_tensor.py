@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import mean
 
+import latent
 import numpy as np
 import pyttb
 import tensorly
@@ -105,8 +106,11 @@ def time_to_reach(goal: float, tensor: Array, fit: Callable[[int], Model]) -> tu
 
 
 def fit_ours(bench: Bench, method: str, tensor: Array, rank: int) -> tuple[Cost, Model]:
-    cost = bench.fit(method, f"-k{rank}", tensor=tensor)
-    return cost, (bench.load("weights"), [bench.load(f"factor_{mode}") for mode in range(tensor.ndim)])
+    if method == "cp":
+        cost, model = bench.fit(latent.fit_cp, tensor, rank)
+        return cost, (model.weights, model.factors)
+    cost, ours = bench.fit(latent.tensor_power if method == "power" else latent.fit_symmetric_cp, tensor, rank)
+    return cost, (ours.weights, [ours.factor] * tensor.ndim)
 
 
 def general(planted: Planted | None, bench: Bench) -> Iterator[Trial]:

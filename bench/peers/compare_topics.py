@@ -1,10 +1,12 @@
 """Topics beside MALLET, tomotopy and scikit-learn on the same split of a corpus, and separable NMF beside NMF."""
 
+import gzip
 import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import latent
 import numpy as np
 import tomotopy
 from records import DATA, Array, Bench, Cost, Metric, Problem, Trial, timed
@@ -12,6 +14,7 @@ from report import ROOT, command_line, report, versions
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from sklearn.decomposition import NMF, LatentDirichletAllocation
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
 SWEEPS = 1000
@@ -22,25 +25,35 @@ CORPORA = {"AP": "ap.ldac.gz", "NIPS": "docword.nips.txt.gz", "FOLDOC": "docword
 MALLET = shutil.which("mallet")
 
 
+def read_counts(corpus: str, folder: Path) -> csr_array:
+    if corpus == "planted":
+        return latent.planted_topics(
+            documents=5000, words=8000, topics=50, anchors_per_topic=20, anchor_mass=0.3
+        ).counts
+    plain, content = folder / "counts", Path(corpus).read_bytes()
+    plain.write_bytes(gzip.decompress(content) if corpus.endswith(".gz") else content)
+    if ".ldac" in corpus or "docword" in corpus:
+        return latent.read_ldac(plain) if ".ldac" in corpus else latent.read_uci(plain)
+    return CountVectorizer(min_df=5, max_df=0.5, stop_words="english").fit_transform(plain.read_text().splitlines())
+
+
 class Split:
-    """A corpus's training documents, and the driver that holds out the others."""
+    """A corpus's training documents, and those that are held out."""
 
     def __init__(self, bench: Bench, corpus: str, k: int) -> None:
-        self.bench, self.corpus, self.k = bench, corpus, k
+        self.bench, self.k = bench, k
         self.seed = bench.seed + 1  # MALLET takes 0 to mean the clock
-        self.fit("export")
-        documents, words, counts = bench.load("entries").T
-        self.counts = csr_array((counts, (documents, words)), shape=tuple(bench.load("shape").ravel()))
+        self.parts = latent.hold_out(read_counts(corpus, bench.folder).astype(np.float32))
+        self.counts = self.parts.training.astype(int)
 
-    def fit(self, action: str, threads: int = 1) -> Cost:
-        return self.bench.fit(action, f"--corpus={self.corpus}", f"-k{self.k}", threads=threads)
+    def fit(self, threads: int = 1, polish: bool = True) -> tuple[Cost, latent.TopicModel]:
+        return self.bench.fit(latent.fit_topics, self.parts.training, self.k, threads=threads, polish=polish)
 
-    def score(self, topics: Array | None = None) -> list[float]:
-        """Of these topics, or of the driver's last."""
-        if topics is not None:
-            np.save(self.bench.folder / "topics", topics)
-        self.fit("score")
-        return list(self.bench.load("scores").ravel())
+    def score(self, topics: Array) -> list[float]:
+        scores = latent.score_topics(
+            latent.TopicModel(topics.astype(np.float32)), self.parts.training, self.parts.held_out
+        )
+        return [scores.perplexity, scores.npmi, scores.diversity]
 
     def token_lists(self) -> Iterator[list[str]]:
         """The documents that are not empty, with word j spelt "wj"."""
@@ -98,18 +111,23 @@ PEERS = {"MALLET": mallet, "tomotopy": tomotopy_lda, "scikit-learn": scikit_lear
 
 def topics(corpus: str, k: int, peers: list[str], bench: Bench) -> Iterator[Trial]:
     split = Split(bench, corpus, k)
-    ours = Trial("latent", split.fit("default"), split.score())
-    bits = bench.load("topics").tobytes()
+    cost, model = split.fit()
+    ours = Trial("latent", cost, split.score(model.topics))
     yield ours
-    yield Trial("latent, two threads", split.fit("default", threads=2), ours.scores)
-    if bench.load("topics").tobytes() != bits:
+    cost, again = split.fit(threads=2)
+    yield Trial("latent, two threads", cost, ours.scores)
+    if again.topics.tobytes() != model.topics.tobytes():
         raise SystemExit("two threads gave other bits than one")
-    yield Trial("latent, anchors alone", split.fit("anchors"), split.score())
-    yield Trial("latent, polish from a random start", split.fit("random"), split.score())
+    cost, start = split.fit(polish=False)
+    yield Trial("latent, anchors alone", cost, split.score(start.topics))
+    # Random topics, under the priors that the default fit chose.
+    model.topics = np.random.default_rng(bench.seed).dirichlet(np.ones(model.topics.shape[1]), k)
+    cost, polished = bench.fit(latent.polish_topics, split.parts.training, model)
+    yield Trial("latent, polish from a random start", cost, split.score(polished.topics))
     for name in peers:
         yield from PEERS[name](split, (1 + PERPLEXITY.share) * ours.scores[0])
         # Our fits are brief, so they are spread among the peers' to meet the same load on the machine.
-        yield ours._replace(cost=split.fit("default"))
+        yield ours._replace(cost=split.fit()[0])
 
 
 def factors(real: bool, bench: Bench) -> Iterator[Trial]:
@@ -126,8 +144,8 @@ def factors(real: bool, bench: Bench) -> Iterator[Trial]:
         residual = np.linalg.norm(x - weights @ components) / np.linalg.norm(x)
         return [angles[linear_sum_assignment(angles)].mean(), float(residual)]
 
-    cost = bench.fit("nmf", f"-k{len(truth)}", data=x)
-    yield Trial("latent", cost, scores(bench.load("weights"), bench.load("components")))
+    cost, ours = bench.fit(latent.separable_nmf, x, len(truth))
+    yield Trial("latent", cost, scores(ours.weights, ours.components))
     for label, steps in {"scikit-learn": 200, "scikit-learn, at most 2,000 steps": 2000}.items():
         model = NMF(len(truth), max_iter=steps, random_state=bench.seed)
         cost, weights = timed(partial(model.fit_transform, x))
@@ -136,7 +154,9 @@ def factors(real: bool, bench: Bench) -> Iterator[Trial]:
 
 def main() -> None:
     parser = command_line(__doc__)
-    parser.add_argument("--corpus", action="append", help='a file that the topics example reads, or "planted"')
+    parser.add_argument(
+        "--corpus", action="append", help='NAME.ldac, docword.NAME, text with a document a line, or "planted"'
+    )
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), help="(default: scikit-learn only on the first)")
     parser.add_argument("-k", type=int, help="(default: 50, and 200 too on the first corpus, or with --full on all)")
     options = parser.parse_args()

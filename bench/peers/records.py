@@ -10,6 +10,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple, TypeVar
@@ -59,7 +60,7 @@ def output_of(*command: object, stdin: str = "", folder: Path | None = None) -> 
 class Bench:
     """What one seed of a problem runs with. With `full`, it includes the rows that are slow and add little."""
 
-    driver: Path
+    build: Path
     folder: Path
     seed: int
     full: bool
@@ -68,16 +69,11 @@ class Bench:
         """Runs a program that measures itself with measure.hpp."""
         return Cost(**json.loads(output_of(*command) or "{}"))
 
-    def fit(self, method: str, *options: str, threads: int = 1, **inputs: NDArray) -> Cost:
-        for name, array in inputs.items():
-            np.save(self.folder / name, array)
-        # Set for the driver alone: it would bind this process, and so all its children, to one core.
-        bound = ["env", "OMP_PROC_BIND=true", f"OMP_NUM_THREADS={threads}"] if threads > 1 else []
-        shared = [f"--seed={self.seed}", f"--threads={threads}"]
-        return self.run(*bound, self.driver, method, self.folder, *options, *shared)
-
-    def load(self, name: str) -> Array:
-        return np.asarray(np.load(self.folder / f"{name}.npy"))
+    def fit(
+        self, call: Callable[..., Result], *arguments: object, threads: int = 1, **options: object
+    ) -> tuple[Cost, Result]:
+        """Times one of latent's functions, here in the peers' own process."""
+        return timed(partial(call, *arguments, seed=self.seed, threads=threads, **options))
 
     def child(self, *command: object, stdin: str = "") -> tuple[Cost, str]:
         """Runs any program in the folder. GNU time starts it, or its peak would include this process's."""
@@ -136,11 +132,11 @@ class Record:
     better: bool
 
 
-def records(problem: Problem, driver: Path, seeds: int, full: bool) -> Iterator[Record]:
+def records(problem: Problem, build: Path, seeds: int, full: bool) -> Iterator[Record]:
     runs: dict[str, list[Trial]] = defaultdict(list)
     for seed in range(seeds):
         with tempfile.TemporaryDirectory() as folder:
-            for trial in problem.trials(Bench(driver, Path(folder), seed, full)):
+            for trial in problem.trials(Bench(build, Path(folder), seed, full)):
                 runs[trial.program].append(trial)
 
     def columns(trials: list[Trial]) -> list[tuple[float, ...]]:

@@ -106,7 +106,7 @@ def versions(build: Path, *packages: str) -> list[str]:
     """latent's, and those of the Python packages."""
     facts = build_facts(build)
     compiler = f"{compiler_version(facts['compiler'])}, {facts['type']}"
-    ours = f"latent {facts['latent']} ({compiler}, Eigen {facts['Eigen'] or 'as fetched'})"
+    ours = f"latent {version('latent')}, from Python ({compiler}, Eigen {facts['Eigen'] or 'as fetched'})"
     return [ours, *(f"{package} {version(package)}" for package in (*packages, "numpy"))]
 
 
@@ -131,7 +131,7 @@ def command_line(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--seeds", type=int, help="for every problem (default: one if its peers are slow)")
     parser.add_argument("--full", action="store_true", help="add the slow rows that are left out by default")
     parser.add_argument("--write", action="store_true", help="replace this section's block in docs/benchmarks.md")
-    parser.add_argument("--build", type=Path, required=True, help="the drivers' folder; bench/run gives it")
+    parser.add_argument("--build", type=Path, required=True, help="the benchmarks' build folder; bench/run gives it")
     return parser
 
 
@@ -155,9 +155,9 @@ def report(section: str, options: argparse.Namespace, problems: Sequence[Problem
 
     head, rows = (FILES_HEAD, file_rows) if section == "compiling" else (PEERS_HEAD, peer_rows)
     show(head)
-    tables, driver = [], options.build / f"{section}_driver"
+    tables = []
     for problem in chosen:
-        tables.append(list(records(problem, driver, options.seeds or problem.seeds, options.full)))
+        tables.append(list(records(problem, options.build, options.seeds or problem.seeds, options.full)))
         show(*rows(tables[-1]))
     if rules := dict.fromkeys(p.metrics[0].rule() for p in chosen if p.metrics):
         show("", f"By the first figure of its row, a peer is as good if {'; or '.join(rules)}.")

@@ -80,7 +80,9 @@ class Writer:
         self.functions: dict[str, list[Function]] = defaultdict(list)
         for number, (name, parameters, hints, result) in enumerate(described):
             self.functions[name].append(Function(number, name, parameters.split(", "), hints, result))
-        self.classes = [name for name in self.records if not name.endswith("Options") and name not in ("Run", "Missing")]
+        self.classes = [
+            name for name in self.records if not name.endswith("Options") and name not in ("Run", "Missing")
+        ]
 
     def accepted(self, hint: str) -> str:
         """An argument may be anything that converts to what a result would be."""
@@ -141,7 +143,10 @@ class Writer:
             each = [self.parts(form) for form in forms]
             if stub:
                 return "".join(f"@overload\ndef {name}{one}:\n{docstring(doc, 4)}" for one, doc, _ in each)
-            cases = [f"def _{name}_{i}{one}:\n{docstring(doc, 4)}    return {result}\n" for i, (one, doc, result) in enumerate(each)]
+            cases = [
+                f"def _{name}_{i}{one}:\n{docstring(doc, 4)}    return {result}\n"
+                for i, (one, doc, result) in enumerate(each)
+            ]
             table = ", ".join(f"{form.hints[0]}: _{name}_{i}" for i, form in enumerate(forms))
             return "".join(cases) + f"{name} = by_model({name!r}, {{{table}}})\n"
         return f"def {name}{signature}:\n{docstring(text, 4)}" + f"    return {body}\n" * (not stub)
@@ -149,11 +154,16 @@ class Writer:
     def result_class(self, name: str, stub: bool) -> str:
         fields = self.records[name]
         lines = [f"    {field}: {self.comments.of_field(name, field)}".rstrip(": ") for field in fields]
-        text = f"class {name}(Result):\n" + docstring("\n".join([self.comments.structs[name][0], "\nFields:", *lines]), 4)
-        text += "    __slots__ = ()\n" * (not stub) + "".join(f"    {field}: {hint}\n" for field, hint in fields.items())
-        for (method, *_) in (forms for full, forms in self.functions.items() if full.startswith(f"{name}.")):
+        text = f"class {name}(Result):\n" + docstring(
+            "\n".join([self.comments.structs[name][0], "\nFields:", *lines]), 4
+        )
+        text += "    __slots__ = ()\n" * (not stub) + "".join(
+            f"    {field}: {hint}\n" for field, hint in fields.items()
+        )
+        for method, *_ in (forms for full, forms in self.functions.items() if full.startswith(f"{name}.")):
             names = method.parameters[1:]
-            text += f"    def {method.name.split('.')[1]}(self, {', '.join(f'{one}: ArrayLike' for one in names)}) -> Any:\n"
+            parameters = ", ".join(f"{one}: ArrayLike" for one in names)
+            text += f"    def {method.name.split('.')[1]}(self, {parameters}) -> Any:\n"
             text += docstring("Takes numbers, or arrays of them.", 8)
             text += f"        return call_on_each({method.number}, self, {', '.join(names)})\n" * (not stub)
         return text
@@ -167,7 +177,10 @@ class Writer:
 
     def api(self, stub: bool) -> str:
         names = [name for name in self.functions if "." not in name]
-        head = HEAD.format("The library's functions.") + f"from latent.results import {', '.join([*self.classes, *self.enums])}\n"
+        head = (
+            HEAD.format("The library's functions.")
+            + f"from latent.results import {', '.join([*self.classes, *self.enums])}\n"
+        )
         return "\n".join([head, *(self.function(name, stub) for name in names), f"__all__ = {sorted(names)}\n"])
 
 

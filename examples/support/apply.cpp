@@ -36,12 +36,11 @@ latent::Table<double> read_like_model(const std::filesystem::path& path, const T
                                       const std::filesystem::path& folder) {
   latent::Table<double> table = read_dense_table(path, options);
   const std::vector<std::string> labels = load_labels(folder);
-  const auto are_places = [](const std::vector<std::string>& names) {
-    return std::ranges::all_of(
-               names, [&](const std::string& name) { return name.size() < 3 && latent::parse<Index>(name); }) ||
-           (names.front() == "1" && names.back() == std::to_string(names.size()));
-  };
-  if (labels != table.column_names && !are_places(labels) && !are_places(table.column_names)) {
+  std::vector<std::string> places(table.values.cols());
+  for (std::size_t j = 0; j < places.size(); ++j) places[j] = std::to_string(j + 1);
+  const bool goes_by_order =
+      labels.empty() || (labels.size() == places.size() && (labels == places || table.column_names == places));
+  if (labels != table.column_names && !goes_by_order) {
     latent::Matrix<double> values(table.values.rows(), labels.size());
     latent::naming_file(path, [&] {
       for (Index j = 0; j < values.cols(); ++j) values.col(j) = take_column(table, labels[j]);

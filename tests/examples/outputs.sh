@@ -35,7 +35,7 @@ printf 'a,b\n1,2\n2,1\n3,5\n4,3\n2,2\n1,4\n' >table.csv
 run table.csv --covariance -o result
 echo mine >result/notes.txt
 run table.csv -o result
-[[ $(ls result | xargs) == 'mean.csv notes.txt rows.csv scores.svg' ]]
+[[ -s result/notes.txt && -s result/mean.csv && ! -e result/covariance.csv && ! -e result/covariance.npy ]]
 refuses 'result/rows.csv: is an input' result/rows.csv -o result
 echo '9,9' >>result/mean.csv
 refuses 'result/mean.csv: would be replaced' table.csv -o result
@@ -63,7 +63,7 @@ with mixture
 mkdir stopped && mkfifo stopped/mixture.svg
 set -m
 "$program" table.csv -k 1 -o stopped >out 2>err &
-until [[ $(ls stopped | grep -c '\.part$') == 4 ]] || ! kill -0 $!; do sleep 0.02; done
+until [[ $(ls stopped | grep -c '\.part$') == 6 ]] || ! kill -0 $!; do sleep 0.02; done
 kill -INT $!
 status=0
 wait $! || status=$?

@@ -85,7 +85,8 @@ const Field& RecordType::field(const std::string& field_name) const {
 }
 
 void RecordType::assign(nb::handle values, void* record, Kept& kept) const {
-  for (const auto [key, value] : nb::dict(convert("as_fields")(values))) {
+  const auto given = nb::cast<nb::dict>(convert("as_fields")(values));
+  for (const auto [key, value] : given) {
     const Field& one = field(nb::cast<std::string>(key));
     try {
       if (!value.is_none()) one.set(value, place_of(one, record), kept);

@@ -19,7 +19,7 @@ _ESTIMATORS = ("Topics", "NMF", "GaussianMixture", "ICA", "Dictionary", "RobustC
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:  # noqa: ANN401
+    def __getattr__(name: str) -> Any:
         if name == "__version__":
             return import_module("importlib.metadata").version("latent")
         if name not in _ESTIMATORS:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-
 from latent import _core
 from latent._convert import FilePath, Result
 

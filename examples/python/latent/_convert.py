@@ -7,9 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
 from latent._core import Record, make_record
+from numpy.typing import ArrayLike, NDArray
 
 
 class SparseLike(Protocol):
@@ -58,7 +57,9 @@ class Result:
         self._record = make_record(type(self).__name__, *state)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{name}={summary(value)}' for name, value in as_fields(self).items())})"
+        return (
+            f"{type(self).__name__}({', '.join(f'{name}={summary(value)}' for name, value in as_fields(self).items())})"
+        )
 
 
 def field_property(name: str) -> property:
@@ -68,7 +69,9 @@ def field_property(name: str) -> property:
 def summary(value: object) -> str:
     if hasattr(value, "shape") and hasattr(value, "dtype"):
         return f"<{' x '.join(map(str, value.shape))} {value.dtype}>"
-    return f"<list of {len(value)}>" if isinstance(value, list) else repr(str(value) if isinstance(value, str) else value)
+    return (
+        f"<list of {len(value)}>" if isinstance(value, list) else repr(str(value) if isinstance(value, str) else value)
+    )
 
 
 def as_result(record: Record) -> Result:
@@ -155,7 +158,11 @@ def as_csr(x: Any) -> Sparse:
     csr = x.tocsr() if is_sparse(x) else sparse().csr_array(as_dense(x))
     if csr.ndim != 2:
         raise ValueError(f"it has {csr.ndim} dimensions, but must have 2")
-    if len(csr.indptr) != csr.shape[0] + 1 or csr.indptr[0] != 0 or csr.indptr[-1] > min(len(csr.indices), len(csr.data)):
+    if (
+        len(csr.indptr) != csr.shape[0] + 1
+        or csr.indptr[0] != 0
+        or csr.indptr[-1] > min(len(csr.indices), len(csr.data))
+    ):
         raise ValueError("its indptr does not fit its shape and its entries")
     data = np.ascontiguousarray(as_numbers(csr.data))
     if not csr.has_canonical_format:

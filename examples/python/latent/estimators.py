@@ -8,7 +8,6 @@ import numbers
 from typing import Any, Self
 
 import numpy as np
-
 from latent import _api as api
 from latent._convert import Array, MatrixLike
 
@@ -76,8 +75,16 @@ class Topics(Transformer):
 
     _takes_counts = True
 
-    def __init__(self, n_components: int = 10, *, doc_topic_prior: float | None = None, topic_word_prior: float | None = None,
-                 max_iter: int | None = None, random_state: Any = None, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        n_components: int = 10,
+        *,
+        doc_topic_prior: float | None = None,
+        topic_word_prior: float | None = None,
+        max_iter: int | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
         self.n_components = n_components
         self.doc_topic_prior = doc_topic_prior
         self.topic_word_prior = topic_word_prior
@@ -111,8 +118,16 @@ class NMF(Transformer):
 
     _takes_counts = True
 
-    def __init__(self, n_components: int | None = None, *, polish: bool = True, tol: float | None = None,
-                 max_iter: int | None = None, random_state: Any = None, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        polish: bool = True,
+        tol: float | None = None,
+        max_iter: int | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
         self.n_components = n_components
         self.polish = polish
         self.tol = tol
@@ -126,7 +141,9 @@ class NMF(Transformer):
         options = self._options(polish=self.polish, tolerance=self.tol, max_iterations=self.max_iter)
         self._keep(api.separable_nmf(x, self.n_components_, **options))
         self.components_ = self.model_.components
-        self.reconstruction_err_ = self.model_.report.residual * np.linalg.norm(x if isinstance(x, np.ndarray) else x.data)
+        self.reconstruction_err_ = self.model_.report.residual * np.linalg.norm(
+            x if isinstance(x, np.ndarray) else x.data
+        )
         return self
 
     def transform(self, X: MatrixLike) -> Array:
@@ -143,8 +160,16 @@ class ICA(Transformer):
 
     _fewest_rows = 2
 
-    def __init__(self, n_components: int | None = None, *, noise: str = "detect", tol: float | None = None,
-                 max_iter: int | None = None, random_state: Any = None, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        noise: str = "detect",
+        tol: float | None = None,
+        max_iter: int | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
         self.n_components = n_components
         self.noise = noise
         self.tol = tol
@@ -169,10 +194,21 @@ class ICA(Transformer):
 
 
 class Dictionary(Transformer):
-    """`fit_dictionary`, in place of `DictionaryLearning`. The sparsity holds in the fit too; by default it is a tenth of the columns."""
+    """`fit_dictionary`, in place of `DictionaryLearning`.
 
-    def __init__(self, n_components: int | None = None, *, transform_n_nonzero_coefs: int | None = None, tol: float | None = None,
-                 max_iter: int | None = None, random_state: Any = None, n_jobs: int | None = None) -> None:
+    The sparsity holds in the fit too. By default it is a tenth of the columns.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        transform_n_nonzero_coefs: int | None = None,
+        tol: float | None = None,
+        max_iter: int | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
         self.n_components = n_components
         self.transform_n_nonzero_coefs = transform_n_nonzero_coefs
         self.tol = tol
@@ -184,7 +220,11 @@ class Dictionary(Transformer):
         x = self._data(X, fitting=True)
         atoms = min(x.shape) if self.n_components is None else self.n_components
         self.sparsity_ = self.transform_n_nonzero_coefs or max(1, min(x.shape[1] // 10, atoms))
-        self._keep(api.fit_dictionary(x, atoms, self.sparsity_, **self._options(tolerance=self.tol, max_iterations=self.max_iter)))
+        self._keep(
+            api.fit_dictionary(
+                x, atoms, self.sparsity_, **self._options(tolerance=self.tol, max_iterations=self.max_iter)
+            )
+        )
         self.components_ = self.model_.atoms
         return self
 
@@ -202,8 +242,17 @@ class GaussianMixture(DensityMixin, Estimator):  # type: ignore[misc]
 
     _fewest_rows = 2
 
-    def __init__(self, n_components: int = 1, *, covariance_type: str = "full", tol: float | None = None, reg_covar: float | None = None,
-                 max_iter: int | None = None, random_state: Any = None, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        n_components: int = 1,
+        *,
+        covariance_type: str = "full",
+        tol: float | None = None,
+        reg_covar: float | None = None,
+        max_iter: int | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
         self.n_components = n_components
         self.covariance_type = covariance_type
         self.tol = tol
@@ -215,9 +264,15 @@ class GaussianMixture(DensityMixin, Estimator):  # type: ignore[misc]
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         x = self._data(X, fitting=True)
         kind = "diagonal" if self.covariance_type == "diag" else self.covariance_type
-        options = self._options(variance_floor=self.reg_covar, tolerance=self.tol and self.tol * len(x), max_iterations=self.max_iter)
+        options = self._options(
+            variance_floor=self.reg_covar, tolerance=self.tol and self.tol * len(x), max_iterations=self.max_iter
+        )
         self._keep(api.fit_gaussian_mixture(x, self.n_components, covariance=kind, **options))
-        self.weights_, self.means_, self.lower_bound_ = self.model_.weights, self.model_.means, self.model_.report.log_likelihood
+        self.weights_, self.means_, self.lower_bound_ = (
+            self.model_.weights,
+            self.model_.means,
+            self.model_.report.log_likelihood,
+        )
         stacked = np.array(self.model_.covariances)
         self.covariances_ = stacked if kind == "full" else stacked[:, 0] if kind == "diagonal" else stacked[:, 0, 0]
         self.precisions_ = np.linalg.inv(stacked) if kind == "full" else 1 / self.covariances_
@@ -264,7 +319,14 @@ class RobustCovariance(Estimator):
 
     _fewest_rows = 2
 
-    def __init__(self, *, epsilon: float = 0.25, support_fraction: float | None = None, random_state: Any = None, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        epsilon: float = 0.25,
+        support_fraction: float | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
         self.epsilon = epsilon
         self.support_fraction = support_fraction
         self.random_state = random_state

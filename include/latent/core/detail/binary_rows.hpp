@@ -20,7 +20,7 @@ class BinaryRows {
         for (Index c = 0; c < cols_; ++c) take(c, static_cast<double>(values(r, c)));
       }
     } else {
-      using Csr = Eigen::Ref<const SparseMatrix<typename M::Scalar>>;
+      using Csr = Eigen::Ref<const Eigen::SparseMatrix<typename M::Scalar, Eigen::RowMajor, typename M::StorageIndex>>;
       const Csr values(x);
       for (Index r = 0; r < x.rows(); ++r, end_row()) {
         for (typename Csr::InnerIterator entry(values, r); entry; ++entry)
