@@ -49,7 +49,7 @@ def models(request, clusters, corpus):
         "communities": latent.fit_communities(graph(rng), 2),
         "memberships": latent.fit_memberships(graph(rng).astype(request.param), 2),
         "sinusoids": latent.fit_sinusoids(np.exp(0.7j * np.arange(50)), 1),
-        "point_sources": latent.fit_point_sources(lambda f: np.exp(1j * np.pi * f @ [0.2, -0.4]), 2, 1),
+        "point_sources": latent.fit_point_sources(lambda f: np.exp(2j * np.pi * f @ [0.2, -0.4]), 2, 1),
         "probability_matrix": latent.fit_probability_matrix(pairs, 4),
         "latent_tree": latent.fit_latent_tree((rows % 2) ^ (rng.random((640, 4)) < 0.15)),
         "word_vectors": latent.fit_word_vectors(pairs, 3),

@@ -39,7 +39,7 @@ def test_a_damaged_or_newer_folder_is_refused(models, tmp_path):
     (tmp_path / "model.txt").write_text("latent-ica 2\n")
     with pytest.raises(latent.InvalidInput, match="format 2 needs a later release"):
         latent.load_ica(tmp_path)
-    with pytest.raises(OSError, match="Not a directory|exists"):
+    with pytest.raises(OSError, match=r"Not a directory|exists"):
         latent.save_ica(tmp_path / "model.txt", models["ica"])
 
 

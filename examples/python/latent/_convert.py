@@ -197,9 +197,9 @@ def as_array(x: Any, code: int, bits: int, order: int) -> Array:
     if given.dtype.kind not in "biufc":
         raise ValueError(f"it must hold numbers, not {given.dtype}")
     if given.dtype == dtype or dtype.kind in "fc":
-        return np.require(given, dtype, "CA")
+        return np.require(given, dtype, ["C", "A"])
     with np.errstate(invalid="ignore"):
-        array: Array = np.require(given, dtype, "CA")
+        array: Array = np.require(given, dtype, ["C", "A"])
     if not np.array_equal(array, given):
         raise ValueError(f"it must hold only whole numbers that fit in {dtype}")
     return array

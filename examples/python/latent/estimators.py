@@ -5,10 +5,12 @@ restarting. `random_state=None` is the seed 0, and `n_jobs=None` is all threads.
 """
 
 import numbers
+import warnings
 from typing import Any, Self
 
 import numpy as np
 from latent import _api as api
+from latent._calls import FitWarning
 from latent._convert import Array, MatrixLike
 
 try:
@@ -63,11 +65,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
+    n_components: int | None
     components_: Array
 
     @property
     def _n_features_out(self) -> int:
         return len(self.components_)
+
+    def _count(self, most: int) -> int:
+        """As `FastICA` does, it takes fewer components than were asked for if the data can have no more."""
+        if self.n_components is not None and self.n_components > most:
+            warnings.warn(f"n_components is {self.n_components}, but this data allows {most}", FitWarning, stacklevel=3)
+        return most if self.n_components is None else min(self.n_components, most)
 
 
 class Topics(Transformer):
@@ -94,7 +103,8 @@ class Topics(Transformer):
 
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         options = self._options(alpha=self.doc_topic_prior, beta=self.topic_word_prior, max_iterations=self.max_iter)
-        self._keep(api.fit_topics(self._data(X, fitting=True), self.n_components, **options))
+        x = self._data(X, fitting=True)
+        self._keep(api.fit_topics(x, self._count(x.shape[1]), **options))
         self.components_ = self.model_.topics
         return self
 
@@ -137,7 +147,7 @@ class NMF(Transformer):
 
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         x = self._data(X, fitting=True)
-        self.n_components_ = min(x.shape) if self.n_components is None else self.n_components
+        self.n_components_ = self._count(min(x.shape))
         options = self._options(polish=self.polish, tolerance=self.tol, max_iterations=self.max_iter)
         self._keep(api.separable_nmf(x, self.n_components_, **options))
         self.components_ = self.model_.components
@@ -180,7 +190,7 @@ class ICA(Transformer):
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         x = self._data(X, fitting=True)
         options = self._options(noise=self.noise, tolerance=self.tol, max_iterations=self.max_iter)
-        self._keep(api.fit_ica(x, x.shape[1] if self.n_components is None else self.n_components, **options))
+        self._keep(api.fit_ica(x, self._count(x.shape[1]), **options))
         self.components_, self.mixing_, self.mean_ = self.model_.unmixing, self.model_.components.T, self.model_.mean
         return self
 
