@@ -24,6 +24,9 @@ if(ARMADILLO_FOUND)
   target_include_directories(armadillo_mixture SYSTEM PRIVATE ${ARMADILLO_INCLUDE_DIRS})
 endif()
 
+add_library(direct_calls MODULE EXCLUDE_FROM_ALL peers/direct_calls.cpp)
+latent_set_up_program(direct_calls PRIVATE peers/direct_calls.cpp)
+
 # For the versions under the tables of peers/report.py.
 file(CONFIGURE OUTPUT build.json CONTENT [[{
   "latent": "@PROJECT_VERSION@", "Eigen": "@Eigen3_VERSION@", "Armadillo": "@ARMADILLO_VERSION_STRING@",

@@ -34,8 +34,7 @@ struct Ratings {
 };
 
 /// The last row and column are empty, and stand for any name that has no rating.
-Ratings gather(const examples::PairList& known, examples::Ids items = {}) {
-  Ratings ratings{{}, std::move(items), {}};
+Ratings gather(const examples::PairList& known, Ratings ratings = {}) {
   std::vector<Eigen::Triplet<double>> entries;
   entries.reserve(known.pairs.size());
   for (const auto& pair : known.pairs)
@@ -138,15 +137,20 @@ void complete(const Settings& settings) {
 void apply_model(const Settings& settings) {
   const auto model = latent::load_model<Model>(settings.apply);
   examples::Ids items;
-  for (const std::string& name : examples::load_labels(settings.apply)) items.add(name);
+  const examples::Labels labels = examples::load_labels(settings.apply);
+  for (const std::string& name : labels.names) items.add(name);
   latent::require(std::ssize(items.names) + 1 == model.column_factors.rows(), settings.apply,
-                  ": its labels.txt must name the model's items");
+                  ": was not written by this program, so its items have no names");
   examples::PairList known = read_ratings(settings);
   auto results = examples::applied_results("complete", settings.output, "recommendations.csv");
+  // A user whose items are all unknown is taken to be typical.
+  examples::Ids users;
+  for (const auto& pair : known.pairs) users.add(pair.first);
   const auto unknown =
       std::erase_if(known.pairs, [&](const auto& pair) { return !items.numbers.contains(pair.second); });
   if (unknown > 0) std::cout << "Set aside " << unknown << " ratings of items that the model does not know.\n";
-  const Ratings ratings = gather(known, items);
+  latent::require(!known.pairs.empty(), settings.input, ": has no item that the model knows");
+  const Ratings ratings = gather(known, {users, items, {}});
   const Model theirs = latent::naming_file(
       settings.input, [&] { return latent::complete_rows(model, ratings.matrix, settings.fit.run); });
   results.add([&](std::ostream& out) { write_recommendations(out, ratings, theirs, settings.top); });

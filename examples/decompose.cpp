@@ -94,11 +94,11 @@ bool is_ordered(const latent::Matrix<double>& factor) {
                             (factor.rowwise() - factor.colwise().mean()).squaredNorm();
 }
 
-void save(const Model& model, examples::Results& results) {
+void save(const Model& model, bool nonnegative, examples::Results& results) {
   constexpr Index most_plotted = 14;
   const Index shown = std::min(model.weights.size(), most_plotted);
   std::vector<examples::Plot> plots;
-  examples::add_model(results, model, {});
+  examples::add_model(results, model, {}, nonnegative ? "nonnegative" : "");
   for (const latent::Matrix<double>& factor : model.factors) {
     const latent::Matrix<double> largest = factor.leftCols(shown);
     const examples::Mark mark = is_ordered(largest) ? examples::Mark::line : examples::Mark::bars;
@@ -112,10 +112,10 @@ void save(const Model& model, examples::Results& results) {
 template <latent::TensorInput T>
 void apply_model(const T& tensor, const Settings& settings) {
   const auto model = latent::load_model<Model>(settings.apply);
+  const bool nonnegative = settings.fit.nonnegative || examples::load_labels(settings.apply).settings == "nonnegative";
   auto results = examples::applied_results("decompose", settings.output, "scores.csv");
   const auto scores = latent::naming_file(settings.input, [&] {
-    return latent::infer_scores(model, tensor,
-                                {settings.mode, settings.fit.nonnegative, settings.fit.missing, settings.fit.run});
+    return latent::infer_scores(model, tensor, {settings.mode, nonnegative, settings.fit.missing, settings.fit.run});
   });
   examples::save_table(results, examples::numbered_table(scores, "component", 0));
 }
@@ -139,7 +139,7 @@ void decompose(const T& tensor, const Settings& settings) {
             << to_string(model.report.start) << " start\n";
   for (Index r = 0; r < model.weights.size(); ++r)
     std::cout << "component " << r << ": weight " << model.weights[r] << '\n';
-  save(model, results);
+  save(model, settings.fit.nonnegative, results);
 }
 
 void read_and_decompose(Settings settings) {

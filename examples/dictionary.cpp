@@ -25,6 +25,7 @@ struct Settings {
   examples::OutputOptions output{"dictionary-results"};
   Index atom_count = 256;
   Index sparsity = 5;
+  bool has_sparsity = false;
   Index side = 8;
   bool denoise = false;
   double noise = 0;
@@ -34,9 +35,10 @@ struct Settings {
 };
 
 /// Adds the atoms and their picture to the files: squares if their length allows, and otherwise strips.
-void add_atoms(examples::Results& results, const Model& model, const std::vector<std::string>& labels = {}) {
+void add_atoms(examples::Results& results, const Model& model, const std::vector<std::string>& labels = {},
+               const std::string& sparsity = {}) {
   const latent::Matrix<double>& atoms = model.atoms;
-  examples::add_model(results, model, labels);
+  examples::add_model(results, model, labels, sparsity);
   const Index side = std::lround(std::sqrt(static_cast<double>(atoms.cols())));
   const Index width = side * side == atoms.cols() ? side : atoms.cols();
   results.add("atoms.png", [&](std::ostream& out) { examples::write_png(out, examples::tiles_of(atoms, width)); });
@@ -62,15 +64,14 @@ void learn_from_table(const Settings& settings) {
   require(!settings.denoise && settings.noise == 0 && settings.mask.empty(), settings.input,
           ": must be an image to be denoised or inpainted");
   latent::Table<double> table = examples::read_dense_table(settings.input, settings.table);
-  auto results = examples::Results::in_folder(
-      "dictionary", settings.output, examples::with_model_files<Model>({"codes.mtx", "atoms.png", "sparsity.txt"}));
+  auto results = examples::Results::in_folder("dictionary", settings.output,
+                                              examples::with_model_files<Model>({"codes.mtx", "atoms.png"}));
   const Model model = latent::naming_file(settings.input, [&] {
     examples::print_columns(table);
     return learn(table.values, settings);
   });
   const auto codes = encode(table, model, settings.sparsity, settings.run);
-  add_atoms(results, model, table.column_names);
-  results.add("sparsity.txt", [&](std::ostream& out) { out << settings.sparsity << '\n'; });
+  add_atoms(results, model, table.column_names, std::to_string(settings.sparsity));
   results.add("codes.mtx", [&](std::ostream& out) { latent::write_matrix_market(out, codes); });
   results.commit();
 }
@@ -144,10 +145,11 @@ void apply_model(const Settings& settings) {
   const auto model = latent::load_model<Model>(settings.apply);
   const latent::Table<double> table = examples::read_like_model(settings.input, settings.table, settings.apply);
   auto results = examples::applied_results("dictionary", settings.output, "codes.mtx");
-  Index sparsity = 0;
-  std::ifstream(std::filesystem::path(settings.apply) / "sparsity.txt") >> sparsity;
-  const auto codes = latent::naming_file(
-      settings.input, [&] { return encode(table, model, sparsity > 0 ? sparsity : settings.sparsity, settings.run); });
+  const Index sparsity = settings.has_sparsity
+                             ? settings.sparsity
+                             : latent::parse<Index>(examples::load_labels(settings.apply).settings).value_or(0);
+  require(sparsity > 0, settings.apply, ": does not record a sparsity; give one with -s");
+  const auto codes = latent::naming_file(settings.input, [&] { return encode(table, model, sparsity, settings.run); });
   results.add([&](std::ostream& out) { latent::write_matrix_market(out, codes); });
   results.commit();
 }
@@ -158,6 +160,7 @@ void declare_options(CLI::App& app, Settings& s) {
       ->required();
   app.add_option("-k,--atoms", s.atom_count, "Number of atoms")->capture_default_str();
   auto* const sparsity = app.add_option("-s,--sparsity", s.sparsity, "Most atoms in a signal")->capture_default_str();
+  sparsity->each([&](const std::string&) { s.has_sparsity = true; });
   app.add_option("--patch", s.side, "Side of an image's patches")->capture_default_str()->check(CLI::Range(2, 32));
   app.add_flag("--denoise", s.denoise, "Take noise out of the image, estimating its level")->excludes(sparsity);
   app.add_option("--noise", s.noise, "Take out noise of this deviation, where white is 255")
@@ -166,8 +169,7 @@ void declare_options(CLI::App& app, Settings& s) {
   app.add_option("--inpaint", s.mask, "An image that is white where pixels are to be filled in")->excludes(sparsity);
   examples::add_table_options(app, s.table);
   examples::add_output_options(app, s.output);
-  examples::add_apply_option(app, s.apply, "the codes of a table's rows",
-                             {"-k", "-s", "--denoise", "--noise", "--inpaint"});
+  examples::add_apply_option(app, s.apply, "the codes of a table's rows", {"-k", "--denoise", "--noise", "--inpaint"});
   examples::add_run_options(app, s.run);
 }
 

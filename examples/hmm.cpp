@@ -50,8 +50,7 @@ void write_states(std::ostream& out, const latent::Hmm& model, const examples::S
 void save(const latent::Hmm& model, const examples::Symbols& symbols, const examples::SymbolOptions& reading,
           examples::Results& results) {
   const auto emissions = examples::numbered_table(model.emissions.transpose(), "state", 0, symbols.names);
-  examples::add_model(results, model, symbols.names);
-  results.add("reading.txt", [&](std::ostream& out) { out << reading.words << ' ' << reading.keep_case << '\n'; });
+  examples::add_model(results, model, symbols.names, latent::concat(reading.words, ' ', reading.keep_case));
   results.add("emissions.csv", [&](std::ostream& out) { latent::write_csv(out, emissions); });
   results.add("states.txt", [&](std::ostream& out) { write_states(out, model, symbols); });
   results.commit();
@@ -60,8 +59,8 @@ void save(const latent::Hmm& model, const examples::Symbols& symbols, const exam
 void fit_and_save(const Settings& settings) {
   latent::require(settings.k != 0, "--states is required (see --help)");
   const examples::Symbols symbols = examples::read_symbols(settings.input, settings.reading);
-  auto results = examples::Results::in_folder(
-      "hmm", settings.output, examples::with_model_files<latent::Hmm>({"emissions.csv", "states.txt", "reading.txt"}));
+  auto results = examples::Results::in_folder("hmm", settings.output,
+                                              examples::with_model_files<latent::Hmm>({"emissions.csv", "states.txt"}));
   const latent::Hmm model = latent::naming_file(settings.input, [&] {
     Index length = 0;
     for (const std::vector<int>& sequence : symbols.sequences) length += std::ssize(sequence);
@@ -78,9 +77,9 @@ void fit_and_save(const Settings& settings) {
 
 void apply_model(Settings settings) {
   const auto model = latent::load_model<latent::Hmm>(settings.apply);
-  const std::vector<std::string> known = examples::load_labels(settings.apply);
-  std::ifstream(std::filesystem::path(settings.apply) / "reading.txt") >> settings.reading.words >>
-      settings.reading.keep_case;
+  const examples::Labels labels = examples::load_labels(settings.apply);
+  const std::vector<std::string>& known = labels.names;
+  std::istringstream(labels.settings) >> settings.reading.words >> settings.reading.keep_case;
   examples::Symbols symbols = examples::read_symbols(settings.input, settings.reading);
   auto results = examples::applied_results("hmm", settings.output, "states.txt");
   latent::naming_file(settings.input, [&] {

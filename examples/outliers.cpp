@@ -124,7 +124,7 @@ void apply_model(const Settings& settings) {
     return latent::naming_file(settings.input,
                                [&] { return latent::outlier_scores(model, table.values, settings.run); });
   };
-  const bool has_covariance = std::filesystem::exists(std::filesystem::path(settings.apply) / "covariance.npy");
+  const bool has_covariance = latent::saved_kind(settings.apply) == WithCovariance::model_kind;
   const latent::Vector<double> scores = has_covariance ? score(latent::load_model<WithCovariance>(settings.apply))
                                                        : score(latent::load_model<MeanAlone>(settings.apply));
   examples::save_table(results, {scores, {"score"}, table.row_names});

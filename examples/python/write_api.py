@@ -20,7 +20,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
-from typing import Any, overload
+from typing import Any, SupportsIndex, overload
 
 from numpy.typing import ArrayLike
 
@@ -92,7 +92,7 @@ class Writer:
             return f"{hint} | Mapping[str, Any]" if hint in self.classes else "Mapping[str, Any]"
         if item := re.fullmatch(r"list\[(.*)\]", hint):
             return f"Sequence[{self.accepted(item[1])}] | Array"
-        return {"Array": "ArrayLike", "Sparse": "MatrixLike"}.get(hint, hint)
+        return {"Array": "ArrayLike", "Sparse": "MatrixLike", "int": "SupportsIndex"}.get(hint, hint)
 
     def keywords(self, struct: str) -> tuple[list[str], str, list[str]]:
         """A struct of options as keyword parameters, as the dictionary that they make, and as lines of help."""
@@ -108,7 +108,10 @@ class Writer:
             annotation = self.accepted(hint.removesuffix(" | None")) + " | None" * (not is_plain)
             parameters.append(f"{field}: {annotation} = {record.get(field) if is_plain else None!r}")
             items.append(f"{field!r}: {field}")
-            lines += [f"{field}: {comment}" for comment in [self.comments.of_field(struct, field)] if comment]
+            comment = self.comments.of_field(struct, field)
+            if hint in self.records:
+                comment += f" A dictionary with any of the keys {', '.join(self.records[hint])}."
+            lines += [f"{field}: {comment.strip()}"] * bool(comment)
         return parameters + ["progress: Progress = False"] * (struct == "Run"), f"{{{', '.join(items)}}}", lines
 
     def parts(self, function: Function) -> tuple[str, str, str]:
@@ -135,7 +138,9 @@ class Writer:
         signature, text, body = self.parts(forms[0])
         if name.startswith(("save_", "load_")):
             model = forms[0].result if name.startswith("load_") else forms[0].hints[1]
-            text = f"{name[:4].title()}s a `{model}` as a folder of npy and text files."
+            text = (
+                f"{'Saves' if name.startswith('save_') else 'Loads'} the folder of npy and text files for a `{model}`."
+            )
             if len(forms) == 2:
                 first = next(iter(self.records[model]))
                 body = f"call({forms[0].number} + is_saved_in_float(folder, {first!r}), (folder,))"

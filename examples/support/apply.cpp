@@ -4,42 +4,63 @@
 #include <iostream>
 #include <latent/io/write_csv.hpp>
 
+#include "support/input.hpp"
 #include "support/matrix.hpp"
 
 namespace examples {
 
+namespace {
+
 using latent::Index;
+
+/// The last word of a model.txt.
+std::string checksum_in(std::string_view text) {
+  return std::string(latent::trim(text.substr(text.rfind(' ') + 1), "\r\n"));
+}
+
+/// Columns with no headings are named by their places, of which a few may have been left out.
+bool are_places(const std::vector<std::string>& names) {
+  constexpr Index most_left_out = 10;
+  return std::ranges::all_of(names, [&](const std::string& name) {
+    const Index place = latent::parse<Index>(name).value_or(0);
+    return 0 < place && place <= std::ssize(names) + most_left_out;
+  });
+}
+
+}  // namespace
 
 void add_apply_option(CLI::App& app, std::string& folder, const std::string& gives,
                       const std::vector<std::string>& fit_options) {
   CLI::Option* const apply =
       app.add_option("--apply", folder, "A folder of results, whose model gives " + gives + " in the file --output");
+  apply->check(CLI::ExistingDirectory);
   for (const std::string& name : fit_options) apply->excludes(name);
 }
 
-void add_files(Results& results, const std::map<std::string, std::string>& files,
-               const std::vector<std::string>& labels) {
+void add_files(Results& results, const std::map<std::string, std::string>& files, const Labels& labels) {
   for (const auto& file : files) results.add(file.first, [&](std::ostream& out) { out << file.second; });
   results.add("labels.txt", [&](std::ostream& out) {
-    for (const std::string& label : labels) out << std::quoted(label) << '\n';
+    out << checksum_in(files.at("model.txt")) << ' ' << std::quoted(labels.settings) << '\n';
+    for (const std::string& name : labels.names) out << std::quoted(name) << '\n';
   });
 }
 
-std::vector<std::string> load_labels(const std::filesystem::path& folder) {
-  std::vector<std::string> labels;
+Labels load_labels(const std::filesystem::path& folder) {
+  Labels labels;
+  std::string checksum;
   std::ifstream stream(folder / "labels.txt", std::ios::binary);
-  for (std::string label; stream >> std::quoted(label);) labels.push_back(label);
-  return labels;
+  stream >> checksum >> std::quoted(labels.settings);
+  for (std::string name; stream >> std::quoted(name);) labels.names.push_back(name);
+  const std::string current = checksum_in(read_bytes(folder / "model.txt"));
+  return current == checksum || current == "none" ? labels : Labels();
 }
 
 latent::Table<double> read_like_model(const std::filesystem::path& path, const TableOptions& options,
                                       const std::filesystem::path& folder) {
   latent::Table<double> table = read_dense_table(path, options);
-  const std::vector<std::string> labels = load_labels(folder);
-  std::vector<std::string> places(table.values.cols());
-  for (std::size_t j = 0; j < places.size(); ++j) places[j] = std::to_string(j + 1);
-  const bool goes_by_order =
-      labels.empty() || (labels.size() == places.size() && (labels == places || table.column_names == places));
+  const std::vector<std::string> labels = load_labels(folder).names;
+  const bool goes_by_order = labels.empty() || (labels.size() == table.column_names.size() &&
+                                                (are_places(labels) || are_places(table.column_names)));
   if (labels != table.column_names && !goes_by_order) {
     latent::Matrix<double> values(table.values.rows(), labels.size());
     latent::naming_file(path, [&] {

@@ -25,17 +25,24 @@ std::vector<std::string> with_model_files(std::vector<std::string> others, const
   return others;
 }
 
-/// `labels` name the model's columns, symbols or items, so that new data can be matched to them.
-void add_files(Results& results, const std::map<std::string, std::string>& files,
-               const std::vector<std::string>& labels);
+/// What a program knows of its model beyond the library's fields.
+struct Labels {
+  /// Of the model's columns, symbols or items, so that new data can be matched to them.
+  std::vector<std::string> names = {};
+  /// The options that --apply must repeat.
+  std::string settings = {};
+};
+
+void add_files(Results& results, const std::map<std::string, std::string>& files, const Labels& labels);
 
 template <latent::SavedModel Model>
-void add_model(Results& results, const Model& model, const std::vector<std::string>& labels) {
-  add_files(results, latent::model_files(model), labels);
+void add_model(Results& results, const Model& model, const std::vector<std::string>& names,
+               const std::string& settings = {}) {
+  add_files(results, latent::model_files(model), {names, settings});
 }
 
-/// None for a model that the library saved.
-std::vector<std::string> load_labels(const std::filesystem::path& folder);
+/// None for a model that the library saved, even over a program's.
+Labels load_labels(const std::filesystem::path& folder);
 
 /// A table's columns in the model's order. If either has no headings, they must be in that order already.
 latent::Table<double> read_like_model(const std::filesystem::path& path, const TableOptions& options,

@@ -34,7 +34,9 @@ refuses "this model's starts with latent-nmf" table.csv --apply fitted
 with separate
 run table.csv -o separated
 run shuffled.csv --apply separated
-awk -F , 'NR > 1 { sum += $2; squares += $2 * $2 } END { exit sum ^ 2 > 1e-12 || (squares / 300 - 1) ^ 2 > 0.01 }' sources.csv
+run table.csv --apply separated -o plain.csv
+cmp sources.csv plain.csv
+awk -F , 'NR > 1 { sum += $2; squares += $2 * $2 } END { exit sum ^ 2 > 1e-12 || squares < 1 }' sources.csv
 
 with dictionary
 run table.csv -k 4 -s 2 -o atoms

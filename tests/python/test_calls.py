@@ -22,6 +22,10 @@ def means_of(x):
     return latent.fit_gaussian_mixture(x, 3, threads=2).means
 
 
+def beyond_its_shape():
+    return scipy.sparse.csr_array((np.ones(3), [0, 1, 4], [0, 1, 2, 3]), (3, 4))
+
+
 def test_planted_truth_is_found(clusters, corpus):
     x, labels = clusters
     model = latent.fit_gaussian_mixture(x, 3, covariance="spherical")
@@ -74,6 +78,11 @@ def test_tensors_may_be_sparse_or_have_holes():
         (ValueError, "real numbers", lambda x: latent.fit_ica(x * 1j, 2)),
         (ValueError, "noise: it is 'loud', but must be one of", lambda x: latent.fit_ica(x, 2, noise="loud")),
         (ValueError, "symbols: it must hold only whole numbers", lambda x: latent.fit_hmm(x[:, 0], 2)),
+        (ValueError, "indices must be from 0 to 3", lambda x: latent.discover_noisy_or(beyond_its_shape())),
+        (ValueError, "indices must be from 0 to 3", lambda x: latent.separable_nmf(beyond_its_shape().T, 1)),
+        (ValueError, "masked", lambda x: latent.fit_sinusoids(np.ma.masked_greater(x[:, 0], 9), 1)),
+        (ValueError, "word_documents", lambda x: latent.find_anchors(latent.WordEmbedding(x, abs(x[:, 0])), 2)),
+        (TypeError, "flatnonzero", lambda x: latent.Evidence(positive=x[:, 0] > 0)),
         (TypeError, "k: it must be a whole number", lambda x: latent.fit_ica(x, 2.5)),
         (TypeError, "x: it is sparse", lambda x: latent.fit_ica(scipy.sparse.csr_array(x), 2)),
         (TypeError, "model: it must be a IcaModel", lambda x: latent.infer_sources(x, x)),

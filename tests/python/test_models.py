@@ -39,6 +39,8 @@ def test_a_damaged_or_newer_folder_is_refused(models, tmp_path):
     (tmp_path / "model.txt").write_text("latent-ica 2\n")
     with pytest.raises(latent.InvalidInput, match="format 2 needs a later release"):
         latent.load_ica(tmp_path)
+    with pytest.raises(ValueError, match="would be replaced"):
+        latent.save_hmm(tmp_path, models["hmm"])
     with pytest.raises(OSError, match=r"Not a directory|exists"):
         latent.save_ica(tmp_path / "model.txt", models["ica"])
 
@@ -82,6 +84,9 @@ def test_the_uses_agree_with_numpy(models, clusters):
     assert np.isclose(posterior.marginals[0], 0.1 * 0.901 / (0.1 * 0.901 + 0.9 * 0.01))
     drawn = latent.sample(models["hmm"], 500, seed=3)
     assert np.mean(latent.viterbi(models["hmm"], drawn.symbols) == drawn.states) > 0.85
+    assert np.array_equal(
+        latent.viterbi(models["hmm"], drawn.symbols[:, None]), latent.viterbi(models["hmm"], drawn.symbols)
+    )
     assert len(latent.viterbi(models["hmm"], [[0, 1], [4, 3, 2]])) == 2
     with pytest.raises(TypeError, match="must be a"):
         latent.sample(cp, 3)

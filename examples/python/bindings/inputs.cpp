@@ -75,6 +75,15 @@ std::vector<Sequence> sequences_in(nb::handle object, Kept& kept) {
 
 }  // namespace
 
+std::string text_in(nb::handle object) {
+  const auto bytes = nb::cast<nb::bytes>(convert("as_text")(object));
+  return {bytes.c_str(), bytes.size()};
+}
+
+nb::object text_of(std::string_view text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
 latent::Shape shape_of(const AnyArray& array) { return {array.shape_ptr(), array.shape_ptr() + array.ndim()}; }
 
 nb::object array_of(const Owner& owner, const void* data, const std::vector<std::size_t>& shape,

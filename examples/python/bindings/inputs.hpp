@@ -56,8 +56,9 @@ auto load(nb::handle object, Kept& /*kept*/,
     return record != nullptr && record->type == &record_type<T>();
   };
   if (!(take(std::type_identity<First>()) || ... || take(std::type_identity<Others>())))
-    throw nb::type_error(
-        latent::concat("it must be a ", type_name<First>(), ", not ", nb::inst_name(object).c_str()).c_str());
+    throw nb::type_error(latent::concat("it must be a ", type_name<First>(), ", not ", nb::inst_name(object).c_str(),
+                                        nb::hasattr(object, "model_") ? "; pass its model_" : "")
+                             .c_str());
   return choice;
 }
 

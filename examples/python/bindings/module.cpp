@@ -30,6 +30,8 @@ nb::object get_field(const Record& record, const std::string& name) {
 /// Arrays that view the old value, and calls that are using it, keep it.
 void set_field(Record& record, const std::string& name, nb::handle value) {
   const Field& field = record.type->field(name);
+  if (record.is_part && !field.is_scalar)
+    throw nb::attribute_error("this is part of a result; assign a whole new part to that");
   const std::shared_ptr<void> changed = field.is_scalar ? record.value : record.type->make(record.value.get());
   Kept kept;
   field.set(value, place_of(field, changed.get()), kept);
@@ -170,14 +172,19 @@ void Call::run(void (*work)(void*), void* state) {
 NB_MODULE(_core, module) {  // NOLINT: the macro's own names
   using namespace bindings;
   nb::set_leak_warnings(false);  // results may outlive the module
-  nb::exception<latent::InvalidInput>(module, "InvalidInput", PyExc_ValueError).attr("__module__") = "latent";
-  nb::register_exception_translator([](const std::exception_ptr& error, void*) {
-    try {
-      std::rethrow_exception(error);
-    } catch (const std::system_error& failure) {
-      PyErr_SetString(PyExc_OSError, failure.what());
-    }
-  });
+  const nb::object invalid_input = nb::steal(PyErr_NewException("latent.InvalidInput", PyExc_ValueError, nullptr));
+  module.attr("InvalidInput") = invalid_input;
+  nb::register_exception_translator(
+      [](const std::exception_ptr& error, void* type) {
+        try {
+          std::rethrow_exception(error);
+        } catch (const latent::InvalidInput& failure) {
+          PyErr_SetObject(static_cast<PyObject*>(type), text_of(failure.what()).ptr());
+        } catch (const std::system_error& failure) {
+          PyErr_SetObject(PyExc_OSError, text_of(failure.what()).ptr());
+        }
+      },
+      invalid_input.inc_ref().ptr());
   nb::class_<Record>(module, "Record")
       .def_prop_ro("name", [](const Record& record) { return record.type->name; })
       .def_prop_ro("is_float", [](const Record& record) { return record.type->is_float; })

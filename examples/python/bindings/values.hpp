@@ -56,6 +56,8 @@ struct RecordType {
 struct Record {
   std::shared_ptr<void> value;
   const RecordType* type;
+  /// It is a member of another result.
+  bool is_part = false;
 };
 
 const RecordType& add_record_type(RecordType type);
@@ -70,6 +72,9 @@ nb::object array_of(const Owner& owner, const void* data, const std::vector<std:
 /// In C order. With an `order` of -1 it may have any number of dimensions.
 AnyArray array_in(nb::handle object, nb::dlpack::dtype type, int order, Kept& kept);
 latent::Shape shape_of(const AnyArray& array);
+std::string text_in(nb::handle object);
+/// Bytes that are not UTF-8 are replaced.
+nb::object text_of(std::string_view text);
 
 template <class T>
 std::string type_name() {
@@ -137,7 +142,8 @@ nb::object to_python(const Owner& owner, const T& value) {
     return array_of(owner, data, {static_cast<std::size_t>(sizes)...}, nb::dtype<S>());
   };
   if constexpr (latent::HasFields<T>) {
-    const Record record{{std::const_pointer_cast<void>(owner), const_cast<T*>(&value)}, &record_type<T>()};
+    const Record record{
+        {std::const_pointer_cast<void>(owner), const_cast<T*>(&value)}, &record_type<T>(), owner.get() != &value};
     return convert("as_result")(record);
   } else if constexpr (std::is_enum_v<T>) {
     return convert("as_enum")(type_name<T>(),
@@ -145,7 +151,7 @@ nb::object to_python(const Owner& owner, const T& value) {
   } else if constexpr (std::same_as<T, char>) {
     return nb::cast(std::string(value == 0 ? 0 : 1, value));
   } else if constexpr (std::same_as<T, std::string>) {
-    return nb::steal(PyUnicode_DecodeUTF8(value.data(), std::ssize(value), "replace"));
+    return text_of(value);
   } else if constexpr (std::is_arithmetic_v<T>) {
     return nb::cast(value);
   } else if constexpr (is_a<T, std::optional>) {
@@ -223,9 +229,9 @@ void from_python(nb::handle object, T& value, Kept& kept) {
   } else if constexpr (std::is_enum_v<T>) {
     value = static_cast<T>(nb::cast<int>(convert("enum_place")(type_name<T>(), object)));
   } else if constexpr (std::same_as<T, std::string> || std::same_as<T, std::filesystem::path>) {
-    value = nb::cast<std::string>(convert("as_text")(object));
+    value = text_in(object);
   } else if constexpr (std::same_as<T, char>) {
-    const auto text = nb::cast<std::string>(convert("as_text")(object));
+    const auto text = text_in(object);
     latent::require(text.size() <= 1, "it must be one character");
     value = text[0];
   } else if constexpr (std::is_arithmetic_v<T>) {
@@ -250,7 +256,7 @@ Field field_of(std::string_view name, std::ptrdiff_t offset) {
   return {std::string(name),
           hint<T>(),
           offset,
-          std::is_scalar_v<T>,
+          std::is_scalar_v<T> || std::same_as<T, std::string>,
           [](const Owner& owner, const void* field) { return to_python(owner, *static_cast<const T*>(field)); },
           [](nb::handle object, void* field, Kept& kept) { from_python(object, *static_cast<T*>(field), kept); }};
 }

@@ -5,6 +5,7 @@ The functions have the C++ library's names, with its options as keywords. `Topic
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from latent._api import *  # noqa: F403
@@ -14,6 +15,8 @@ from latent.results import *  # noqa: F403
 
 if TYPE_CHECKING:
     from latent.estimators import *  # noqa: F403
+
+    __version__: str
 
 _ESTIMATORS = ("Topics", "NMF", "GaussianMixture", "ICA", "Dictionary", "RobustCovariance")
 
@@ -25,3 +28,10 @@ if not TYPE_CHECKING:
         if name not in _ESTIMATORS:
             raise AttributeError(f"module 'latent' has no attribute {name!r}")
         return getattr(import_module("latent.estimators"), name)
+
+    def __dir__() -> list[str]:
+        has_estimators = find_spec("sklearn") is not None
+        return sorted(
+            {*globals(), *(_ESTIMATORS if has_estimators else ())}
+            - {"Any", "TYPE_CHECKING", "find_spec", "import_module"}
+        )

@@ -31,6 +31,7 @@ class Result:
 
     __slots__ = ("__weakref__", "_record")
     _record: Record
+    _struct: ClassVar[str]
     _classes: ClassVar[dict[str, type["Result"]]] = {}
     __match_args__: ClassVar[tuple[str, ...]] = ()
 
@@ -38,6 +39,7 @@ class Result:
         if cls.__module__ != "latent.results":
             return
         Result._classes[cls.__name__] = cls
+        cls._struct = cls.__name__
         cls.__match_args__ = tuple(cls.__annotations__)  # type: ignore[misc]
         for name in cls.__match_args__:
             setattr(cls, name, field_property(name))
@@ -48,13 +50,13 @@ class Result:
             raise TypeError(f"{type(self).__name__} has only {len(self.__match_args__)} fields")
         fields = dict(**dict(zip(self.__match_args__, ordered, strict=False)), **named)
         is_float = getattr(fields.get(self.__match_args__[0]), "dtype", None) == np.float32
-        self._record = make_record(type(self).__name__, is_float, fields)
+        self._record = make_record(self._struct, is_float, fields)
 
     def __getstate__(self) -> tuple[bool, dict[str, Any]]:
         return self._record.is_float, as_fields(self)
 
     def __setstate__(self, state: tuple[bool, dict[str, Any]]) -> None:
-        self._record = make_record(type(self).__name__, *state)
+        self._record = make_record(self._struct, *state)
 
     def __repr__(self) -> str:
         return (
@@ -105,12 +107,17 @@ def as_bool(value: Any) -> bool:
     return bool(value)
 
 
-def as_text(value: FilePath) -> str:
-    return os.fspath(value)
+def as_text(value: FilePath | int) -> bytes:
+    """A column may be named by its place."""
+    return os.fsencode(str(value) if isinstance(value, int) else value)
 
 
 def as_list(values: Iterable[object]) -> list[object]:
-    return [values] if isinstance(values, str) else list(values)
+    return (
+        [values]
+        if isinstance(values, str | int)
+        else list(np.asarray(values) if hasattr(values, "columns") else values)
+    )
 
 
 def is_sparse(x: object) -> bool:
@@ -118,6 +125,9 @@ def is_sparse(x: object) -> bool:
 
 
 def is_nested(symbols: Any) -> bool:
+    """One column is one sequence."""
+    if getattr(symbols, "ndim", 0) == 2:
+        return bool(symbols.shape[1] != 1)
     return len(symbols) > 0 and np.ndim(next(iter(symbols))) > 0
 
 
@@ -153,21 +163,26 @@ def as_tensor(x: Any) -> Array:
     return array if array.flags.forc else np.ascontiguousarray(array)
 
 
+def check_compressed(x: Sparse, lines: int, length: int) -> None:
+    """SciPy builds a matrix from any arrays, and neither it nor the library could then read it safely."""
+    starts, entries = x.indptr, min(len(x.indices), len(x.data))
+    if len(starts) != lines + 1 or starts[0] != 0 or starts[-1] > entries or (starts[1:] < starts[:-1]).any():
+        raise ValueError("its indptr does not fit its shape and its entries")
+    # As unsigned numbers, negative ones are too large.
+    if x.indices[: starts[-1]].view(f"u{x.indices.itemsize}").max(initial=0) >= max(length, starts[-1] == 0):
+        raise ValueError(f"its indices must be from 0 to {length - 1}")
+
+
 def as_csr(x: Any) -> Sparse:
     """With ascending columns and no repeats. The user's own matrix is never changed."""
+    if is_sparse(x) and x.ndim != 2:
+        raise ValueError(f"it has {x.ndim} dimensions, but must have 2")
+    if is_sparse(x) and x.format in ("csr", "csc"):
+        check_compressed(x, *(x.shape if x.format == "csr" else x.shape[::-1]))
     csr = x.tocsr() if is_sparse(x) else sparse().csr_array(as_dense(x))
-    if csr.ndim != 2:
-        raise ValueError(f"it has {csr.ndim} dimensions, but must have 2")
-    if (
-        len(csr.indptr) != csr.shape[0] + 1
-        or csr.indptr[0] != 0
-        or csr.indptr[-1] > min(len(csr.indices), len(csr.data))
-    ):
-        raise ValueError("its indptr does not fit its shape and its entries")
     data = np.ascontiguousarray(as_numbers(csr.data))
     if not csr.has_canonical_format:
         csr = sparse().csr_array((data, csr.indices, csr.indptr), csr.shape, copy=True)
-        csr.check_format()
         csr.sum_duplicates()
     elif data is not csr.data:
         csr = sparse().csr_array((data, csr.indices, csr.indptr), csr.shape)
@@ -188,6 +203,10 @@ def as_array(x: Any, code: int, bits: int, order: int) -> Array:
     """In C order and exactly this type. Nothing is rounded to a whole number."""
     dtype = np.dtype(f"{KINDS[code]}{bits // 8}")
     given = np.asarray(x) if dtype.kind != "f" else as_numbers(x)
+    if dtype.kind != "f" and isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
+        raise ValueError("it has masked entries, but must be whole")
+    if given.dtype == bool and dtype == np.int64:
+        raise TypeError("it must hold indices, not True and False; use np.flatnonzero")
     if order == 1 and given.ndim != 1 and given.size == max(given.shape, default=1):
         given = given.reshape(-1)
     if order == 2 and given.ndim < 2:

@@ -65,7 +65,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
-    n_components: int | None
+    n_components: Any
     components_: Array
 
     @property
@@ -74,9 +74,10 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
     def _count(self, most: int) -> int:
         """As `FastICA` does, it takes fewer components than were asked for if the data can have no more."""
-        if self.n_components is not None and self.n_components > most:
-            warnings.warn(f"n_components is {self.n_components}, but this data allows {most}", FitWarning, stacklevel=3)
-        return most if self.n_components is None else min(self.n_components, most)
+        wanted: int = most if self.n_components in (None, "auto") else self.n_components
+        if wanted > most:
+            warnings.warn(f"n_components is {wanted}, but this data allows {most}", FitWarning, stacklevel=3)
+        return min(wanted, most)
 
 
 class Topics(Transformer):
@@ -166,7 +167,7 @@ class NMF(Transformer):
 
 
 class ICA(Transformer):
-    """`fit_ica`, in place of `FastICA`. As there, `components_` unmixes and `mixing_` mixes."""
+    """`fit_ica`, in place of `FastICA`. As there, `components_` unmixes to unit variance, and `mixing_` mixes."""
 
     _fewest_rows = 2
 
@@ -191,12 +192,18 @@ class ICA(Transformer):
         x = self._data(X, fitting=True)
         options = self._options(noise=self.noise, tolerance=self.tol, max_iterations=self.max_iter)
         self._keep(api.fit_ica(x, self._count(x.shape[1]), **options))
-        self.components_, self.mixing_, self.mean_ = self.model_.unmixing, self.model_.components.T, self.model_.mean
+        deviations = api.infer_sources(self.model_, x, threads=self._threads()).std(axis=0)
+        self._scale = np.where(deviations > 0, deviations, 1)
+        self.components_, self.mixing_ = (
+            self.model_.unmixing / self._scale[:, None],
+            self.model_.components.T * self._scale,
+        )
+        self.mean_ = self.model_.mean
         return self
 
-    def transform(self, X: MatrixLike) -> Array:
+    def transform(self, X: MatrixLike) -> Any:
         x = self._data(X)
-        return api.infer_sources(self.model_, x, threads=self._threads())
+        return api.infer_sources(self.model_, x, threads=self._threads()) / self._scale
 
     def inverse_transform(self, X: MatrixLike) -> Any:
         check_is_fitted(self)

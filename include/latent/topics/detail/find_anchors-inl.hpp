@@ -44,6 +44,10 @@ inline std::vector<Index> anchor_candidates(const WordEmbedding& embedding, Inde
 LATENT_LINKED Vertices<double> find_anchors(const WordEmbedding& embedding, Index k, const AnchorOptions& options) {
   const Workers workers(options.run);
   detail::check_between("k", k, 1, embedding.points.cols(), "the embedding's dimension");
+  const Index words = embedding.points.rows();
+  require(words > 0 && embedding.word_counts.size() == words && embedding.word_documents.size() == words &&
+              !std::isnan(embedding.word_counts.sum() + embedding.word_documents.sum()),
+          "the embedding must have word_counts and word_documents for each of its points, as embed_words made it");
   detail::check_given_anchors(options.anchors, k, embedding.word_counts);
 
   const std::vector<Index> candidates = detail::anchor_candidates(embedding, k, options.anchors);
