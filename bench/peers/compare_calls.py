@@ -6,24 +6,25 @@ import time
 import warnings
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import latent
 import numpy as np
-from records import timed
-from report import row
+from records import Array, timed
+from report import duration, row
+from scipy.sparse import csr_array
 
 ROUNDS, SECONDS = 7, 3
 
 
-def compare(library: ctypes.CDLL, name: str, member: str, x: Any, k: int) -> str:
+def compare(library: ctypes.CDLL, name: str, member: str, x: Array | csr_array, k: int) -> str:
     """The best times, by turns, since the machine's speed drifts."""
     call = partial(getattr(latent, name), x, k or 0.1, threads=1)
     cost, result = timed(call, runs=1)
     expected = getattr(result, member)
     found = np.empty_like(expected)
     arrays = [x] * 3 if isinstance(x, np.ndarray) else [x.data, x.indptr, x.indices]
-    python, direct, start = [], [], time.perf_counter()
+    python: list[float] = []
+    direct, start = [], time.perf_counter()
     while len(python) < ROUNDS or time.perf_counter() < start + SECONDS:
         before = time.perf_counter()
         call()
@@ -34,7 +35,7 @@ def compare(library: ctypes.CDLL, name: str, member: str, x: Any, k: int) -> str
     ours, theirs = min(python), min(direct)
     return row(
         f"`{name}`, {x.shape[0]:,} x {x.shape[1]:,}",
-        f"{1000 * theirs:.3g} ms",
+        duration(theirs),
         f"{ours / theirs:.2f}",
         f"{1e6 * (ours - theirs):.0f}" if theirs < 0.002 else "",
         "yes" if found.tobytes() == expected.tobytes() else "**no**",
@@ -60,7 +61,8 @@ def main() -> None:
             compare(library, "separable_nmf", "components", random.dirichlet([0.3] * 3, n) @ random.random((3, d)), 3)
         )
         print(compare(library, "robust_mean", "mean", clusters, 0))
-    print(compare(library, "robust_mean", "mean", random.normal(size=(1_000_000, 100)), 0))
+    large = random.random((1_000_000, 100))  # 800 MB
+    print(compare(library, "separable_nmf", "components", large, 3))
 
 
 if __name__ == "__main__":
