@@ -13,7 +13,7 @@ namespace latent {
 /// The files of a model's folder, by name: `model.txt`, and an npy or Matrix Market file for each array.
 template <SavedModel Model>
 std::map<std::string, std::string> model_files(const Model& model) {
-  detail::ModelWriter writer;
+  detail::saved::ModelWriter writer;
   writer.write("", model);
   return writer.finish(Model::model_kind);
 }
@@ -44,7 +44,7 @@ void save_model(const std::filesystem::path& folder, const Model& model) {
 /// Loads what `save_model` saved, in either precision. A folder that is damaged, or mixes two saves, is refused.
 template <SavedModel Model>
 Model load_model(const std::filesystem::path& folder) {
-  detail::ModelReader reader(folder, Model::model_kind);
+  detail::saved::ModelReader reader(folder, Model::model_kind);
   Model model;
   reader.read("", model);
   reader.finish();

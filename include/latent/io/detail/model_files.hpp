@@ -13,7 +13,7 @@
 
 /// `model.txt` has a line of key and value for each member. An array's value is its file's name, and a list's is its
 /// length. A member that a folder lacks keeps its default, so adding one needs no new format.
-namespace latent::detail {
+namespace latent::detail::saved {
 
 inline constexpr Index model_format = 1;
 
@@ -224,4 +224,4 @@ class ModelReader {
   std::map<std::string, std::string> files_;
 };
 
-}  // namespace latent::detail
+}  // namespace latent::detail::saved
