@@ -112,6 +112,7 @@ def test_progress_shows_a_bar(corpus, capsys):
 def test_ctrl_c_cancels_and_other_threads_run_meanwhile():
     x = np.random.default_rng(0).random((300, 200))
     start = latent.NmfModel(x[:20], np.ones((300, 20)))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     # The timer's thread runs only if the call lets go of the interpreter, and the call would not end by itself.
     threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt), warnings.catch_warnings(action="ignore"):
