@@ -3,7 +3,7 @@
 #include <iostream>
 #include <latent/core/top_indices.hpp>
 #include <latent/io/write_csv.hpp>
-#include <latent/moments/fit_hmm.hpp>
+#include <latent/moments/compare_hmms.hpp>
 #include <latent/moments/use_hmm.hpp>
 #include <ranges>
 
@@ -21,9 +21,23 @@ struct Settings {
   std::string apply;
   examples::OutputOptions output{"hmm"};
   Index k = 0;
+  Index max_states = latent::HmmComparisonOptions().max_states;
   examples::SymbolOptions reading;
   latent::HmmOptions fit;
 };
+
+latent::Hmm fit_by_bic(const examples::Symbols& symbols, const Settings& settings) {
+  auto [model, fits] =
+      latent::compare_hmms(symbols.sequences, {.max_states = settings.max_states, .run = settings.fit.run});
+  examples::clear_progress();
+  std::cout << "states         BIC\n";
+  for (const latent::HmmScore& fit : fits) {
+    std::cout << std::setw(6) << fit.states << std::setw(12) << std::lround(fit.bic)
+              << (fit.is_sound ? "" : "  " + fit.report.message) << '\n';
+  }
+  std::cout << "Taking " << model.initial.size() << "; -k sets another number.\n";
+  return std::move(model);
+}
 
 void print_states(const latent::Hmm& model, const std::vector<std::string>& names) {
   constexpr Index most_shown = 12;
@@ -57,7 +71,6 @@ void save(const latent::Hmm& model, const examples::Symbols& symbols, const exam
 }
 
 void fit_and_save(const Settings& settings) {
-  latent::require(settings.k != 0, "--states is required (see --help)");
   const examples::Symbols symbols = examples::read_symbols(settings.input, settings.reading);
   auto results = examples::Results::in_folder("hmm", settings.output,
                                               examples::with_model_files<latent::Hmm>({"emissions.csv", "states.txt"}));
@@ -67,7 +80,8 @@ void fit_and_save(const Settings& settings) {
     std::cout << length << " symbols of " << symbols.names.size() << " kinds, in " << symbols.sequences.size()
               << (symbols.sequences.size() == 1 ? " sequence\n" : " sequences\n");
     const examples::FitTimer timer;
-    latent::Hmm fitted = latent::fit_hmm(symbols.sequences, settings.k, settings.fit);
+    latent::Hmm fitted =
+        settings.k > 0 ? latent::fit_hmm(symbols.sequences, settings.k, settings.fit) : fit_by_bic(symbols, settings);
     timer.finish(fitted.report);
     return fitted;
   });
@@ -102,14 +116,15 @@ void apply_model(Settings settings) {
 void declare_options(CLI::App& app, Settings& s) {
   app.name("hmm")->description("Fits a hidden Markov model to sequences of symbols, and decodes their states.");
   app.add_option("input", s.input, "Text with a sequence on each line, a table, or FASTA; .gz too")->required();
-  app.add_option("-k,--states", s.k, "Number of hidden states");
+  app.add_option("-k,--states", s.k, "Number of hidden states (default: the best by BIC)")->check(CLI::Range(1, 1000));
+  app.add_option("--max-states", s.max_states, "The most that BIC compares")->capture_default_str();
   app.add_flag("--words", s.reading.words,
                "Symbols are words or numbers between blanks, commas or semicolons, not characters");
   app.add_flag("--join", s.reading.join, "The lines are one sequence");
   app.add_flag("--keep-case", s.reading.keep_case, "Capitals are symbols of their own");
   examples::add_table_options(app, s.reading.table);
   examples::add_output_options(app, s.output);
-  examples::add_apply_option(app, s.apply, "the likeliest states", {"-k", "--words", "--keep-case"});
+  examples::add_apply_option(app, s.apply, "the likeliest states", {"-k", "--max-states", "--words", "--keep-case"});
   examples::add_run_options(app, s.fit.run);
 }
 

@@ -5,7 +5,7 @@
 #include <latent/linalg/operators.hpp>
 #include <latent/linalg/products.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
-#include <latent/moments/fit_gaussian_mixture.hpp>
+#include <latent/moments/compare_gaussian_mixtures.hpp>
 #include <latent/moments/use_mixture.hpp>
 
 #include "support/apply.hpp"
@@ -26,26 +26,31 @@ struct Settings {
   std::string apply;
   examples::OutputOptions output{"mixture"};
   Index k = 0;
-  Index max_components = 8;
+  Index max_components = latent::MixtureComparisonOptions().max_components;
+  std::optional<latent::Covariance> covariance;
   std::string weight_column;
   examples::TableOptions table;
   latent::MixtureOptions fit;
 };
 
 Model fit_by_bic(const Matrix<double>& x, const Settings& settings) {
-  Model best;
-  std::pair least{true, std::numeric_limits<double>::infinity()};  // any sound fit beats any other
-  std::cout << "components         BIC\n";
-  for (Index k = 1; k <= std::min(settings.max_components, x.rows()); ++k) {
-    Model model = latent::fit_gaussian_mixture(x, k, settings.fit);
-    const std::pair score{model.report.status == latent::Status::assumption_violated,
-                          latent::bic(model, x, settings.fit.weights)};
-    std::cout << std::setw(10) << k << std::setw(12) << std::lround(score.second) << "  " << model.report.message
-              << '\n';
-    if (score < least) std::tie(best, least) = std::pair(std::move(model), score);
+  auto [model, fits] = latent::compare_gaussian_mixtures(x, {.covariance = settings.covariance,
+                                                             .max_components = settings.max_components,
+                                                             .weights = settings.fit.weights,
+                                                             .run = settings.fit.run});
+  examples::clear_progress();
+  std::cout << "components  covariance         BIC\n";
+  for (const latent::MixtureScore& fit : fits) {
+    std::cout << std::setw(10) << fit.components << std::setw(12) << to_string(fit.covariance) << std::setw(12)
+              << std::lround(fit.bic) << (fit.is_sound ? "" : "  " + fit.report.message) << '\n';
   }
-  std::cout << "Taking " << best.weights.size() << "; -k sets another number.\n";
-  return best;
+  const Matrix<double>& first = model.covariances[0];
+  std::cout << "Taking " << model.weights.size() << ", "
+            << (first.rows() > 1   ? "full"
+                : first.cols() > 1 ? "diagonal"
+                                   : "spherical")
+            << "; -k and --covariance set others.\n";
+  return std::move(model);
 }
 
 /// One column's histogram, under the density of each component and their sum.
@@ -164,9 +169,9 @@ void declare_options(CLI::App& app, Settings& s) {
       ->check(CLI::Range(1, 1 << 20))
       ->capture_default_str();
   const auto set_type = [&s](const std::string& name) {
-    s.fit.covariance = name == "full" ? full : name == "diagonal" ? diagonal : spherical;
+    s.covariance = s.fit.covariance = name == "full" ? full : name == "diagonal" ? diagonal : spherical;
   };
-  app.add_option_function<std::string>("--covariance", set_type, "Default: full")
+  app.add_option_function<std::string>("--covariance", set_type, "Default: full with -k, and otherwise the best by BIC")
       ->transform(CLI::IsMember({"full", "diagonal", "spherical"}, CLI::ignore_case));
   app.add_option("--weight", s.weight_column, "The column that counts each row, by its heading or its place from 1");
   examples::add_table_options(app, s.table);

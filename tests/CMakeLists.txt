@@ -65,8 +65,8 @@ latent_test_module(io)
 latent_test_module(core)
 latent_test_module(metrics)
 
-# Every front door in one program. It needs all modules, so it is no small test.
-latent_add_program(test_laws laws/doors.cpp laws/laws.cpp laws/saving.cpp)
+# Every public fit in one program. It needs all modules, so it is no small test.
+latent_add_program(test_laws laws/calls.cpp laws/further_calls.cpp laws/laws.cpp laws/saving.cpp)
 target_link_libraries(test_laws PRIVATE test_main Threads::Threads)
 add_test(NAME laws COMMAND test_laws)
 

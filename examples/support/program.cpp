@@ -14,10 +14,6 @@ namespace {
 
 bool on_terminal() { return isatty(STDERR_FILENO) != 0; }
 
-void clear_progress() {
-  if (on_terminal()) std::cerr << "\r\033[K";
-}
-
 bool show_progress(const latent::Progress& progress) {
   constexpr latent::Index width = 30;
   const latent::Index filled = width * progress.done / std::max<latent::Index>(progress.limit, 1);
@@ -71,12 +67,20 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& dec
   return 1;  // even the message failed
 }
 
+void clear_progress() {
+  if (on_terminal()) std::cerr << "\r\033[K";
+}
+
 void FitTimer::finish(const latent::Report& report) const {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   clear_progress();
   std::cout << "Fitted in " << std::setprecision(3) << elapsed.count() << " s";
   if (report.passes > 0) std::cout << " and " << report.passes << (report.passes > 1 ? " passes" : " pass");
   std::cout << ": " << to_string(report.status) << (report.message.empty() ? "" : ": ") << report.message << '\n';
+  for (const latent::Finding& finding : report.findings) {
+    if (finding.message != report.message)
+      std::cout << (finding.is_note ? "Note: " : "Also: ") << finding.message << '\n';
+  }
 }
 
 }  // namespace examples

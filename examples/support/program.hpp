@@ -16,6 +16,8 @@ void add_run_options(CLI::App& app, latent::Run& run);
 int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& declare,
                 const std::function<void()>& work);
 
+void clear_progress();
+
 /// Times a fit, from construction to `finish`.
 class FitTimer {
  public:

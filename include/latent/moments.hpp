@@ -1,6 +1,8 @@
 #pragma once
 
 #include <latent/moments/accumulator.hpp>
+#include <latent/moments/compare_gaussian_mixtures.hpp>
+#include <latent/moments/compare_hmms.hpp>
 #include <latent/moments/covariance_matrix.hpp>
 #include <latent/moments/files.hpp>
 #include <latent/moments/fit_gaussian_mixture.hpp>

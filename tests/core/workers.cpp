@@ -79,13 +79,32 @@ TEST_CASE("Tiles meet each row's and each column's entries in the order of a pla
   }
 }
 
-TEST_CASE("A report keeps its worst problem") {
+TEST_CASE("A report's status follows from its end and its findings") {
   Report report{.passes = 2};
-  report.flag(Status::assumption_violated, "rank");
-  report.absorb({.status = Status::iteration_limit, .message = "slow", .passes = 3});
-  CHECK(report.status == Status::assumption_violated);
-  CHECK(report.message == "rank");
+  report.note(FindingCode::misfit, "tails");
+  CHECK(std::pair(report.status, report.message) == std::pair(Status::converged, std::string("tails")));
+  report.flag(FindingCode::too_many_components, "rank ", 3).components.push_back(0);
+  report.flag(FindingCode::too_many_components, "again").components.push_back(2);
+  Report stage{.passes = 3};
+  stage.stop(Status::iteration_limit, "slow");
+  report.absorb(stage);
+  CHECK(std::pair(report.status, report.message) == std::pair(Status::assumption_violated, std::string("rank 3")));
+  CHECK(report.findings.size() == 2);
+  CHECK(report.findings[1].components == std::vector<Index>{0, 2});
   CHECK(report.passes == 5);
+  report.forget_findings();
+  CHECK(std::pair(report.status, report.message) == std::pair(Status::iteration_limit, std::string("slow")));
+}
+
+TEST_CASE("A cancel within a stage ends the whole call, and the caller is not asked again") {
+  int calls = 0;
+  const Workers workers({.progress = [&](const Progress&) { return ++calls < 2; }});
+  const Workers stage(workers.run());
+  CHECK(stage.proceed({}));
+  CHECK(!stage.proceed({}));
+  CHECK(workers.cancelled());
+  CHECK(!workers.proceed({}));
+  CHECK(calls == 2);
 }
 
 #if __has_include(<sys/wait.h>)

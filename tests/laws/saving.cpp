@@ -111,7 +111,7 @@ TEST_CASE("A folder that is damaged, newer or of another model is refused") {
   CHECK_REJECTS("format 2 needs a later release", load_after("model.txt", "latent-hmm 1", "latent-hmm 2"));
   CHECK_REJECTS("cut short", load_after("model.txt", "report.status", ""));
   CHECK_REJECTS("its files are damaged", load_after("model.txt", "window 0", "window 7"));
-  CHECK_REJECTS("report.status does not have the form", load_after("model.txt", "converged", "finished"));
+  CHECK_REJECTS("report.status does not have the form", load_after("model.txt", "status converged", "status finished"));
   CHECK_REJECTS("its files are damaged", load_after("emissions.npy", "\xE8", "\xE9"));
   CHECK_REJECTS("emissions.npy: the file is truncated", load_after("emissions.npy", "\xE8", ""));
   CHECK_REJECTS("this model's starts with latent-ica", load_ica<double>(folder / "hmm"));

@@ -1,11 +1,20 @@
 #include <latent/core/random.hpp>
 #include <latent/linalg/detail/gemm.hpp>
+#include <latent/linalg/products.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 
 #include "support/testing.hpp"
 
 namespace latent {
 namespace {
+
+TEST_CASE("Public linear algebra refuses NaN and shapes that do not fit") {
+  const Matrix<double> wide = Matrix<double>::Ones(3, 5);
+  CHECK_REJECTS("A is 3 x 5, but must be square", symmetric_eigen(wide));
+  CHECK_REJECTS("A(1, 0) is nan", symmetric_eigen(Matrix<double>{{1, 0}, {not_a_number, 1}}));
+  CHECK_REJECTS("X has 5 columns", product(Workers(), wide, wide));
+  CHECK_REJECTS("X has 3 rows", transposed_product(Workers(), wide, Matrix<double>(wide.transpose())));
+}
 
 TEST_CASE("A full eigendecomposition meets its defining equations on awkward matrices") {
   for (const Index n : {1, 2, 3, 17, 40}) {

@@ -122,7 +122,9 @@ TEST_CASE("A mixture's fit can be warm-started and cancelled, and refuses bad in
   CHECK(warm.report.start == MixtureStart::given);
   CHECK(warm.covariances[0].rows() == 1);
   CHECK(100 * warm.report.log_likelihood > log_likelihood(truth, x) + 1);
-  for (const int allowed : {0, 40, 90}) {
+  int reports = 0;
+  fit_gaussian_mixture(x, 3, {.run = {.progress = [&](const Progress&) { return ++reports > 0; }}});
+  for (const int allowed : {0, reports / 2, reports - 1}) {
     int calls = 0;
     const auto model =
         fit_gaussian_mixture(x, 3, {.run = {.progress = [&](const Progress&) { return calls++ < allowed; }}});

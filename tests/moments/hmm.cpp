@@ -56,6 +56,58 @@ TEST_CASE("An HMM is learned from one sequence or many, with unused symbols amon
   CHECK_REJECTS("symbol 1 of sequence 0 is 5, but must be between 0 and 4", log_likelihood(truth, std::vector{0, 5}));
 }
 
+TEST_CASE("A state that falls far behind is not lost where nothing leads back into it") {
+  const Hmm model{Vector<double>{{1, 0}}, Matrix<double>{{0.99, 0.01}, {0, 1}}, Matrix<double>{{0.9, 0.1}, {0.1, 0.9}}};
+  std::vector<int> symbols(1400);
+  std::fill_n(symbols.begin(), 400, 1);
+  // To stay in the first state throughout, or for all but the last few steps.
+  const double staying = 400 * std::log(0.1) + 1000 * std::log(0.9) + 1399 * std::log(0.99);
+  CHECK(std::abs(log_likelihood(model, symbols) - staying - std::log1p(0.01 / (0.99 * 9 - 1))) < 1e-9);
+  CHECK(std::abs(state_posteriors(model, symbols)(700, 0) - 1) < 1e-12);
+}
+
+TEST_CASE("Nine states from left to right are found in short sequences", "[.large]") {
+  int successes = 0;
+  for (int seed = 100; seed < 120; ++seed) {
+    Hmm truth = planted_hmm(9, 100, seed);
+    truth.initial = Vector<double>::Unit(9, 0);
+    truth.transitions = 0.55 * Matrix<double>::Identity(9, 9);
+    truth.transitions.diagonal(1).setConstant(0.45);
+    truth.transitions(8, 8) = 1;
+    std::vector<std::vector<Index>> sequences(1000);
+    for (int i = 0; i < 1000; ++i) sequences[i] = sample(truth, 20, {.seed = 1000 * seed + i}).symbols;
+    const Hmm model = fit_hmm(sequences, 9, {.alphabet = 100});
+    const double shortfall = 20000 * (polish_hmm(sequences, truth).report.log_likelihood - model.report.log_likelihood);
+    successes +=
+        model.report.status == Status::converged && shortfall < 20 && hmm_errors(truth, model).first < 0.2 ? 1 : 0;
+  }
+  CHECK(successes >= 19);
+}
+
+TEST_CASE("The number of states is chosen, and a wrong one gets a finding that says which way", "[.large]") {
+  const std::vector<Index> symbols = sample(planted_hmm(5, 20, 1), 20000).symbols;
+  CHECK(compare_hmms(symbols).model.initial.size() == 5);
+  CHECK(fit_hmm(symbols, 5).report.findings.empty());
+  CHECK(fit_hmm(symbols, 3).report.has(FindingCode::too_few_components));
+  CHECK(fit_hmm(symbols, 7).report.has(FindingCode::too_many_components));
+
+  std::vector<int> cycle(1200);
+  for (int t = 5; t < 1200; t += 6) cycle[t] = 1;
+  CHECK(compare_hmms(cycle).model.initial.size() == 6);
+}
+
+TEST_CASE("Independent symbols are not taken for two states", "[.large]") {
+  int flagged = 0;
+  for (int seed = 0; seed < 20; ++seed) {
+    const std::vector<Index> symbols = sample(planted_hmm(1, 4 + seed, seed), 5000).symbols;
+    flagged += fit_hmm(symbols, 2).report.status == Status::assumption_violated &&
+                       compare_hmms(symbols).model.initial.size() == 1
+                   ? 1
+                   : 0;
+  }
+  CHECK(flagged >= 19);
+}
+
 TEST_CASE("Sequences without structure are reported, and bad ones refused") {
   const std::vector<Index> coin =
       sample(Hmm{Vector<double>{{1}}, Matrix<double>{{1}}, Matrix<double>{{0.4, 0.6}}}, 100).symbols;

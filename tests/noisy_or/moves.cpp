@@ -14,7 +14,7 @@ class MoveTrial {
  public:
   using Move = std::function<void(detail::Explanation& cold, detail::Explanation& hot, Vector<double>& tally)>;
 
-  MoveTrial() : mystery_(detail::reduce(net_, evidence_).mystery), wiring(mystery_), hot_leaks(5, 0.4) {}
+  MoveTrial() : positives_(detail::reduce(net_, evidence_).positives), wiring(positives_), hot_leaks(5, 0.4) {}
 
   /// Checks that both still follow their posteriors after the move, and that it does move. Returns the mean tally.
   Vector<double> check_invariant(const Move& move) {
@@ -50,13 +50,13 @@ class MoveTrial {
   [[nodiscard]] Vector<double> marginals() const { return BruteForce(net_, evidence_).marginals; }
 
  private:
-  // By ascending degree, so that suspects have their causes' numbers.
+  // By ascending degree, so that candidates have their causes' numbers.
   NoisyOr<double> net_{
       Vector<double>{{0.3, 0.2, 0.25, 0.1, 0.05}}, Vector<double>{{0, 0, 0.05, 0.1, 0.2}},
       Matrix<double>{
           {0.7, 0, 0, 0, 0}, {0, 1, 0.4, 0, 0}, {0, 0, 0.6, 0.5, 0}, {1, 0.3, 0, 0, 0.9}, {0.5, 0.6, 0.2, 1, 0.4}}};
   Evidence evidence_ = first_positives(5);
-  detail::Mystery mystery_;
+  detail::PositiveFindings positives_;
 
  public:
   detail::Wiring wiring;
@@ -75,12 +75,12 @@ TEST_CASE("Each move leaves the posterior invariant, and the tallies are unbiase
   }
   SECTION("swaps of all") {
     const auto move = [&](auto& state, auto&, auto& tally) {
-      detail::swap_suspects(state, trial.random, 5, weights, &tally);
+      detail::swap_candidates(state, trial.random, 5, weights, &tally);
     };
     CHECK(max_difference(trial.check_invariant(move), trial.marginals()) < 0.003);
   }
   SECTION("one swap") {
-    trial.check_invariant([&](auto& state, auto&, auto&) { detail::swap_suspects(state, trial.random, 1, weights); });
+    trial.check_invariant([&](auto& state, auto&, auto&) { detail::swap_candidates(state, trial.random, 1, weights); });
   }
   SECTION("exchanges") {
     trial.check_invariant([&](auto& cold, auto& hot, auto&) {

@@ -16,6 +16,7 @@ using Weights = Vector<double>;
 void bind_moments() {
   using Mixture = Model<GaussianMixture>;
   LATENT_DEF(fit_gaussian_mixture, "x, k, options", Dense, Index, MixtureOptions);
+  LATENT_DEF(compare_gaussian_mixtures, "x, options", Dense, MixtureComparisonOptions);
   LATENT_DEF(fit_two_gaussians, "x, options", Dense, MixtureOptions);
   LATENT_DEF(polish_gaussian_mixture, "x, start, options", Dense, Mixture, MixtureOptions);
   LATENT_DEF(pearson_roots, "x, weights=None, run", Dense, Weights, Run);
@@ -28,6 +29,7 @@ void bind_moments() {
   LATENT_DEF(fit_multiview_mixture, "x, view_sizes, k, options", Dense, std::vector<Index>, Index, MultiviewOptions);
 
   LATENT_DEF(fit_hmm, "symbols, k, options", Symbols, Index, HmmOptions);
+  LATENT_DEF(compare_hmms, "symbols, options", Symbols, HmmComparisonOptions);
   LATENT_DEF(polish_hmm, "symbols, start, options", Symbols, Held<Hmm>, HmmOptions);
   LATENT_DEF(log_likelihood, "model, symbols, run", Held<Hmm>, Symbols, Run);
   LATENT_DEF(state_posteriors, "model, symbols", Held<Hmm>, std::vector<int>);

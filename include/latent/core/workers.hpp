@@ -11,6 +11,7 @@
 #include <latent/core/run.hpp>
 #include <latent/core/team.hpp>
 #include <latent/core/types.hpp>
+#include <memory>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -49,6 +50,13 @@ class Workers {
         return team.total(!mine || mine(progress) ? 0 : 1) == 0;
       };
     }
+    if (run_.progress) {
+      // Shared, so that a cancel within a stage that was given `run()` ends the whole call.
+      cancelled_ = std::make_shared<bool>(false);
+      run_.progress = [cancelled = cancelled_, ask = std::move(run_.progress)](const Progress& progress) {
+        return !(*cancelled = *cancelled || !ask(progress));
+      };
+    }
 #ifdef _OPENMP
     callers_threads_ = omp_get_max_threads();
     omp_set_num_threads(1);
@@ -76,15 +84,19 @@ class Workers {
   /// For a step too small to report its progress, or to be cancelled.
   [[nodiscard]] Workers quiet() const { return Workers({run_.seed, run_.threads}, team_); }
 
-  /// Tells the caller where the work stands. False means cancel.
+  /// Tells the caller where the work stands. False means cancel; after that, the caller is not asked again.
   [[nodiscard]] bool proceed(const Progress& progress) const { return !run_.progress || run_.progress(progress); }
+  [[nodiscard]] bool cancelled() const { return cancelled_ && *cancelled_; }
 
-  /// The same, with a cancel recorded in the report. Once there is one, the caller is not asked again.
-  LATENT_APART bool proceed(const Progress& progress, Report& report) const {
-    if (report.status != Status::cancelled && !proceed(progress)) {
-      report.flag(Status::cancelled, concat("cancelled at the stage \"", progress.stage, '"'));
-    }
-    return report.status != Status::cancelled;
+  /// Says in the report if the call was cancelled, at any of its stages.
+  LATENT_APART void record_cancel(Report& report) const {
+    if (cancelled()) report.stop(Status::cancelled, "this is the best answer so far");
+  }
+
+  /// `proceed`, with a cancel recorded in the report.
+  bool proceed(const Progress& progress, Report& report) const {
+    if (!proceed(progress)) record_cancel(report);
+    return !cancelled();
   }
 
   /// Runs task(0), ..., task(count - 1). A task may wait for a lower one. If any throw, the lowest one's exception is
@@ -164,13 +176,14 @@ class Workers {
 
   Run run_;
   const Team& team_;
+  std::shared_ptr<bool> cancelled_;
   int callers_threads_ = 1;
   mutable Vector<double> stripe_shares_;
 };
 
 namespace detail {
 
-/// The body of a front door whose rows may be shared: work(workers) returns on all members, or throws on all. If it
+/// The body of a call whose rows may be shared: work(workers) returns on all members, or throws on all. If it
 /// ends in an Eigen expression, it must name its return type, or the expression outlives its operands.
 template <std::invocable<const Workers&> Work>
 auto with_workers(const Team& team, const Run& run, const Work& work) {

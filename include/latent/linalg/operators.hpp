@@ -19,6 +19,7 @@ struct SymmetricOperator {
 /// An explicit symmetric matrix as an operator. The workers and the matrix's entries must outlive it.
 template <Real S, Rows View>
 SymmetricOperator<S> matrix_operator(const Workers& workers, const View& a) {
+  require(a.rows() == a.cols(), "A is ", a.rows(), " x ", a.cols(), ", but must be square");
   return {a.rows(),
           [&workers, view = detail::view_of(a)](const Matrix<S>& block) { return product(workers, view, block); }};
 }

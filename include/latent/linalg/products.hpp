@@ -8,12 +8,13 @@
 #include <latent/linalg/detail/rows_and_columns.hpp>
 
 /// Threaded products of a tall matrix X, dense or sparse, with a thin dense one. They run in the thin matrix's
-/// precision, give the same bits at any thread count and, as kernels, leave checks to their callers.
+/// precision, give the same bits at any thread count and check only shapes: NaN gives NaN.
 namespace latent {
 
 /// X B, for X n x d and B d x b.
 template <Rows View, Real S>
 Matrix<S> product(const Workers& workers, const View& x, const Matrix<S>& b) {
+  require(x.cols() == b.rows(), "X has ", x.cols(), " columns, but must have one for each of B's ", b.rows(), " rows");
   Matrix<S> result(x.rows(), b.cols());
   if constexpr (SparseRows<View>) {
     detail::set_sparse_product(workers, x, b, result);
@@ -29,6 +30,7 @@ Matrix<S> product(const Workers& workers, const View& x, const Matrix<S>& b) {
 template <Rows View, DenseInput Thin>
 Matrix<typename Thin::Scalar> transposed_product(const Workers& workers, const View& x, const Thin& y) {
   using S = typename Thin::Scalar;
+  require(x.rows() == y.rows(), "X has ", x.rows(), " rows, but must have ", y.rows(), ", like Y");
   if constexpr (SparseRows<View>) {
     static_assert(Thin::IsRowMajor, "the dense side of a sparse product is read by rows");
     return detail::sparse_transposed_product<Matrix<S>>(workers, x, y);

@@ -20,6 +20,13 @@ struct Eigenpairs {
   EigenReport report = {};
 };
 
+namespace detail {
+
+/// Unchecked: NaN gives NaN.
+LATENT_LINKED Eigenpairs<double> eigenpairs(Matrix<double> a);
+
+}  // namespace detail
+
 /// All eigenpairs of a small symmetric matrix, read from its lower triangle. O(n^3).
 LATENT_LINKED Eigenpairs<double> symmetric_eigen(Matrix<double> a);
 

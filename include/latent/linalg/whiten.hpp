@@ -24,6 +24,11 @@ namespace detail {
 template <Real S>
 Whitening<S> whitening_from(const Eigenpairs<S>& pairs, double rounding);
 
+/// On the directions in which a second moment is not zero, or the top `most` of those. Each coordinate is first
+/// divided by the root of its entry in `units`, so that they do not decide what counts as zero.
+LATENT_LINKED Whitening<double> full_whitening(const Matrix<double>& moment, const RowVector<double>& units,
+                                               double rounding = 1e-12, Index most = 1 << 30);
+
 }  // namespace detail
 
 /// The map that turns a second moment M (d x d) into the k x k identity, from its top k eigenpairs.

@@ -21,9 +21,10 @@ GaussianMixture<S> fit_two_gaussians(const DenseSource& x, const MixtureOptions&
 /// A mixture of k Gaussians for the rows of X (n x d), a matrix or a dense row source.
 ///
 /// It starts from moments: Hsu and Kakade's estimate, or three views of the coordinates. These converge as 1 / sqrt(n)
-/// for spherical or axis-aligned components with affinely independent means. If EM then agrees with the start, the fit
-/// ends. Otherwise a heuristic search on a subsample compares them with estimates for equal means and with k-means, and
-/// splits and merges components. An EM step costs O(k d) a row, or O(k d^2) with full covariances.
+/// for spherical or axis-aligned components with affinely independent means. If EM then agrees with the start and
+/// nothing is found against it, the fit ends. Otherwise a heuristic search on a subsample compares them with estimates
+/// for equal means and with k-means, and splits and merges components. An EM step costs O(k d) a row, or O(k d^2) with
+/// full covariances.
 template <DenseData Data>
 GaussianMixture<ScalarOf<Data>> fit_gaussian_mixture(const Data& x, Index k, const MixtureOptions& options = {}) {
   return detail::erased::fit_gaussian_mixture<ScalarOf<Data>>(detail::DenseSource(x), k, options);

@@ -1,7 +1,6 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
-#include <latent/core/detail/checks.hpp>
 #include <latent/core/fields.hpp>
 #include <latent/moments/detail/sequences.hpp>
 #include <latent/moments/hmm.hpp>
@@ -34,12 +33,11 @@ LATENT_LINKED Hmm polish_hmm(const Sequences& sequences, Hmm start, const HmmOpt
 ///
 /// It starts from the frequencies of windows of three symbols, or of more if the states are too many for that. This
 /// converges as 1 / sqrt(n) if the transitions have full rank and the states' distributions of runs are independent. If
-/// Baum-Welch then disagrees with the start, a heuristic search compares it with others. A step costs O(n k^2) in O(n
-/// k) memory; threads share out sequences.
+/// Baum-Welch then disagrees with the start, or the result has findings, a heuristic search compares it with other
+/// starts, and splits and merges states. A step costs O(n k^2) in O(n k) memory; threads share out sequences.
 template <SymbolData Data>
 Hmm fit_hmm(const Data& symbols, Index k, const HmmOptions& options = {}) {
-  detail::check_between("alphabet", options.alphabet, 0, detail::max_alphabet, "the limit");
-  return detail::erased::fit_hmm({symbols, options.alphabet > 0 ? options.alphabet : detail::max_alphabet}, k, options);
+  return detail::erased::fit_hmm(detail::sequences_of(symbols, options.alphabet), k, options);
 }
 
 /// Baum-Welch from `start`, which may have been fitted to other sequences. It finds a local maximum. `polish` and

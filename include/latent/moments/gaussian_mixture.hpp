@@ -4,12 +4,18 @@
 #include <cstdint>
 #include <latent/core/fields.hpp>
 #include <latent/core/report.hpp>
+#include <latent/core/run.hpp>
+#include <optional>
 #include <string_view>
 #include <vector>
 
 namespace latent {
 
 enum class Covariance : std::uint8_t { spherical, diagonal, full };
+
+constexpr std::string_view to_string(Covariance type) {
+  return type == Covariance::full ? "full" : type == Covariance::diagonal ? "diagonal" : "spherical";
+}
 
 /// Where a mixture's fit began. All but the last two are estimates from moments.
 enum class MixtureStart : std::uint8_t {
@@ -32,6 +38,21 @@ constexpr std::string_view to_string(MixtureStart start) {
   }
   return {};
 }
+
+struct MixtureOptions {
+  Covariance covariance = Covariance::full;
+  /// How many times each row counts. If empty, once.
+  Vector<double> weights = {};
+  /// Added to every variance. By default that is next to nothing, but tied values are spread over what they stand for.
+  std::optional<double> variance_floor = {};
+  /// Without it the result is the likeliest estimate from moments, or, where there is none, the search's.
+  bool polish = true;
+  Index max_iterations = 500;
+  /// Stop when a step promises less log-likelihood than this, in nats over all rows.
+  double tolerance = 1e-3;
+  Run run = {};
+  LATENT_FIELDS(covariance, weights, variance_floor, polish, max_iterations, tolerance, run);
+};
 
 /// `iterations` counts the last run of EM, and `residual` is the log-likelihood that its last step promised, in nats.
 struct MixtureReport : Report {

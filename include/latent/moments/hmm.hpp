@@ -1,6 +1,7 @@
 #pragma once
 #include <latent/core/detail/hide_macros.hpp>
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <latent/core/fields.hpp>
@@ -10,10 +11,12 @@
 
 namespace latent {
 
-enum class HmmStart : std::uint8_t { moments, random, given };
+/// `segments` gives each state an equal stretch of every sequence, as suits a left-to-right model.
+enum class HmmStart : std::uint8_t { moments, random, given, segments };
 
 constexpr std::string_view to_string(HmmStart start) {
-  return start == HmmStart::moments ? "moments" : start == HmmStart::random ? "random" : "given";
+  constexpr std::array<std::string_view, 4> names{"moments", "random", "given", "segments"};
+  return names[static_cast<std::size_t>(start)];
 }
 
 /// `iterations` counts the last run of Baum-Welch, and `residual` is the log-likelihood that its last step promised.

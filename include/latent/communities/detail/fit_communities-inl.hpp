@@ -87,13 +87,13 @@ inline Communities fit_communities(const Workers& workers, const Graph& graph, I
   Communities result{std::vector<Index>(graph.nodes())};
   auto& [labels, report] = result;
   report.method = method == automatic ? degree_corrected : method;
-  if (k > 1 && graph.ends() == 0) report.flag(Status::assumption_violated, "the graph has no edges");
+  if (k > 1 && graph.ends() == 0) report.flag(FindingCode::no_structure, "the graph has no edges");
   if (k == 1 || graph.ends() == 0) return result;
 
   double signal = 0;
   const auto from_spectrum = [&](double regulariser) {
     const GraphSpectrum spectrum(workers, graph, k, regulariser);
-    if (spectrum.pairs.report.status == Status::cancelled) result.report.absorb(spectrum.pairs.report);
+    workers.record_cancel(result.report);
     signal = std::max(signal, spectrum.pairs.values[1] / spectrum.noise_edge);
     return spectrum.labels(workers);
   };
@@ -129,11 +129,10 @@ inline Communities fit_communities(const Workers& workers, const Graph& graph, I
                       graph.degrees.squaredNorm() / (total * total);
   report.certified = report.status != Status::cancelled && is_certified(workers, graph, labels, k);
   if (used < k)
-    report.flag(Status::assumption_violated,
-                concat("only ", used, " of the ", k, " communities have any node; lower k"));
+    report.flag(FindingCode::too_many_components, "only ", used, " of the ", k, " communities have any node; lower k");
   // The spectrum's test is too strict on small graphs, and the count is blind to weights.
   if (signal < 1.05 && !report.certified && count_communities(workers, graph, 2) < 2)
-    report.flag(Status::assumption_violated, "the communities are no clearer than those of a random graph");
+    report.flag(FindingCode::no_structure, "the communities are no clearer than those of a random graph");
   return result;
 }
 

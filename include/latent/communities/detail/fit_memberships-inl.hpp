@@ -35,7 +35,7 @@ inline Memberships<double> fit_memberships(const Workers& workers, const Graph& 
   Matrix<double> points = graph.times(workers, directions);
   Memberships<double> result;
   auto& [memberships, bridgeness, report] = result;
-  if (spectrum.pairs.report.status == Status::cancelled) report.absorb(spectrum.pairs.report);
+  workers.record_cancel(report);
   report.residual = 1;
 
   const Workers quiet = workers.quiet();
@@ -50,7 +50,7 @@ inline Memberships<double> fit_memberships(const Workers& workers, const Graph& 
       report.method = stars;
     }
     if (options.method == stars && !(misfit < 0.03))
-      report.flag(Status::assumption_violated, "the stars do not fit Dirichlet memberships; use anchors");
+      report.flag(FindingCode::misfit, "the stars do not fit Dirichlet memberships; use anchors");
   }
   if (corners.size() == 0) {
     // A node's mean neighbour lies in the simplex whatever its degree, but the fewer it has, the noisier that is.
@@ -79,7 +79,8 @@ inline Memberships<double> fit_memberships(const Workers& workers, const Graph& 
   if (report.method == anchors)
     report.alpha0 = std::max(0.0, 1 - purity.mean()) / std::max(purity.mean() - mean.squaredNorm(), 1e-9);
   if (k > 1 && spectrum.pairs.values[k - 1] < 1.05 * spectrum.noise_edge && count_communities(quiet, graph, k) < k)
-    report.flag(Status::assumption_violated, "the last community is no clearer than chance would make it; lower k");
+    report.flag(FindingCode::too_many_components,
+                "the last community is no clearer than chance would make it; lower k");
   return result;
 }
 

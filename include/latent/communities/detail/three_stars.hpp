@@ -62,8 +62,7 @@ class StarMoments {
     Tensor<double> third = third_;
     third.values() *= (alpha0 + 1) * (alpha0 + 2) / 2;
     add_rotations(1, outer_product(alpha0 * alpha0 / 3 * square - alpha0 * (alpha0 + 1) / 2 * second_, mean_), third);
-    const Whitening<double> whitening =
-        whitening_from(symmetric_eigen((alpha0 + 1) * second_ - alpha0 * square), 1e-12);
+    const Whitening<double> whitening = whitening_from(eigenpairs((alpha0 + 1) * second_ - alpha0 * square), 1e-12);
     const Tensor<double> white = whiten(third, whitening, workers.run());
     Fit fit{decompose_whitened(workers, whitening, white)};
     if (whitening.report.status != Status::converged || fit.parts.weights.minCoeff() <= 0) return fit;

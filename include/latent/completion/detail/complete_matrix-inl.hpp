@@ -52,7 +52,7 @@ inline LowRank validated_fit(const Workers& workers, const Observations& data, L
   const double plain_error = mean_loss(workers, held_out, loss, constant);
   if (best.report.validation_error > 0.995 * plain_error && plain_error > 1e-20) {
     best.report.flag(
-        Status::assumption_violated,
+        FindingCode::no_structure,
         "held-out entries are predicted no better than by their mean: there are too few, or the rank is not low");
   }
   return best;
@@ -76,9 +76,8 @@ inline Index separate_blocks(const Observations& data) {
 inline void check_determined(const Observations& data, LowRank& model) {
   if (model.ridge >= 1e-4) return;
   if (const Index blocks = separate_blocks(data); blocks > 1) {
-    model.report.flag(Status::assumption_violated,
-                      concat("the entries fall into ", blocks,
-                             " blocks that share no row or column, so nothing is known between those"));
+    model.report.flag(FindingCode::not_unique, "the entries fall into ", blocks,
+                      " blocks that share no row or column, so nothing is known between those");
   }
   const Index unknowns = model.row_factors.cols() + (model.bias_ridge >= 0 ? 1 : 0);
   Index lacking = 0;
@@ -87,9 +86,8 @@ inline void check_determined(const Observations& data, LowRank& model) {
       lacking += Index{0 < slicing.entries(i).size() && slicing.entries(i).size() < unknowns};
   }
   if (lacking > 0) {
-    model.report.flag(Status::assumption_violated,
-                      concat("the entries do not determine the matrix: ", lacking, " rows and columns have fewer than ",
-                             unknowns, "; lower the rank"));
+    model.report.flag(FindingCode::too_little_data, "the entries do not determine the matrix: ", lacking,
+                      " rows and columns have fewer than ", unknowns, "; lower the rank");
   }
 }
 
@@ -118,9 +116,7 @@ inline LowRank complete_matrix(const Workers& workers, Observations& data, Loss 
   // Once near the answer, equal weights are the most accurate.
   if (data.weights.size() > 0) matrix_als(workers, data, loss, options.tolerance, options.max_iterations, model);
   data.weights.resize(0);
-  if (!matrix_als(workers, data, loss, options.tolerance, options.max_iterations, model)) {
-    model.report.flag(Status::iteration_limit, "the fit was still gaining; raise max_iterations");
-  }
+  model.report.end_like(matrix_als(workers, data, loss, options.tolerance, options.max_iterations, model));
   const auto shown = [&](double mean) { return loss == Loss::squared ? std::sqrt(mean) : mean / 2; };
   model.report.residual = shown(mean_loss(workers, data, loss, model));
   model.report.validation_error =

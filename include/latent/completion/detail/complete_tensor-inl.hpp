@@ -3,124 +3,70 @@
 #include <algorithm>
 #include <cmath>
 #include <latent/completion/complete_tensor.hpp>
+#include <latent/completion/detail/listed_target.hpp>
 #include <latent/completion/detail/observations.hpp>
-#include <latent/completion/detail/solve_slices.hpp>
-#include <latent/completion/detail/tensor_start.hpp>
-#include <latent/linalg/detail/gemm.hpp>
-#include <latent/tensor/detail/model.hpp>
-#include <latent/tensor/model.hpp>
+#include <latent/tensor/detail/diagnose.hpp>
+#include <latent/tensor/detail/search.hpp>
+#include <optional>
 #include <utility>
-#include <vector>
 
 namespace latent {
 
 namespace detail {
 
-/// Alternating least squares on the observed entries of a CP model whose weights are all 1.
-class TensorCompletion {
- public:
-  TensorCompletion(const Workers& workers, const Observations& data, Index rank)
-      : workers_(workers), data_(data), rank_(rank) {
-    for (Index mode = 0; mode < data.order(); ++mode)
-      directions_.push_back(unfolding_directions(workers, data, mode, rank));
+/// Over twice the components under a falling ridge, and then the largest of them. The spare ones give a way round local
+/// minima. It starts in the span of the directions, or near the constant vectors, which with too few entries for any
+/// unfolding are the only foothold.
+inline Cp fit_from_wide(const CpTarget& target, const Factors& directions, Index k, bool near_constant,
+                        Random& random) {
+  constexpr double first_ridge = 0.01;
+  constexpr double last_ridge = 1e-4;
+  constexpr double ridge_fall = 0.93;  // in each sweep; a faster one more often ends in a local minimum
+  constexpr int sweeps_to_recover = 3;
+  const Index wide = 2 * k + 3;
+  Cp model{Vector<double>::Constant(wide, inverse_root(static_cast<double>(wide))), {}, {{}, CpStart::random}};
+  for (const Matrix<double>& span : directions) {
+    const Matrix<double> noise = random.normal_matrix(span.rows(), wide);
+    const double scale = std::sqrt(static_cast<double>(span.rows()) / static_cast<double>(k));
+    model.factors.push_back(near_constant
+                                ? Matrix<double>(0.3 * noise.array() + 1)
+                                : 0.1 * noise + scale * multiply(span, random.normal_matrix(span.cols(), wide)));
   }
-
-  /// Over twice the components under a falling ridge, and then the largest of them. The spare ones give a way round
-  /// local minima.
-  Cp attempt(Index number) {
-    Random random(workers_.run().seed, number);
-    const Index wide = 2 * rank_ + 3;
-    Cp model{Vector<double>::Ones(wide)};
-    for (const Matrix<double>& directions : directions_) {
-      const auto size = static_cast<double>(directions.rows());
-      Matrix<double> factor = multiply(directions, random.normal_matrix(directions.cols(), wide)) *
-                              std::sqrt(size / static_cast<double>(rank_));
-      factor += 0.1 * random.normal_matrix(factor.rows(), wide);
-      // With too few entries for any unfolding, only a nonzero mean gives a foothold.
-      if (number % 2 == 1) factor = 0.3 * random.normal_matrix(factor.rows(), wide).array() + 1;
-      model.factors.emplace_back(factor *
-                                 std::pow(static_cast<double>(wide), -0.5 / static_cast<double>(data_.order())));
-    }
-    for (double ridge = 0.01; ridge > 1e-4; ridge *= 0.8) sweeps(model, ridge, 5);
-    for (Index k = wide - 1; k >= rank_; --k) {
-      normalize(model);
-      model = with_components(model, top_indices(model.weights, k));
-      sweeps(model, 1e-4, 10);
-    }
-    model.report.residual = std::sqrt(sweeps(model, 0, 500));
-    return model;
+  normalize(model);
+  for (double ridge = first_ridge; ridge > last_ridge && target.workers.proceed({"start", 0, 1}); ridge *= ridge_fall)
+    als_sweep(target, {.ridge = ridge}, model);
+  for (Index size = wide - 1; size >= k; --size) {
+    model = with_components(model, top_indices(model.weights, size));
+    for (int sweep = 0; sweep < sweeps_to_recover; ++sweep) als_sweep(target, {.ridge = last_ridge}, model);
   }
+  return als(target, std::move(model), {.max_iterations = 500, .tolerance = 1e-5, .least_gain = 1e-28});
+}
 
-  Report effort;
-
- private:
-  /// Until it stalls. The ridge is for each entry of a slice. Returns the mean squared error.
-  double sweeps(Cp& model, double ridge, int most) {
-    double error = HUGE_VAL;
-    for (int sweep = 0; sweep < most && effort.status != Status::cancelled; ++sweep, ++effort.iterations) {
-      spread_weights(model);
-      const double before = error;
-      for (Index mode = 0; mode < data_.order(); ++mode) {
-        const double per_slice = static_cast<double>(data_.count()) / static_cast<double>(data_.shape[mode]);
-        SliceRegression regression{
-            data_.modes[mode], {}, Vector<double>::Constant(model.weights.size(), ridge * per_slice)};
-        for (Index other = 0; other < data_.order(); ++other) {
-          if (other != mode) regression.others.push_back(&model.factors[other]);
-        }
-        error = regression.solve(workers_, model.factors[mode]) / static_cast<double>(data_.count());
-      }
-      workers_.proceed({"alternating least squares", sweep, most}, effort);
-      if (ridge == 0 && (error > (1 - 1e-4) * before || error < 1e-28)) break;
-    }
-    return error;
-  }
-
-  /// Gives a component's entries the same size in every mode, which is what the ridge likes best.
-  void spread_weights(Cp& model) const {
-    normalize(model);
-    const Vector<double> sizes =
-        (model.weights / std::sqrt(volume(data_.shape))).array().pow(1 / static_cast<double>(data_.order()));
-    for (Matrix<double>& factor : model.factors)
-      factor = std::sqrt(static_cast<double>(factor.rows())) * factor * sizes.asDiagonal();
-    model.weights.setOnes();
-  }
-
-  const Workers& workers_;
-  const Observations& data_;
-  Index rank_;
-  std::vector<Matrix<double>> directions_;
-};
-
-inline Cp complete_tensor(const Workers& workers, const Observations& data, Index rank, Index starts) {
-  TensorCompletion completion(workers, data, rank);
-  Cp best = completion.attempt(0);
+inline Cp complete_tensor(const ListedTarget& target, Index k, Index starts) {
+  constexpr double exact = 1e-6;
+  constexpr double same = 1e-3;  // as a share of the residual
+  Factors directions;
+  for (Index mode = 0; mode < std::ssize(target.shape); ++mode)
+    directions.push_back(target.unfolding_directions(mode, k));
+  Random random(target.workers.run().seed);
   bool is_confirmed = false;
-  for (Index number = 1;
-       number < starts && best.report.residual > 1e-6 && !is_confirmed && completion.effort.status != Status::cancelled;
-       ++number) {
-    Cp model = completion.attempt(number);
-    is_confirmed = best.report.residual < 0.9 &&
-                   std::abs(model.report.residual - best.report.residual) < 1e-3 * best.report.residual;
-    if (model.report.residual < best.report.residual) best = std::move(model);
-  }
-  best.report.iterations = completion.effort.iterations;
-  best.report.absorb(completion.effort);
-  Index fewest = data.count();
-  for (const Slicing& slicing : data.modes) {
-    for (Index i = 0; i < slicing.slices(); ++i) fewest = std::min(fewest, slicing.entries(i).size());
-  }
-  if (fewest < 2 * rank) {
-    best.report.flag(Status::assumption_violated,
-                     concat("a slice has only ", fewest, " entries, too few to settle its row of the factor"));
-  } else if (best.report.residual > 1e-6 && !is_confirmed) {
+  const auto restart = [&](const Cp& best, const Tries& tries) -> std::optional<Cp> {
+    if (best.report.residual <= exact || is_confirmed) return std::nullopt;
+    Cp trial = fit_from_wide(target, directions, k, tries.all % 2 == 0, random);
+    is_confirmed = best.report.residual < 0.9 && std::abs(trial.report.residual / best.report.residual - 1) < same;
+    return trial;
+  };
+  const auto gain = [](const Cp& trial, const Cp& best) { return best.report.residual - trial.report.residual; };
+  Cp best =
+      search(target.workers, fit_from_wide(target, directions, k, false, random), {starts - 1, starts}, restart, gain);
+  best = with_slices_checked(target, std::move(best), 2 * k);
+  if (best.report.residual > exact && !is_confirmed) {
     best.report.flag(
-        Status::assumption_violated,
+        FindingCode::not_unique,
         "no start fits exactly and no two agree on the best fit: there are too few entries, or the rank is wrong");
   }
-  if (!std::isfinite(best.report.residual)) best.report.residual = 1;
-  normalize(best);
-  best.weights *= data.unit;
-  return in_standard_form(std::move(best), rank);
+  target.workers.record_cancel(best.report);
+  return in_standard_form(std::move(best), k);
 }
 
 }  // namespace detail
@@ -134,8 +80,11 @@ CpModel<S> complete_tensor(const SparseTensor<S>& observed, Index rank, const Te
   detail::check_at_least("starts", options.starts, Index{1});
   const Vector<double> values = observed.values().template cast<double>();
   const double unit = detail::unit_of(values);
-  const detail::Observations data(observed.shape(), observed.indices().template cast<int>(), values / unit, unit);
-  return detail::cast_model<S>(detail::complete_tensor(workers, data, rank, options.starts));
+  const SparseTensor<double> scaled(observed.shape(), observed.indices(), values / unit);
+  detail::Cp model = values.isZero(0) ? detail::in_standard_form({{}, detail::no_factors(observed.shape())}, rank)
+                                      : detail::complete_tensor({workers, scaled}, rank, options.starts);
+  model.weights *= unit;
+  return detail::cast_model<S>(model);
 }
 LATENT_INSTANTIATE(complete_tensor);
 

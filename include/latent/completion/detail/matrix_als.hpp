@@ -6,6 +6,7 @@
 #include <latent/completion/detail/observations.hpp>
 #include <latent/completion/detail/singular.hpp>
 #include <latent/completion/detail/solve_slices.hpp>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/linalg/detail/top_singular_triplets.hpp>
 #include <utility>
 
@@ -22,7 +23,7 @@ inline double update_side(const Workers& workers, const Observations& data, Loss
   Matrix<double> coefficients = biases.replicate(1, k);
   coefficients.leftCols(rank) = factors;
   SliceRegression regression{data.modes[mode],
-                             {&features},
+                             features,
                              Vector<double>::Constant(k, model.bias_ridge),
                              {},
                              data.weights.size() > 0 ? &data.weights : nullptr,
@@ -44,24 +45,25 @@ inline double mean_loss(const Workers& workers, const Observations& data, Loss l
   return sum / static_cast<double>(std::max<Index>(1, data.count()));
 }
 
-/// Alternating least squares, until a sweep gains less than `tolerance` of the loss. Returns whether it got there.
-inline bool matrix_als(const Workers& workers, const Observations& data, Loss loss, double tolerance, Index max_sweeps,
-                       LowRank& model) {
+/// Alternating least squares, until a sweep gains less than `tolerance` of the loss. Returns how that ended.
+inline Report matrix_als(const Workers& workers, const Observations& data, Loss loss, double tolerance,
+                         Index max_sweeps, LowRank& model) {
   double last = HUGE_VAL;
-  for (Index sweep = 0; sweep < max_sweeps; ++sweep) {
-    if (!workers.proceed({"alternating least squares", sweep, max_sweeps}, model.report)) return true;
-    ++model.report.iterations;
-    model.report.passes += 2;
+  Report run;
+  iterate(workers, {"least squares", max_sweeps}, run, [&] {
     update_side(workers, data, loss, 0, model);
     const double misfit = update_side(workers, data, loss, 1, model);
     if (model.ridge > 1e-9 && model.row_factors.cols() > 0) balance(workers, model.row_factors, model.column_factors);
     const double objective =
         misfit + model.ridge * (model.row_factors.squaredNorm() + model.column_factors.squaredNorm()) +
         std::max(0.0, model.bias_ridge) * (model.row_biases.squaredNorm() + model.column_biases.squaredNorm());
-    if (last - objective <= tolerance * misfit || misfit <= 1e-28 * static_cast<double>(data.count())) return true;
-    last = objective;
-  }
-  return false;
+    return std::exchange(last, objective) - objective <= tolerance * misfit ||
+           misfit <= 1e-28 * static_cast<double>(data.count());
+  });
+  model.report.iterations += run.iterations;
+  model.report.passes += 2 * run.iterations;
+  workers.record_cancel(model.report);
+  return run;
 }
 
 inline double mean_prediction(const Observations& data, Loss loss) {

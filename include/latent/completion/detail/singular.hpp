@@ -49,11 +49,10 @@ inline Vector<double> residuals_of(const Workers& workers, const Observations& d
 /// Gives both factors the same orthogonal columns' lengths, in descending order, without changing their product. That
 /// is the split that a ridge likes best, and alternating would find it only slowly.
 inline void balance(const Workers& workers, Matrix<double>& left, Matrix<double>& right) {
-  const Eigenpairs<double> of_right = symmetric_eigen(gram(workers, right));
+  const Eigenpairs<double> of_right = eigenpairs(gram(workers, right));
   const Vector<double> lengths = of_right.values.cwiseMax(0).cwiseSqrt();
   const Matrix<double> stretch = of_right.vectors * lengths.asDiagonal();
-  const Eigenpairs<double> of_both =
-      symmetric_eigen(multiply(stretch.transpose(), multiply(gram(workers, left), stretch)));
+  const Eigenpairs<double> of_both = eigenpairs(multiply(stretch.transpose(), multiply(gram(workers, left), stretch)));
   const Vector<double> roots = of_both.values.cwiseMax(0).cwiseSqrt().cwiseSqrt();
   left =
       product(workers, left, Matrix<double>(multiply(stretch, of_both.vectors) * pseudo_inverses(roots).asDiagonal()));

@@ -8,8 +8,6 @@
 #include <latent/linalg/detail/kernels/lanes.hpp>
 #include <latent/linalg/detail/logistic.hpp>
 #include <latent/linalg/detail/solve.hpp>
-#include <vector>
-
 namespace latent::detail {
 
 enum class Loss : std::uint8_t { squared, logistic };
@@ -20,14 +18,14 @@ inline double loss_of(Loss loss, double value, double fitted) {
   return 2 * (softplus(fitted) - value * fitted);
 }
 
-/// Half a step of alternating least squares: a ridge regression for each slice of one mode. An entry's features are the
-/// product of its rows in the other modes' factors.
+/// Half a step of alternating least squares: a ridge regression for each slice of one mode. An entry's features are its
+/// row in the other mode's factor.
 struct SliceRegression {
   const Slicing& slicing;
-  std::vector<const Matrix<double>*> others;
+  const Matrix<double>& other;
   /// For each coefficient.
   Vector<double> ridges;
-  /// What is added to the prediction, for each index of the first of the others; or empty.
+  /// What is added to the prediction, for each index of the other mode; or empty.
   Vector<double> offsets = {};
   const Vector<double>* weights = nullptr;
   /// The logistic loss takes one Newton step from the present coefficients.
@@ -45,12 +43,9 @@ struct SliceRegression {
     constexpr Index ahead = 8;
     const Index k = ridges.size();
     for (Index e = entries.begin; e < entries.end; ++e) {
-      const double* const later =
-          others[0]->data() + k * slicing.others(std::min(e + ahead, slicing.values.size() - 1), 0);
+      const double* const later = other.data() + k * slicing.others(std::min(e + ahead, slicing.values.size() - 1), 0);
       for (Index j = 0; j < k; j += 8) prefetch(later, j);
-      auto row = rows.row(e - entries.begin).head(k);
-      row = others[0]->row(slicing.others(e, 0));
-      for (Index m = 1; m < std::ssize(others); ++m) row.array() *= others[m]->row(slicing.others(e, m)).array();
+      rows.row(e - entries.begin).head(k) = other.row(slicing.others(e, 0));
       rows(e - entries.begin, k) = slicing.values[e] - offset(e);
     }
   }

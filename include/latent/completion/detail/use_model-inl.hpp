@@ -48,8 +48,8 @@ CompletedMatrix<S> complete_rows(const CompletedMatrix<S>& model, ObservedEntrie
     if (count == 0 && model.bias_ridge < 0 && model.row_factors.rows() > 0)
       fresh.row_factors.row(i) = model.row_factors.template cast<double>().colwise().mean();
     if (0 < count && count < unknowns && model.ridge == 0)
-      fresh.report.flag(Status::assumption_violated,
-                        concat("row ", i, " has fewer than ", unknowns, " entries, which do not determine it"));
+      fresh.report.flag(FindingCode::too_little_data, "row ", i, " has fewer than ", unknowns,
+                        " entries, which do not determine it");
   }
   fresh.report.residual = std::sqrt(loss / static_cast<double>(std::max<Index>(1, data.count())));
   return rescaled<S>(fresh, 1);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/dictionary/detail/coded_batch.hpp>
 #include <latent/dictionary/detail/fold_atoms.hpp>
 #include <latent/dictionary/detail/replace_atoms.hpp>
@@ -84,31 +85,33 @@ class Alternation {
     std::vector<double> best_costs;
     bool replacing = options_.replace_atoms;
     if (options_.atoms.size() == 0) rule_.least_share = 0.4 / std::sqrt(static_cast<double>(rule_.sparsity));
-    for (Index last_replacement = -patience;; ++report.iterations) {
+    Index last_replacement = -patience;
+    std::vector<Fold> folds;
+    const auto is_settled = [&] {
       code(x, atoms);
       report.residuals.push_back(batch_.residual());
       best_costs.push_back(best_costs.empty() ? batch_.cost() : std::min(batch_.cost(), best_costs.back()));
-      const std::vector<Fold> folds = replacing ? plan_folds(workers_, batch_) : std::vector<Fold>();
-      if (workers_.team().agreed(is_exact() && folds.empty())) break;
+      folds = replacing ? plan_folds(workers_, batch_) : std::vector<Fold>();
+      if (workers_.team().agreed(is_exact() && folds.empty())) return true;
       if (workers_.team().agreed(has_stalled(best_costs))) {
-        if (rule_.least_share == 0 && (!replacing || report.iterations > last_replacement + patience)) break;
+        if (rule_.least_share == 0 && (!replacing || report.iterations > last_replacement + patience)) return true;
         rule_.least_share = 0;
         replacing = false;
         best_costs.clear();
       }
-      if (report.iterations >= options_.max_iterations) {
-        report.flag(Status::iteration_limit, "the atoms were still gaining; raise max_iterations");
-        break;
-      }
-      if (!workers_.proceed({"alternation", report.iterations, options_.max_iterations}, report)) break;
 
+      return false;
+    };
+    const auto round = [&] {
       const std::vector<Split> splits = replacing ? plan_splits(workers_, batch_, atoms) : std::vector<Split>();
       update_atoms(workers_, options_.update, batch_, atoms);
       apply_folds(folds, atoms);
       apply_splits(splits, atoms);
       report.replacements += std::ssize(splits) + std::ssize(folds);
-      if (!splits.empty() || !folds.empty()) last_replacement = report.iterations;
-    }
+      if (!splits.empty() || !folds.empty()) last_replacement = report.iterations - 1;
+      return is_settled();
+    };
+    if (!is_settled()) iterate(workers_, {"alternation", options_.max_iterations}, report, round);
     rule_.least_share = 0;
     return {!is_exact(), batch_.residual() < 1e-10
                              ? 0

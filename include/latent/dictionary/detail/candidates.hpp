@@ -45,10 +45,8 @@ inline Matrix<double> directions_of(Matrix<double> x) {
 
 /// Whitening in the span of the signals' top components, of which there are at most `most`.
 inline Whitening<double> whiten_signals(const Workers& workers, const Matrix<double>& x, Index most) {
-  const Eigenpairs<double> all = symmetric_eigen(gram(workers, x) / static_cast<double>(x.rows()));
-  Index rank = 1;
-  while (rank < std::min(most, x.cols()) && all.values[rank] > 1e-11 * all.values[0]) ++rank;
-  return whitening_from(Eigenpairs<double>{all.values.head(rank), all.vectors.leftCols(rank)}, 0);
+  return full_whitening(gram(workers, x) / static_cast<double>(x.rows()), RowVector<double>::Ones(x.cols()), 1e-11,
+                        most);
 }
 
 /// Pairs of unit signals that probably share an atom: row i of `u` with row i of `v`.
@@ -115,7 +113,7 @@ inline Candidates gather_candidates(const Workers& workers, const Matrix<double>
   return all;
 }
 
-/// A start's front door: checks, takes a sample, and says if `find` came back with too few atoms.
+/// What the public starts share: checks, takes a sample, and says if `find` came back with too few atoms.
 template <Real S>
 StartingAtoms<S> run_start(const DenseReader& signals, Index atom_count, Index sample_size, const StartOptions& options,
                            const std::function<Matrix<double>(const Matrix<double>&, Report&)>& find) {
@@ -124,8 +122,8 @@ StartingAtoms<S> run_start(const DenseReader& signals, Index atom_count, Index s
   Report report{.passes = 1};
   const Matrix<double> atoms = find(directions_of(uniform_sample(signals, sample_size)), report);
   if (atoms.rows() < atom_count) {
-    report.flag(Status::iteration_limit, concat("only ", atoms.rows(), " of the ", atom_count,
-                                                " atoms were found; raise pairs_per_atom, or ask for fewer"));
+    report.stop(Status::iteration_limit, "only ", atoms.rows(), " of the ", atom_count,
+                " atoms were found; raise pairs_per_atom, or ask for fewer");
   }
   return {atoms.cast<S>(), report};
 }

@@ -70,26 +70,25 @@ inline void diagnose(const Workers& workers, Alternation& alternation, const Mat
   const double uses = n * report.use.mean();
   const bool is_exact = report.median_residual < 1e-6 && x.rows() >= 4 * atoms.rows();
   if (uses < (is_exact ? 1 : 30)) {
-    report.flag(Status::assumption_violated,
-                concat("an atom has only ", std::lround(uses),
-                       " uses on average, too few to tell it from noise: ask for fewer atoms, "
-                       "or give more signals, a larger batch_size or a smaller max_error"));
+    report.flag(FindingCode::too_little_data, "an atom has only ", std::lround(uses),
+                " uses on average, too few to tell it from noise: ask for fewer atoms, "
+                "or give more signals, a larger batch_size or a smaller max_error");
   } else if (report.cost_ratio * (1 + 1 / std::sqrt(uses)) > 0.92) {  // atoms partly fit the noise of few signals
-    report.flag(Status::assumption_violated,
+    report.flag(FindingCode::no_structure,
                 "Gaussian noise of the same covariance is about as sparse in these atoms as the signals are: they have "
                 "no sparse structure, or it needs another sparsity");
   } else if (report.coherence > 0.999) {
-    report.flag(Status::assumption_violated,
+    report.flag(FindingCode::too_many_components,
                 "two atoms are all but the same: atom_count is more than the signals need");
   } else if (report.status == Status::converged && lacks_atoms) {
-    report.flag(Status::assumption_violated, "some signals hold an atom that was not found: raise atom_count");
+    report.flag(FindingCode::too_few_components, "some signals hold an atom that was not found: raise atom_count");
   } else if (report.status == Status::converged && unused + misfits > 0) {
-    report.flag(Status::assumption_violated,
-                concat(unused, " atoms are unused and ", misfits, " fit their signals far worse than the rest: ",
-                       "atom_count is not the true number, or some atoms were not found"));
+    report.flag(FindingCode::misfit, unused, " atoms are unused and ", misfits,
+                " fit their signals far worse than the rest: ",
+                "atom_count is not the true number, or some atoms were not found");
   } else if (report.status == Status::converged && report.median_residual > 1e-6 &&
              coders_error > 0.3 * report.median_residual) {
-    report.flag(Status::assumption_violated,
+    report.flag(FindingCode::not_unique,
                 "the coder fails on most sums of this many atoms even without noise, so the atoms may not be the true "
                 "ones: the sparsity is too high for this dimension");
   }

@@ -95,14 +95,14 @@ inline Matrix<double> er_spud(const Workers& workers, const Matrix<double>& x, I
     unmixing.row(j) = found.row(arg_max(sparseness(y, found)));
     Matrix<double> news = multiply(unmixing.row(j), unexplored);
     if (normalize_rows(news)[0] < 1e-6) {
-      report.flag(Status::assumption_violated, "the signals are not sparse in any basis that ER-SpUD can find");
+      report.flag(FindingCode::no_structure, "the signals are not sparse in any basis that ER-SpUD can find");
       return {0, x.cols()};
     }
     add_product(unexplored, -1, news.transpose(), news);
   }
   for (Index step = 0; step < 3 * d; ++step) untangle(workers, y, step % d, unmixing);
   if (support_overlaps(y, unmixing).maxCoeff() > tangled) {
-    report.flag(Status::assumption_violated,
+    report.flag(FindingCode::misfit,
                 "two atoms are mostly used together: the signals are noisy or not sparse enough; "
                 "take these atoms as a start for fit_dictionary");
   }

@@ -54,12 +54,9 @@ inline Dictionary<double> fit_dictionary(const DenseReader& signals, Index atom_
   for (Index pass = 0; pass < passes && workers.proceed({"passes", pass, passes}, report); ++pass) {
     alternation.pass_over(signals, x, atoms);
   }
-  const Report undiagnosed = report;
   diagnose(workers, alternation, x, lengths, atoms, report);
-  if (!options.polish) {  // a start would fail the checks that a fit must pass
-    report.status = undiagnosed.status;
-    report.message = undiagnosed.message;
-  }
+  if (!options.polish) report.forget_findings();  // a start would fail the checks that a fit must pass
+  workers.record_cancel(report);
   report.passes = signals.passes();
   return model;
 }

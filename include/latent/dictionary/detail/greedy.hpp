@@ -110,7 +110,7 @@ void keep_largest(W* correlations, Index width, const CodingLimits<W> limits, Se
   while (chosen.size < limits.sparsity) {
     const Index atom = locate_peak(correlations, width);
     if (std::abs(correlations[atom]) <= limits.correlation) break;
-    chosen.atoms[chosen.size] = atom;
+    chosen.support[chosen.size] = atom;
     chosen.values[chosen.size++] = std::exchange(correlations[atom], 0);
   }
 }

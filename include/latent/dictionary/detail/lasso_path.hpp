@@ -47,7 +47,7 @@ class LassoPath {
       penalty_ -= fall;
       if (fall == to_end) return;
       if (leaving < entering) {
-        leave(std::find(chosen_.atoms.begin(), chosen_.atoms.end(), leaving.atom) - chosen_.atoms.begin());
+        leave(std::find(chosen_.support.begin(), chosen_.support.end(), leaving.atom) - chosen_.support.begin());
       } else if (chosen_.size == limits.sparsity) {
         if (chosen_.size < dimension_ && chosen_.outside(entering.atom, overlaps_.of(entering.atom)) > 0) return;
         barred_[entering.atom] = true;
@@ -71,7 +71,7 @@ class LassoPath {
 
   static W clear_of_noise(W value) { return value > CodingLimits<W>::rounding / 2 ? value : 0; }
 
-  [[nodiscard]] W sign(Index k) const { return correlations_[chosen_.atoms[k]] > 0 ? 1 : -1; }
+  [[nodiscard]] W sign(Index k) const { return correlations_[chosen_.support[k]] > 0 ? 1 : -1; }
 
   /// Sets how fast the coefficients grow and all correlations shrink, and returns signs' G^-1 signs.
   W find_direction() {
@@ -105,7 +105,7 @@ class LassoPath {
     for (Index k = 0; k < chosen_.size; ++k) {
       const W shrinking = -rates_[k] * sign(k);
       if (shrinking > least_rate)
-        first = std::min(first, Event{clear_of_noise(std::abs(chosen_.values[k])) / shrinking, chosen_.atoms[k]});
+        first = std::min(first, Event{clear_of_noise(std::abs(chosen_.values[k])) / shrinking, chosen_.support[k]});
     }
     return first;
   }
@@ -122,9 +122,9 @@ class LassoPath {
   void leave(Index place) {
     const Index old_size = std::exchange(chosen_.size, place);
     barred_.assign(barred_.size(), false);
-    for (Index k = 0; k < place; ++k) barred_[chosen_.atoms[k]] = true;
+    for (Index k = 0; k < place; ++k) barred_[chosen_.support[k]] = true;
     for (Index k = place + 1; k < old_size; ++k) {
-      if (enter(chosen_.atoms[k])) chosen_.values[chosen_.size - 1] = chosen_.values[k];
+      if (enter(chosen_.support[k])) chosen_.values[chosen_.size - 1] = chosen_.values[k];
     }
   }
 

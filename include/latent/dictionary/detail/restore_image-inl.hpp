@@ -93,11 +93,7 @@ inline RestoredImage<double> restore_image(const Matrix<double>& image, const Re
                                                   {.atoms = atoms, .max_error = coding.max_error});
       atoms = std::move(learned.atoms);
       report = std::move(learned.report);
-      // Atoms need not be the true ones to restore an image.
-      if (report.status == Status::assumption_violated) {
-        report.status = Status::converged;
-        report.message.clear();
-      }
+      report.forget_findings();  // atoms need not be the true ones to restore an image
     }
   }
   if (options.noise > 0) {

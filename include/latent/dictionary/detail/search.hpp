@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <latent/core/detail/search.hpp>
 #include <latent/dictionary/detail/alternate.hpp>
 #include <latent/dictionary/detail/candidates.hpp>
 #include <latent/dictionary/detail/correlation_graph_start.hpp>
@@ -27,31 +28,34 @@ class AtomSearch {
 
   Dictionary<double> run(const DictionaryOptions& options) {
     const bool warm = options.atoms.size() > 0;
-    Dictionary<double> best;
-    best.atoms = warm ? filled_up(options.atoms) : start(options.start, best.report);
-    if (!options.polish) return best;
-    Merit merit = alternation_.settle(x_, best.atoms, best.report);
-    if (warm || options.start != DictionaryStart::automatic) return best;
+    const auto fit_from = [&](std::optional<DictionaryStart> kind) {
+      Fit fit;
+      auto& [atoms, report] = fit.model;
+      atoms = kind ? start(*kind, report) : filled_up(options.atoms);
+      if (options.polish) fit.merit = alternation_.settle(x_, atoms, report);
+      return fit;
+    };
+    const Fit first = fit_from(warm ? std::nullopt : std::optional(options.start));
+    if (!options.polish || warm || options.start != DictionaryStart::automatic) return first.model;
 
     // With few atoms or dimensions the spectral start is weak, but whole fits are cheap.
     const Index round = x_.rows() * (atom_count_ + 64) * (x_.cols() + sparsity_ * sparsity_);
     const Index restarts = std::min<Index>((Index{1} << 26) / round, 12);
-    for (Index i = 0; i < restarts && merit.cost > 0 && best.report.status != Status::cancelled; ++i) {
-      const bool is_basis = i == 0 && atom_count_ <= std::min<Index>(x_.cols(), 20);
-      Dictionary<double> other;
-      other.atoms = start(is_basis ? DictionaryStart::er_spud : DictionaryStart::signals, other.report);
-      const Merit others = alternation_.settle(x_, other.atoms, other.report);
-      if (other.report.status == Status::cancelled) {
-        best.report.absorb(other.report);
-      } else if (others.beats(merit)) {
-        merit = others;
-        best = std::move(other);
-      }
-    }
-    return best;
+    const auto restart = [&](const Fit& best, const Tries& tries) -> std::optional<Fit> {
+      if (best.merit.cost == 0) return std::nullopt;
+      const bool is_basis = tries.all == 0 && atom_count_ <= std::min<Index>(x_.cols(), 20);
+      return fit_from(is_basis ? DictionaryStart::er_spud : DictionaryStart::signals);
+    };
+    const auto gain = [](const Fit& trial, const Fit& best) { return trial.merit.beats(best.merit) ? 1 : 0; };
+    return search(workers_, first, {restarts, restarts}, restart, gain).model;
   }
 
  private:
+  struct Fit {
+    Dictionary<double> model = {};
+    Merit merit = {};
+  };
+
   Matrix<double> start(DictionaryStart kind, Report& report) {
     const Index pairs = std::max<Index>(2, 256 / atom_count_);
     if (kind == DictionaryStart::signals) return filled_up({});
@@ -60,10 +64,7 @@ class AtomSearch {
     }
     if (kind == DictionaryStart::er_spud) {
       Report stage;  // its complaints about noise do not matter to a start
-      Matrix<double> atoms =
-          er_spud(workers_, some(directions_, sample_for_er_spud(atom_count_)), atom_count_, 2, stage);
-      if (stage.status == Status::cancelled) report.absorb(stage);
-      return filled_up(std::move(atoms));
+      return filled_up(er_spud(workers_, some(directions_, sample_for_er_spud(atom_count_)), atom_count_, 2, stage));
     }
     Matrix<double> spectral = filled_up(pairwise_start(workers_, directions_, atom_count_, pairs, report));
     if (kind == DictionaryStart::pairwise) return spectral;

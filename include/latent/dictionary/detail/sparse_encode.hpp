@@ -44,9 +44,9 @@ struct CodeBlock {
     values.resize(first + chosen.size);
     for (Index k = 0; k < chosen.size; ++k) {
       Index place = first;
-      for (Index i = 0; i < chosen.size; ++i) place += Index{chosen.atoms[i] < chosen.atoms[k]};
-      atoms[place] = static_cast<int>(chosen.atoms[k]);
-      values[place] = static_cast<S>(chosen.values[k] * length * overlaps.unit(chosen.atoms[k]));
+      for (Index i = 0; i < chosen.size; ++i) place += Index{chosen.support[i] < chosen.support[k]};
+      atoms[place] = static_cast<int>(chosen.support[k]);
+      values[place] = static_cast<S>(chosen.values[k] * length * overlaps.unit(chosen.support[k]));
     }
     ends.push_back(static_cast<int>(atoms.size()));
   }
@@ -57,7 +57,7 @@ template <Real W>
 void drop_zeros(Selection<W>& chosen) {
   const Index old_size = std::exchange(chosen.size, 0);
   for (Index k = 0; k < old_size; ++k) {
-    chosen.atoms[chosen.size] = chosen.atoms[k];
+    chosen.support[chosen.size] = chosen.support[k];
     chosen.values[chosen.size] = chosen.values[k];
     chosen.size += Index{std::abs(chosen.values[k]) > 4 * CodingLimits<W>::rounding};
   }

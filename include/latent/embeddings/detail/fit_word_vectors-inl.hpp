@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latent/core/detail/checks.hpp>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/core/random.hpp>
 #include <latent/embeddings/detail/pmi_start.hpp>
 #include <latent/embeddings/detail/squared_norm.hpp>
@@ -28,27 +29,23 @@ inline WordVectors<float> fit_word_vectors(const Workers& workers, const SparseM
   WordVectors<float> model = pmi_start(workers, counts, symmetric_totals(workers, sparse_view(counts)), dimension);
   WordVectorReport& report = model.report;
   if (const Index clear = (report.eigenvalues.array() > 1e-4 * report.eigenvalues[0]).count(); clear < dimension) {
-    report.flag(Status::assumption_violated,
-                concat("the pairs fill only ", clear, " of the ", dimension, " dimensions; use fewer, or more text"));
+    report.flag(FindingCode::too_many_components, "the pairs fill only ", clear, " of the ", dimension,
+                " dimensions; use fewer, or more text");
   }
   SquaredNormFit fit(workers, counts, model.vectors);
   model.offset = fit.offset();
   report.residual = fit.residual();
   report.passes += 3;
   report.iterations = 0;
-  while (options.polish && workers.proceed({"polish", report.iterations, options.max_iterations}, report)) {
+  if (!options.polish || !workers.proceed({"polish", 0, options.max_iterations}, report)) return model;
+  iterate(workers, {"polish", options.max_iterations}, report, [&] {
     fit.sweep();
     report.passes += 2;
-    if (!(fit.residual() < report.residual)) break;
+    if (!(fit.residual() < report.residual)) return true;
     model.vectors = fit.vectors();
     model.offset = fit.offset();
-    ++report.iterations;
-    if (std::exchange(report.residual, fit.residual()) * (1 - options.tolerance) < fit.residual()) break;
-    if (report.iterations == options.max_iterations) {
-      report.flag(Status::iteration_limit, "the polish was still gaining; raise max_iterations");
-      break;
-    }
-  }
+    return std::exchange(report.residual, fit.residual()) * (1 - options.tolerance) < fit.residual();
+  });
   return model;
 }
 

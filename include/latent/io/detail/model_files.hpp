@@ -3,6 +3,7 @@
 #include <complex>
 #include <filesystem>
 #include <iomanip>
+#include <iterator>
 #include <latent/core/fields.hpp>
 #include <latent/io/matrix_market.hpp>
 #include <latent/io/npy.hpp>
@@ -43,6 +44,9 @@ bool is_stacked(const std::string& key) {
   return DenseInput<typename T::value_type> && key != "factors";
 }
 
+/// A finding's components have no file, so that the names of a model's files do not depend on what was found.
+inline bool is_on_its_line(const std::string& key) { return key.starts_with("report.finding_"); }
+
 inline std::string item_key(const std::string& key, Index i) { return concat(key.substr(0, key.size() - 1), '_', i); }
 
 class ModelWriter {
@@ -66,6 +70,11 @@ class ModelWriter {
     } else if constexpr (DenseInput<T> || DenseTensorInput<T>) {
       add_file(key, ".npy", [&](std::ostream& out) { write_npy(out, value); });
     } else if constexpr (Arithmetic<typename T::value_type>) {
+      if (is_on_its_line(key)) {
+        for (std::string& line = values_[key]; const auto number : value)
+          line += concat(line.empty() ? "" : " ", +number);
+        return;
+      }
       write(key, Vector<typename T::value_type>::Map(value.data(), std::ssize(value)));
     } else if (is_stacked<T>(key)) {
       if constexpr (DenseInput<typename T::value_type>) write(key, stacked(key, value));
@@ -175,7 +184,7 @@ class ModelReader {
       value = T::Map(values.data(), T::RowsAtCompileTime == 1 ? 1 : values.rows(),
                      T::RowsAtCompileTime == 1 ? values.rows() : values.cols());
     } else if constexpr (Arithmetic<typename T::value_type>) {
-      const Matrix<double> values = npy<double>(key).values;
+      const Matrix<double> values = is_on_its_line(key) ? numbers_on_line(key) : npy<double>(key).values;
       if constexpr (List<T>) value.resize(values.size());
       check(
           std::ssize(value) == values.size() && (Real<typename T::value_type> || (values.array().abs() < 0x1p53).all()),
@@ -192,10 +201,17 @@ class ModelReader {
       Index count = 0;
       read(key, count);
       for (Index i = 0; i < count; ++i) {
-        check(values_.contains(item_key(key, i)), key);
+        const auto next = values_.lower_bound(item_key(key, i));
+        check(next != values_.end() && next->first.starts_with(item_key(key, i)), key);
         read(item_key(key, i), value.emplace_back());
       }
     }
+  }
+
+  Matrix<double> numbers_on_line(const std::string& key) {
+    std::istringstream line(values_[key]);
+    const std::vector<double> numbers(std::istream_iterator<double>(line), {});
+    return Matrix<double>::Map(numbers.data(), std::ssize(numbers), 1);
   }
 
   void check(bool holds, const std::string& key) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/core/random.hpp>
 #include <latent/layered/detail/find_units.hpp>
 #include <latent/layered/detail/idle_units.hpp>
@@ -29,7 +30,9 @@ inline double share_of_errors(const Activity& made, const Activity& wanted) {
 inline Layer fit_layer(const Workers& workers, const Activity& below, Index max_iterations, Report& report) {
   Layer layer{.activity = {below.rows}};
   Activity made = generate(workers, layer.children, layer.activity, below.size());
-  for (Index round = 1; workers.proceed({"layer", round - 1, max_iterations}, report); ++round) {
+  Index round = 0;
+  iterate(workers, {"layer", max_iterations}, report, [&] {
+    ++round;
     UnitSearch(workers, below, made).add_units(layer.children, layer.activity, report);
     // A few children that two units have in common look like a unit too. Small ones wait until the others are wired.
     if (round <= 2) drop_idle_units(layer, usual_children(layer) / 2);
@@ -37,14 +40,9 @@ inline Layer fit_layer(const Workers& workers, const Activity& below, Index max_
     drop_idle_units(layer);
     redecode(workers, below, layer.children, layer.activity);
     made = generate(workers, layer.children, layer.activity, below.size());
-    ++report.iterations;
     const double before = std::exchange(layer.error, share_of_errors(made, below));
-    if (layer.error == 0 || (round > 2 && layer.error > 0.98 * before)) break;
-    if (round == max_iterations) {
-      report.flag(Status::iteration_limit, "a layer was still gaining; raise max_iterations");
-      break;
-    }
-  }
+    return layer.error == 0 || (round > 2 && layer.error > 0.98 * before);
+  });
   return layer;
 }
 
@@ -80,13 +78,12 @@ inline LayeredNet fit_layered_net(const BinaryRows& x, Index layers, const Layer
     report.errors.push_back(layer.error);
     report.residual = std::max(report.residual, layer.error);
     if (layer.error > 0.01 || activity.size() == 0) {
-      report.flag(Status::assumption_violated,
-                  concat("hidden layer ", l, " has ", activity.size(), " units and gets ", layer.error,
-                         " of the activity below it wrong; the net has fewer layers, or is too dense or noisy, or "
-                         "needs more rows"));
+      report.flag(FindingCode::misfit, "hidden layer ", l, " has ", activity.size(), " units and gets ", layer.error,
+                  " of the activity below it wrong; the net has fewer layers, or is too dense or noisy, or "
+                  "needs more rows");
     } else if (meetings < 5) {
-      report.flag(Status::assumption_violated, concat("a negative weight of hidden layer ", l, " would act in only ",
-                                                      meetings, " rows, so many are missed; use more rows"));
+      report.flag(FindingCode::too_little_data, "a negative weight of hidden layer ", l, " would act in only ",
+                  meetings, " rows, so many are missed; use more rows");
     }
   }
   net.rates.resize(activity.size());

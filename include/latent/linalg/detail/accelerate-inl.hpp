@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <latent/core/detail/entrywise.hpp>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/linalg/detail/accelerate.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
 #include <latent/linalg/detail/solve.hpp>
@@ -66,30 +67,28 @@ LATENT_LINKED Report accelerate(const Workers& workers, Vector<double> x, const 
   Step last;
   Step best{.loss = std::numeric_limits<double>::infinity()};
   Index ties = 0;
-  for (bool jumped = false;; jumped = !std::equal(x.data(), x.data() + x.size(), last.image.data())) {
+  bool jumped = false;
+  iterate(workers, {descent.stage, descent.max_steps}, report, [&] {
     Step step = take_step(x);
-    step.settled = workers.team().agreed(step.settled);
-    ++report.iterations;
     if (jumped && !(step.loss <= last.loss + descent.rounding)) {
       anderson.forget();
       x = last.image;
-    } else {
-      const bool tied = std::abs(step.loss - best.loss) <= descent.rounding;
-      if (report.iterations == 1 || (tied ? step.settled || step.gain < best.gain : step.loss < best.loss)) {
-        keep();
-        best = {.loss = step.loss, .gain = step.gain};
-        ties = 0;
-      }
-      if (step.settled || (tied && ++ties > most_ties)) return report;
-      last = std::move(step);
-      x = anderson.extrapolate(x, last.image, !tied);
+      return jumped = false;
     }
-    if (report.iterations >= descent.max_steps) {
-      report.flag(Status::iteration_limit, concat("the ", descent.stage, " was still gaining; raise max_iterations"));
-      return report;
+    step.settled = workers.team().agreed(step.settled);
+    const bool tied = std::abs(step.loss - best.loss) <= descent.rounding;
+    if (report.iterations == 1 || (tied ? step.settled || step.gain < best.gain : step.loss < best.loss)) {
+      keep();
+      best = {.loss = step.loss, .gain = step.gain};
+      ties = 0;
     }
-    if (!workers.proceed({descent.stage, report.iterations, descent.max_steps}, report)) return report;
-  }
+    if (step.settled || (tied && ++ties > most_ties)) return true;
+    last = std::move(step);
+    x = anderson.extrapolate(x, last.image, !tied);
+    jumped = !std::equal(x.data(), x.data() + x.size(), last.image.data());
+    return false;
+  });
+  return report;
 }
 
 }  // namespace latent::detail

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <latent/core/detail/entrywise.hpp>
-#include <latent/linalg/detail/aligned_matrix.hpp>
+#include <latent/linalg/detail/growing_cholesky.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
@@ -22,15 +22,13 @@ class ActiveSet {
  public:
   explicit ActiveSet(Index k)
       : factor_(k, padded(k)),
+        row_(padded(k)),
         descent_(padded(k)),
         priority_(padded(k)),
         x_(k),
         inverse_lengths_(k),
-        inverse_pivots_(k),
         rotated_(k),
         trial_(k) {
-    std::fill_n(factor_.data(), factor_.size(), 0);
-    support_.reserve(k);
     later_.reserve(k);
   }
 
@@ -39,7 +37,7 @@ class ActiveSet {
   template <class GramRow, class Diagonal, class Linear>
   const double* solve(const GramRow& gram_row, const Diagonal& diagonal, const Linear& linear) {
     const Index k = std::ssize(x_);
-    support_.clear();
+    factor_.size = 0;
     double negligible = 0;
     for (Index j = 0; j < k; ++j) {
       x_[j] = 0;
@@ -67,7 +65,7 @@ class ActiveSet {
   [[nodiscard]] double steepest_descent() const {
     return at_widest([&]<class Isa>() {
       Lanes<Isa, double> peaks = 0;
-      for (Index j = 0; j < factor_.cols(); j += lane_count)
+      for (Index j = 0; j < std::ssize(row_); j += lane_count)
         peaks = larger(peaks, lanes<Isa>(&descent_[j]) * lanes<Isa>(&priority_[j]));
       return peaks.largest();
     });
@@ -77,81 +75,62 @@ class ActiveSet {
   template <class GramRow>
   bool admit(Index j, const GramRow& gram_row) {
     priority_[j] = 0;
-    gram_row(j, &factor_(std::ssize(support_), 0));
-    const bool is_independent = extend_factor(j);
-    if (is_independent) support_.push_back(j);
-    return is_independent;
-  }
-
-  /// Turns G's row j, which lies in the factor's next row, into that row of the factor.
-  bool extend_factor(Index j) {
-    return at_widest([&]<class Isa>() {
-      const Index s = std::ssize(support_);
-      double* const row = &factor_(s, 0);
-      const double diagonal = row[j];
-      for (Index lane = 0; lane < factor_.cols(); lane += lane_count) {
-        Lanes<Isa, double> remainder = lanes<Isa>(row + lane);
-        for (Index t = 0; t < s; ++t) remainder -= factor_(t, j) * lanes<Isa>(&factor_(t, lane));
-        lanes<Isa>(row + lane) = remainder;
-      }
-      if (row[j] <= rounding * diagonal) return false;
-
-      const double scale = inverse_pivots_[s] = inverse_root(row[j]);
-      set_scaled<Isa>(scale, row, row, factor_.cols());
-      rotated_[s] = descent_[j] * scale;
-      add_scaled<Isa>(-rotated_[s], row, descent_.data(), factor_.cols());
-      return true;
+    gram_row(j, row_.data());
+    const double scale = factor_.append(j, row_.data());
+    if (scale == 0) return false;
+    const double step = rotated_[factor_.size - 1] = descent_[j] * scale;
+    at_widest([&, descent = descent_.data()]<class Isa>() {
+      factor_.sweep<Isa>(row_.data(), [&]<class Values>(Index first, const Values& products) LATENT_INLINE {
+        (Values::load(descent + first) - step * products).store(descent + first);
+      });
     });
+    return true;
   }
 
   /// Moves x towards the unconstrained minimum on the support. Returns the variable that blocked it, if any.
   std::optional<Index> move_to_minimum() {
-    const Index s = std::ssize(support_);
+    const Index s = factor_.size;
     double step = 1;
     std::optional<Index> blocking;
-
+    std::copy_n(rotated_.begin(), s, trial_.begin());
+    factor_.solve_upper(trial_.data());
     for (Index t = s - 1; t >= 0; --t) {
-      const Index j = support_[t];
-      // The latest term comes last, so that the others need not wait for it.
-      double rest = rotated_[t];
-      const double* const row = row_of(factor_, t);
-      for (Index u = s - 1; u > t; --u) rest -= row[support_[u]] * trial_[u];
-      const double target = trial_[t] = rest * inverse_pivots_[t];
+      const Index j = factor_.support[t];
+      const double target = trial_[t];
       if (target < 0 && x_[j] <= step * (x_[j] - target)) {
         step = x_[j] / (x_[j] - target);
         blocking = j;
       }
     }
-    for (Index t = 0; t < s; ++t) x_[support_[t]] = std::max(0.0, (1 - step) * x_[support_[t]] + step * trial_[t]);
+    for (Index t = 0; t < s; ++t)
+      x_[factor_.support[t]] = std::max(0.0, (1 - step) * x_[factor_.support[t]] + step * trial_[t]);
     return blocking;
   }
 
   /// Takes a variable off the support, and factors again from its place on.
   template <class GramRow>
   void release(Index leaving, const GramRow& gram_row) {
-    const Index s = std::ssize(support_);
-    const Index place = std::find(support_.begin(), support_.end(), leaving) - support_.begin();
-    for (Index t = place; t < s; ++t) {
-      add_scaled(rotated_[t], &factor_(t, 0), descent_.data(), factor_.cols());
-    }
-    later_.assign(support_.begin() + place + 1, support_.end());
-    support_.resize(place);
+    const auto first = factor_.support.begin();
+    const Index place = std::find(first, first + factor_.size, leaving) - first;
+    for (Index t = place; t < factor_.size; ++t)
+      add_scaled(rotated_[t], factor_.direction(t), descent_.data(), std::ssize(row_));
+    later_.assign(first + place + 1, first + factor_.size);
+    factor_.size = place;
     x_[leaving] = 0;
     std::copy(inverse_lengths_.begin(), inverse_lengths_.end(), priority_.begin());
-    for (const Index member : support_) priority_[member] = 0;
+    for (Index t = 0; t < place; ++t) priority_[first[t]] = 0;
     for (const Index j : later_) {
       if (!admit(j, gram_row)) x_[j] = 0;
     }
   }
 
-  std::vector<Index> support_;
+  GrowingCholesky<double> factor_;
   std::vector<Index> later_;
-  AlignedMatrix<double> factor_;  // row t is column t of L, where G = L L' on the support's rows
+  std::vector<double> row_;
   std::vector<double> descent_;   // c - G z, at the unconstrained minimum z on the support
   std::vector<double> priority_;  // the inverse length, or zero for a variable that may not enter
   std::vector<double> x_;
   std::vector<double> inverse_lengths_;
-  std::vector<double> inverse_pivots_;
   std::vector<double> rotated_;  // L^-1 c on the support
   std::vector<double> trial_;    // z
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/detail/checks.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
@@ -98,9 +99,7 @@ class Tridiagonal {
   std::vector<double> below_;
 };
 
-}  // namespace detail
-
-LATENT_LINKED Eigenpairs<double> symmetric_eigen(Matrix<double> a) {
+LATENT_LINKED Eigenpairs<double> eigenpairs(Matrix<double> a) {
   const Index n = a.rows();
   double unit = std::numeric_limits<double>::min();
   for (Index i = 0; i < n; ++i) {
@@ -109,14 +108,24 @@ LATENT_LINKED Eigenpairs<double> symmetric_eigen(Matrix<double> a) {
   for (Index i = 0; i < n; ++i) {
     for (Index j = 0; j <= i; ++j) a(j, i) = a(i, j) /= unit;
   }
-  detail::Tridiagonal form(std::move(a));
+  Tridiagonal form(std::move(a));
   Eigenpairs<double> pairs{Vector<double>(n), Matrix<double>(n, n)};
-  if (!form.diagonalize()) pairs.report.flag(Status::iteration_limit, "the QR iteration did not converge");
+  if (!form.diagonalize()) pairs.report.stop(Status::iteration_limit, "the QR iteration did not converge");
   for (Index place = 0; const Index j : top_indices(form.diagonal, n)) {
     for (Index i = 0; i < n; ++i) pairs.vectors(i, place) = form.rows(j, i);
     pairs.values[place++] = unit * form.diagonal[j];
   }
   return pairs;
+}
+
+}  // namespace detail
+
+LATENT_LINKED Eigenpairs<double> symmetric_eigen(Matrix<double> a) {
+  require(a.rows() == a.cols(), "A is ", a.rows(), " x ", a.cols(), ", but must be square");
+  for (Index i = 0; i < a.rows(); ++i) {
+    for (Index j = 0; j <= i; ++j) detail::check_entry("A", i, j, a(i, j), detail::Sign::any);
+  }
+  return detail::eigenpairs(std::move(a));
 }
 
 }  // namespace latent

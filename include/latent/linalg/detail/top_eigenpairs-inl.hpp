@@ -165,7 +165,7 @@ Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>&
     ++report.iterations;
     ++report.passes;
 
-    ritz = symmetric_eigen(space.projected());
+    ritz = eigenpairs(space.projected());
     norm = std::max(norm, largest_size(ritz.values));
     const double scale = norm > 0 ? norm : 1;
     Matrix<S> residuals = space.residuals(ritz, block, scale);
@@ -181,8 +181,8 @@ Eigenpairs<S> top_eigenpairs(const Workers& workers, const SymmetricOperator<S>&
     if (!workers.proceed({"eigenvectors", report.passes, options.max_passes}, report)) break;
     if (report.passes < options.max_passes) directions = orthonormalize(workers, std::move(residuals), space.basis());
     if (report.passes >= options.max_passes || directions.cols() == 0) {
-      report.flag(Status::iteration_limit,
-                  concat("the eigenvectors' residual is still ", report.residual, " at pass ", report.passes));
+      report.stop(Status::iteration_limit, "the eigenvectors' residual is still ", report.residual, " at pass ",
+                  report.passes);
       break;
     }
     if (space.dimension() + directions.cols() > capacity) space.shrink(ritz, capacity - block);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <latent/core/detail/checks.hpp>
+#include <latent/linalg/detail/rows_and_columns.hpp>
 #include <latent/linalg/operators.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
@@ -23,12 +24,22 @@ Whitening<S> whitening_from(const Eigenpairs<S>& pairs, double rounding) {
   };
   Whitening<S> whitening{scaled_by(entrywise(roots, inverse_or_zero)), scaled_by(roots), pairs.values, pairs.report};
   if (const Index positive = count_above(roots, 0); positive < roots.size()) {
-    whitening.report.flag(Status::assumption_violated, concat("the second moment has only ", positive,
-                                                              " positive eigenvalues; lower k from ", roots.size()));
+    whitening.report.flag(FindingCode::too_many_components, "the second moment has only ", positive,
+                          " positive eigenvalues; lower k from ", roots.size());
   }
   return whitening;
 }
 LATENT_INSTANTIATE(whitening_from);
+
+LATENT_LINKED Whitening<double> full_whitening(const Matrix<double>& moment, const RowVector<double>& units,
+                                               double rounding, Index most) {
+  const Vector<double> roots = units.cwiseSqrt();
+  const Vector<double> scales = entrywise(roots, inverse_or_zero);
+  const auto all = whitening_from(eigenpairs(scaled_on_both_sides(moment, scales)), rounding);
+  const Index rank = std::min(most, count_above(all.values, rounding * positive_part(all.values[0])));
+  return {scaled_rows<double>(all.map.leftCols(rank), scales), scaled_rows<double>(all.inverse.leftCols(rank), roots),
+          all.values.head(rank)};
+}
 
 }  // namespace detail
 

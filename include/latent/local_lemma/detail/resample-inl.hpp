@@ -137,9 +137,8 @@ inline Assignments resample(const Cnf& formula, Index count, void (Resampler::*r
       group.emplace_back(clauses, result.values.data() + i * clauses.variables(), Random(options.run.seed, i));
     for (Index allowed = 0; !std::ranges::all_of(group, &Resampler::is_done);) {
       if (allowed == limit) {
-        report.flag(Status::iteration_limit,
-                    concat("clauses were still violated after ", limit,
-                           " resamplings; the formula is too dense for this method, or has no solution"));
+        report.stop(Status::iteration_limit, "clauses were still violated after ", limit,
+                    " resamplings; the formula is too dense for this method, or has no solution");
       }
       if (allowed == limit || !workers.proceed({"resampling", first, count}, report)) break;
       allowed = std::min(limit, allowed + turn);

@@ -51,7 +51,8 @@ inline std::pair<Matrix<double>, double> expected_counts(const Workers& workers,
     HmmCounts sum = recursions.no_counts();
     Matrix<double>& filtered = scratch[some.begin / block];
     for (Index i = some.begin; i < some.end; ++i) {
-      if (filtered.rows() < std::ssize(sequences[i])) filtered.resize(std::ssize(sequences[i]), recursions.width());
+      if (filtered.rows() < std::ssize(sequences[i]) || filtered.cols() != recursions.width())
+        filtered.resize(std::ssize(sequences[i]), recursions.width());
       sum.log_likelihood += recursions.forward(sequences[i], filtered);
       if (std::isfinite(sum.log_likelihood)) recursions.backward(sequences[i], filtered, sum);
     }
@@ -100,8 +101,8 @@ inline Hmm baum_welch(const Workers& workers, const Sequences& sequences, Hmm be
       accelerate(workers, to_point(best), {stage, max_iterations, 1e-12, 10}, step, [&] { best = current; });
   best.report.iterations = run.iterations;
   best.report.passes = origin.passes + run.iterations;
-  best.report.status = run.status;
-  best.report.message = run.message;
+  best.report.forget_findings();  // they were about the start
+  best.report.end_like(run);
   return best;
 }
 

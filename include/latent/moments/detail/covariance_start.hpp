@@ -128,14 +128,12 @@ inline Tensor<double> coefficient_moment(const CovarianceBasis& basis, const Ten
 }
 
 /// For centred rows, and 2 <= k <= rank (rank + 1) / 2. A covariance may come out indefinite.
-inline Mixture covariance_start(const DenseReader& rows, const Sphering& sphering, Index k) {
-  const Index d = sphering.rank();
-  Tensor<double> cumulant = sample_moment(rows, sphering, d, 4);
-  subtract_gaussian_part(identity(d), cumulant);
+inline Mixture covariance_start(const DenseReader& rows, const Whitening<double>& whitening, Index k) {
+  const Tensor<double> cumulant = white_cumulant(rows, whitening);
   const double well_within_noise = 0.3 * inverse_root(rows.sample_size());
   const CovarianceBasis basis = covariance_basis(cumulant, k - 1, well_within_noise);
   const auto forms = [&](const Matrix<double>& x) {
-    const Matrix<double> y = sphering(x);
+    const Matrix<double> y = whitened(whitening, x);
     Matrix<double> q = Matrix<double>::Ones(k, x.cols());
     for (Index a = 1; a < k; ++a) {
       const Matrix<double>& e = basis.matrices[a];
@@ -153,7 +151,7 @@ inline Mixture covariance_start(const DenseReader& rows, const Sphering& spherin
   for (Index j = 0; j < k; ++j) {
     Matrix<double> white = basis.matrices[0];
     for (Index a = 1; a < k; ++a) white += fit.components(j, a) * basis.matrices[a];
-    mixture.covariances.push_back(multiply(multiply(sphering.inverse, white), sphering.inverse.transpose()));
+    mixture.covariances.push_back(multiply(multiply(whitening.inverse, white), whitening.inverse.transpose()));
   }
   return mixture;
 }

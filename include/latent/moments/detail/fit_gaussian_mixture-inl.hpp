@@ -2,79 +2,86 @@
 
 #include <algorithm>
 #include <cmath>
-#include <latent/linalg/detail/dense_reader.hpp>
-#include <latent/moments/detail/gaussian_mixture.hpp>
-#include <latent/moments/detail/mean_starts.hpp>
-#include <latent/moments/detail/mixture_em.hpp>
+#include <latent/moments/detail/mixture_fit.hpp>
 #include <latent/moments/detail/mixture_search.hpp>
 #include <latent/moments/detail/mixture_starts.hpp>
-#include <latent/moments/detail/polish_gaussian_mixture-inl.hpp>
-#include <latent/moments/detail/projection_start.hpp>
-#include <latent/moments/detail/sample_moments.hpp>
 #include <latent/moments/fit_gaussian_mixture.hpp>
-#include <latent/moments/gaussian_mixture.hpp>
-#include <latent/moments/polish_gaussian_mixture.hpp>
 #include <optional>
 #include <utility>
 #include <vector>
 
 namespace latent::detail {
 
-/// Two unlike methods, moments and likelihood, rarely agree on a wrong answer. They agree if the polish changed each
-/// weight by under half, and moved each mean under a third of the way to its nearest neighbour.
-inline bool polish_agrees(const Mixture& start, const Mixture& polished) {
-  for (Index j = 0; j < start.weights.size(); ++j) {
-    if (std::abs(std::log(start.weights[j] / polished.weights[j])) > std::log(1.5)) return false;
-    const Spread spread(polished.covariances[j], start.means.cols());
-    const double moved = spread.squared_distance(start.means.row(j) - polished.means.row(j));
-    for (Index other = 0; other < start.weights.size(); ++other) {
-      if (other != j && spread.squared_distance(polished.means.row(other) - polished.means.row(j)) < 9 * moved)
-        return false;
-    }
+/// The polish of an estimate from moments, if it stays near that.
+inline std::optional<Mixture> polished_in_place(const MixtureFit& fit, const Mixture& start) {
+  constexpr Index first_steps = 4;  // most of the way is gone in these
+  constexpr double most_weight_ratio = 1.5;
+  Mixture polished = fit.polished(start, first_steps);
+  const auto agrees = [&] {
+    const Densities densities(polished);
+    return (polished.weights.cwiseQuotient(start.weights).array().log().abs() < std::log(most_weight_ratio)).all() &&
+           polish_agrees(fit.k, [&](Index i, bool from_start, Index j) {
+             return std::sqrt(densities.factor(j).squared_distance((from_start ? start : polished).means.row(i) -
+                                                                   polished.means.row(j)));
+           });
+  };
+  if (const Index left = fit.options.max_iterations - first_steps;
+      left > 0 && polished.report.stopped == Status::iteration_limit && agrees()) {
+    polished = fit.polished(polished, left);
+    polished.report.iterations += first_steps;
   }
-  return start.report.status == Status::converged;
+  return agrees() ? std::optional(polished) : std::nullopt;
 }
 
-inline Mixture one_gaussian(const DenseReader& rows, const MixtureRules& rules) {
-  return maximize(rules, expect(rows, rules, 1, [](const RowBlock& block) {
-                           return Matrix<double>::Zero(1, block.x.cols());
-                         }).sums);
+inline Mixture searched(MixtureFit& fit, const std::vector<Mixture>& starts, const Regularizer& regularizer) {
+  const DenseReader& rows = fit.rows;
+  // Enough rows to tell good starts from bad, and to hold a component that is 50 times smaller than others.
+  const Index wanted = fit.sample_size(std::max<Index>({10000, 500 * fit.k, 10 * fit.k * fit.regularizer.width()}));
+  const Subsample sample = fit.distinct_sample(wanted);
+  MixtureMoves moves(rows.workers(), sample, regularizer);
+  Clustering best = search_mixture(moves, sample, fit.k, starts);
+  return trimmed(moves, sharpened(moves, std::move(best), fit.regularizer), fit.regularizer);
 }
 
-inline Mixture fit_gaussian_mixture(DenseReader& rows, Index k, const MixtureOptions& options) {
-  const MixtureRules rules = mixture_rules(rows, k, options);
-  const auto finish = [&](Mixture start) { return complete_mixture(rows, rules, std::move(start), options); };
-  if (k == 1) {
-    Mixture whole = one_gaussian(rows, rules);
+inline Mixture fit_gaussian_mixture(MixtureFit& fit) {
+  constexpr Index rows_to_trust_moments = 200;  // for each component; on fewer the search costs next to nothing
+  const DenseReader& rows = fit.rows;
+  const Regularizer& regularizer = fit.regularizer;
+  const auto finish = [&](const Mixture& start) {
+    return fit.finished(fit.options.polish ? fit.polished(start, fit.options.max_iterations) : start);
+  };
+  if (fit.k == 1) {
+    const auto all_in_one = [](const RowBlock& block) { return Matrix<double>::Zero(1, block.x.cols()); };
+    Mixture whole = maximize(regularizer, expect(rows, regularizer, 1, all_in_one).sums);
     whole.report.start = MixtureStart::spherical_moments;
-    return finish(std::move(whole));
+    return finish(whole);
   }
 
   std::vector<Mixture> starts;
-  if (const auto start = start_from_means(rows, rules, k)) {
-    if (start->report.status == Status::cancelled) return finish(*start);
+  if (const auto start = start_from_means(rows, regularizer, fit.k)) {
     starts.push_back(*start);
-    // On a little data the search costs nothing, and moments are at their worst.
-    if (options.polish && start->report.status == Status::converged && rows.used_rows() >= 200 * k) {
-      Mixture polished =
-          em(rows, rules, *start, std::min<Index>(4, options.max_iterations), options.tolerance, "polish");
-      if (polish_agrees(*start, polished) && polished.report.status == Status::iteration_limit) {
-        polished = em(rows, rules, polished, options.max_iterations, options.tolerance, "polish");
+    if (fit.options.polish && start->report.status == Status::converged &&
+        rows.used_rows() >= rows_to_trust_moments * fit.k) {
+      if (const auto polished = polished_in_place(fit, *start)) {
+        Mixture mixture = fit.finished(*polished);
+        if (mixture.report.findings.empty()) return mixture;
       }
-      if (polished.report.status == Status::cancelled || polish_agrees(*start, polished))
-        return finish_mixture(rows, rules, polished);
     }
-    if (start->report.start == MixtureStart::view_moments && k <= rows.cols())
-      starts.push_back(made_valid(rules, spherical_start(rows, rules.variances.sum(), k)));
+    if (rows.workers().cancelled()) return finish(*start);
+    if (start->report.start == MixtureStart::view_moments && fit.k <= rows.cols())
+      starts.push_back(made_valid(regularizer, spherical_start(rows, regularizer.variances.sum(), fit.k)));
   }
-  if (rules.type == Covariance::full || rows.cols() <= 3 || !options.polish) {
-    for (Mixture& start : starts_from_covariances(rows, rules, k)) starts.push_back(std::move(start));
+  if (regularizer.type == Covariance::full || rows.cols() <= 3 || !fit.options.polish) {
+    for (Mixture& start : starts_from_covariances(rows, regularizer, fit.k)) starts.push_back(std::move(start));
   }
-  for (const Mixture& start : starts) {
-    if (start.report.status == Status::cancelled) return finish(start);
-  }
-  if (options.polish || starts.empty()) return finish(MixtureSearch(rows, rules, k).run(starts));
-  return finish_mixture(rows, rules, likeliest(rows, rules, std::move(starts)));
+  if (!fit.options.polish && !starts.empty()) return finish(likeliest(rows, regularizer, std::move(starts)));
+  Mixture mixture = finish(searched(fit, starts, fit.coarse_regularizer()));
+  // With a floor of the caller's own, tied values may make the clusters where nothing else does.
+  if (!fit.options.variance_floor || mixture.report.status != Status::assumption_violated ||
+      largest_size(fit.resolution.coarse) == 0)
+    return mixture;
+  const Mixture tied = finish(searched(fit, starts, regularizer));
+  return tied.report.status == Status::assumption_violated ? mixture : tied;
 }
 
 }  // namespace latent::detail
@@ -85,7 +92,8 @@ template <Real S>
 GaussianMixture<S> fit_gaussian_mixture(const DenseSource& x, Index k, const MixtureOptions& options) {
   return with_workers(x.team(), options.run, [&](const Workers& workers) {
     DenseReader rows(workers, x, options.weights);
-    return cast_mixture<S>(detail::fit_gaussian_mixture(rows, k, options));
+    MixtureFit fit(rows, k, options);
+    return cast_mixture<S>(detail::fit_gaussian_mixture(fit));
   });
 }
 LATENT_INSTANTIATE(fit_gaussian_mixture);
@@ -95,13 +103,11 @@ GaussianMixture<S> fit_two_gaussians(const DenseSource& x, const MixtureOptions&
   return with_workers(x.team(), options.run, [&](const Workers& workers) {
     DenseReader rows(workers, x, options.weights);
     check_between("X's number of columns", rows.cols(), 1, max_projection_dimension, "the limit");
-    const MixtureRules rules = mixture_rules(rows, 2, options);
-    const Sphering sphering = sphering_of(second_moment(rows), rules.variances);
-    const auto start = projection_start(rows, rules, sphering);
-    std::optional<Mixture> mixture;
-    if (start) mixture = complete_mixture(rows, rules, *start, options);
-    if (!mixture || mixture->report.status == Status::assumption_violated)
-      mixture = detail::fit_gaussian_mixture(rows, 2, options);
+    MixtureFit fit(rows, 2, options);
+    std::optional<Mixture> mixture =
+        projection_start(rows, fit.regularizer, full_whitening(second_moment(rows), fit.regularizer.variances));
+    if (mixture) mixture = fit.finished(options.polish ? fit.polished(*mixture, options.max_iterations) : *mixture);
+    if (!mixture || mixture->report.status == Status::assumption_violated) mixture = detail::fit_gaussian_mixture(fit);
     return cast_mixture<S>(*mixture);
   });
 }

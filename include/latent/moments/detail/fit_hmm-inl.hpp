@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <latent/linalg/detail/reductions.hpp>
+#include <latent/core/top_indices.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
 #include <latent/moments/detail/baum_welch.hpp>
 #include <latent/moments/detail/hmm_search.hpp>
@@ -17,87 +17,140 @@
 
 namespace latent::detail {
 
-/// Whether the polish moved every state's distributions under a quarter of the way to its nearest neighbour's.
-inline bool polish_agrees(const Hmm& start, const Hmm& polished) {
-  const Index k = start.initial.size();
-  const Matrix<double> from = hmm_table(start).rightCols(k + start.emissions.cols());
-  const Matrix<double> to = hmm_table(polished).rightCols(from.cols());
-  for (Index j = 0; j < k; ++j) {
-    for (Index other = 0; other < k; ++other) {
-      if (other != j && (to.row(other) - to.row(j)).lpNorm<1>() < 4 * (from.row(j) - to.row(j)).lpNorm<1>())
-        return false;
+inline constexpr Index max_states = 1000;
+
+inline RowVector<double> frequencies_of(const Sequences& sequences, Index alphabet) {
+  RowVector<double> counts = RowVector<double>::Zero(alphabet);
+  for (const int symbol : sequences.symbols) ++counts[symbol];
+  return counts / static_cast<double>(sequences.length());
+}
+
+/// From the prices of splits and merges in some excerpts. A merge that seems free is tried on all the symbols.
+inline void judge_number_of_states(const Workers& workers, const Sequences& sequences,
+                                   const RowVector<double>& frequencies, const Matrix<double>& counts, Hmm& model) {
+  constexpr Index confirming_steps = 5;
+  constexpr double chance_per_parameter = 1.5;  // in nats; a search seldom finds more in noise
+  const Index k = model.initial.size();
+  const Sequences some = excerpts(sequences, std::max<Index>(20000, 2000 * k));
+  HmmMoves moves(workers, some, frequencies);
+  HmmReport& report = model.report;
+  const std::vector<MergePrice> merges = moves.merges(model);
+  if (const auto spare = std::ranges::find_if(merges, &MergePrice::is_spare); spare != merges.end()) {
+    const Hmm fewer = baum_welch(workers, sequences, moves.merged(model, numbers_after({spare, 1}, k, 1)),
+                                 confirming_steps, 0, "verdict");
+    const double loss = (report.log_likelihood - fewer.report.log_likelihood) * static_cast<double>(sequences.length());
+    const double parameters = HmmMoves::spare_parameters(counts, *spare);
+    if (loss < chance_per_parameter * parameters) {
+      flag_spare(*spare, "states", report);
+    } else if (loss < chance_gain(parameters, static_cast<double>(sequences.length()) / static_cast<double>(k))) {
+      report
+          .note(FindingCode::too_many_components, "k may be too high: the data only just tells states ", spare->first,
+                " and ", spare->second, " apart")
+          .components = {spare->first, spare->second};
     }
   }
-  return start.report.status == Status::converged;
+  constexpr Index most_splits = 3;
+  for (Index tried = 0; const SplitPrice& split : moves.splits(model)) {
+    // In few symbols even a real split may not be clear, and to try it costs little.
+    if (tried++ == most_splits || (!split.is_clear && some.length() < sequences.length())) return;
+    if (std::ranges::any_of(moves.merges(moves.refined(moves.split(model, {&split, 1}))), &MergePrice::is_spare))
+      continue;
+    report
+        .note(FindingCode::too_few_components, "k is too low to catch all the structure: two states in place of state ",
+              split.component, " would fit clearly better")
+        .components = {split.component};
+    return;
+  }
+}
+
+/// Sorts the states by how often they occur, and says whether the data supports them.
+inline Hmm finish_hmm(const Workers& workers, const Sequences& sequences, const Hmm& model, bool is_polished) {
+  const Index k = model.initial.size();
+  const auto length = static_cast<double>(sequences.length());
+  std::vector<Matrix<double>> scratch;
+  const auto [counts, log_likelihood] = expected_counts(workers, model, sequences, scratch);
+  scratch.clear();
+  const std::vector<Index> order = top_indices(row_sums(counts.rightCols(model.emissions.cols())), k);
+  const auto in_order = [&](const Matrix<double>& table) {
+    return tabulate(k, table.cols(),
+                    [&](Index i, Index j) { return table(order[i], 0 < j && j <= k ? 1 + order[j - 1] : j); });
+  };
+  Hmm sorted = hmm_from_counts(in_order(hmm_table(model)));
+  HmmReport& report = sorted.report = model.report;
+  report.passes += 2;
+  report.log_likelihood = log_likelihood / length;
+
+  const RowVector<double> frequencies = frequencies_of(sequences, model.emissions.cols());
+  const double entropy =
+      -sum_over(frequencies.size(), [&](Index s) { return frequencies[s] * std::log(frequencies[s] + 1e-300); });
+  if (k > 1 &&
+      log_likelihood + length * entropy < static_cast<double>((k - 1) * (k + count_above(frequencies, 0) - 1))) {
+    report.flag(FindingCode::no_structure, k,
+                " states explain the symbols no better than independent draws would, for their "
+                "number of parameters; use fewer, or more data");
+  }
+  if (is_polished && !workers.cancelled())
+    judge_number_of_states(workers, sequences, frequencies, in_order(counts), sorted);
+  workers.record_cancel(report);
+  return sorted;
+}
+
+/// With no probability below that of a pseudo-count.
+inline Hmm positive(const Hmm& model, const Sequences& sequences) {
+  Hmm raised = hmm_from_counts(hmm_table(model).cwiseMax(hmm_pseudo_count / static_cast<double>(sequences.length())));
+  raised.report = model.report;
+  return raised;
 }
 
 /// For sequences in which every symbol below `alphabet` occurs.
 inline Hmm fit_used_symbols(const Workers& workers, const Sequences& sequences, Index alphabet, Index k,
                             const HmmOptions& options) {
-  RowVector<double> frequencies = RowVector<double>::Zero(alphabet);
-  for (const int symbol : sequences.symbols) ++frequencies[symbol];
-  frequencies /= static_cast<double>(sequences.length());
+  constexpr Index symbols_to_trust_moments = 20000;  // on fewer the search costs next to nothing
+  constexpr Index first_steps = 10;                  // most of the way is gone in these
+  const RowVector<double> frequencies = frequencies_of(sequences, alphabet);
   const auto polish = [&](const Hmm& start, Index steps) {
-    return start.report.status == Status::cancelled
-               ? start
-               : baum_welch(workers, sequences, start, steps, options.tolerance, "polish");
+    return baum_welch(workers, sequences, start, std::min(steps, options.max_iterations), options.tolerance, "polish");
+  };
+
+  const auto finish = [&](const Hmm& model) {
+    return finish_hmm(workers, sequences, positive(model, sequences), options.polish);
   };
 
   std::vector<Hmm> starts;
   if (const auto counts = count_windows(sequences, alphabet, k)) {
-    const Hmm estimate = hmm_from_windows(workers, *counts, k, true);
-    if (!options.polish || estimate.report.status == Status::cancelled) return estimate;
-    Hmm polished = polish(softened(estimate, frequencies, 0.02), std::min<Index>(10, options.max_iterations));
-    // On a little data the search costs nothing, and moments are at their worst.
-    const auto proved = [&] { return sequences.length() >= 20000 && polish_agrees(estimate, polished); };
-    if (proved() && polished.report.status == Status::iteration_limit)
-      polished = polish(polished, options.max_iterations);
-    if (proved() || polished.report.status == Status::cancelled) return polished;
-    starts.push_back(polished);
-    starts.push_back(softened(hmm_from_windows(workers, *counts, k, false), frequencies, 0.2));
-    if (starts[1].report.status == Status::cancelled) return starts[1];
+    Hmm estimate = hmm_from_windows(workers, *counts, k, true);
+    if (!options.polish) return finish(estimate);
+    Hmm polished = polish(softened(estimate, frequencies, 0.02), first_steps);
+    const auto agrees = [&] {
+      const Index width = k + alphabet;
+      const Matrix<double> from = hmm_table(estimate).rightCols(width);
+      const Matrix<double> to = hmm_table(polished).rightCols(width);
+      const auto distance = [&](Index i, bool from_start, Index j) {
+        return ((from_start ? from : to).row(i) - to.row(j)).lpNorm<1>();
+      };
+      return sequences.length() >= symbols_to_trust_moments && estimate.report.status == Status::converged &&
+             polish_agrees(k, distance);
+    };
+    if (const Index left = options.max_iterations - first_steps;
+        left > 0 && polished.report.stopped == Status::iteration_limit && agrees()) {
+      polished = polish(polished, left);
+      polished.report.iterations += first_steps;
+    }
+    if (agrees() || workers.cancelled()) {
+      Hmm model = finish(polished);
+      if (model.report.findings.empty() || workers.cancelled()) return model;
+    }
+    starts = {polished, softened(hmm_from_windows(workers, *counts, k, false), frequencies, 0.2)};
   }
   const Index window = starts.empty() ? 0 : starts[0].report.window;
   Hmm model = polish(search_hmm(workers, sequences, k, frequencies, std::move(starts)), options.max_iterations);
   model.report.window = window;
-  return model;
-}
-
-/// Sorts the states by how often they occur, and says whether the data supports them.
-inline Hmm finish_hmm(const Workers& workers, const Sequences& sequences, const Hmm& model) {
-  const Index k = model.initial.size();
-  std::vector<Matrix<double>> scratch;
-  const auto [counts, log_likelihood] = expected_counts(workers, model, sequences, scratch);
-  const Matrix<double> emitted = counts.rightCols(model.emissions.cols());
-  const Vector<double> visits = row_sums(emitted);
-  const std::vector<Index> order = top_indices(visits, k);
-  Hmm sorted = model;
-  for (Index i = 0; i < k; ++i) {
-    sorted.initial[i] = model.initial[order[i]];
-    sorted.emissions.row(i) = model.emissions.row(order[i]);
-    for (Index j = 0; j < k; ++j) sorted.transitions(i, j) = model.transitions(order[i], order[j]);
-  }
-  HmmReport& report = sorted.report;
-  report.passes += 2;
-  report.log_likelihood = log_likelihood / static_cast<double>(sequences.length());
-
-  const RowVector<double> totals = column_sums(workers, emitted);
-  const double without_states =
-      sum_over(totals.size(), [&, all = totals.sum()](Index s) { return totals[s] * std::log(totals[s] / all); });
-  const auto extra_parameters = static_cast<double>((k - 1) * (k + count_above(totals, 0.5) - 1));
-  if (k > 1 && log_likelihood - without_states < extra_parameters) {
-    report.flag(Status::assumption_violated, concat(k,
-                                                    " states explain the symbols no better than independent draws "
-                                                    "would, for their number of parameters; use fewer, or more data"));
-  }
-  if (visits.minCoeff() < 1)
-    report.flag(Status::assumption_violated, "the last state is never visited; use fewer states");
-  return sorted;
+  return finish(model);
 }
 
 inline void check_hmm_fit(const Sequences& sequences, Index alphabet, Index k, const HmmOptions& options) {
   require(sequences.length() > 0, "there are no symbols, but must be some");
-  check_between("k", k, 1, std::min<Index>(sequences.length(), 1000), "the number of symbols, or 1000");
+  check_between("k", k, 1, std::min(sequences.length(), max_states), "the number of symbols, or 1000");
   require(k * alphabet <= Index{1} << 27, k, " states of ", alphabet,
           " symbols have over 2^27 emissions, but must not; number the symbols from 0 without gaps");
   check_at_least("max_iterations", options.max_iterations, Index{1});
@@ -115,15 +168,16 @@ inline Hmm fit_hmm(const Workers& workers, const Sequences& sequences, Index k, 
   for (int& symbol : renumbered.symbols) symbol = numbers[symbol];
 
   Hmm model = fit_used_symbols(workers, renumbered, numbers.back(), k, options);
-  const double least = hmm_pseudo_count / static_cast<double>(sequences.length());
+  if (numbers.back() == alphabet) return model;
   Matrix<double> emissions = Matrix<double>::Zero(k, alphabet);
   for (Index symbol = 0; symbol < alphabet; ++symbol) {
     if (numbers[symbol + 1] > numbers[symbol]) emissions.col(symbol) = model.emissions.col(numbers[symbol]);
   }
   model.emissions = std::move(emissions);
-  Hmm positive = hmm_from_counts(hmm_table(model).cwiseMax(least));
-  positive.report = model.report;
-  return finish_hmm(workers, sequences, positive);
+  model = positive(model, sequences);
+  model.report.log_likelihood =
+      detail::log_likelihood(workers, model, sequences) / static_cast<double>(sequences.length());
+  return model;
 }
 
 }  // namespace latent::detail
@@ -140,7 +194,7 @@ LATENT_LINKED Hmm polish_hmm(const Sequences& sequences, Hmm start, const HmmOpt
   start.report = {};
   return finish_hmm(
       workers, sequences,
-      baum_welch(workers, sequences, std::move(start), options.max_iterations, options.tolerance, "polish"));
+      baum_welch(workers, sequences, std::move(start), options.max_iterations, options.tolerance, "polish"), true);
 }
 
 }  // namespace latent::detail::erased

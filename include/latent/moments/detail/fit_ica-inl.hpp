@@ -30,22 +30,20 @@ inline constexpr Index max_overcomplete_dimension = 60;
 /// The fourth cumulant of white rows, sum_j kurtosis_j a_j^4. Gaussian noise adds nothing to it.
 class WhiteCumulant {
  public:
-  WhiteCumulant(const DenseReader& rows, const Sphering& sphering, bool formed) : rows_(rows), sphering_(sphering) {
-    if (!formed) return;
-    Tensor<double> cumulant = sample_moment(rows, sphering, sphering.rank(), 4);
-    subtract_gaussian_part(Matrix<double>::Identity(sphering.rank(), sphering.rank()), cumulant);
-    formed_.emplace(rows.workers(), std::move(cumulant));
+  WhiteCumulant(const DenseReader& rows, const Whitening<double>& whitening, bool formed)
+      : rows_(rows), whitening_(whitening) {
+    if (formed) formed_.emplace(rows.workers(), white_cumulant(rows, whitening));
   }
 
   Matrix<double> operator()(const Matrix<double>& u) const {
     if (formed_) return formed_->mttkrp(Factors(4, u), 0);
-    return apply_moment(rows_, sphering_.map, 4, u) - scaled_columns(u, Vector<double>(3 * column_dots(u, u)));
+    return apply_moment(rows_, whitening_.map, 4, u) - scaled_columns(u, Vector<double>(3 * column_dots(u, u)));
   }
 
   /// k components that need not be orthogonal. Unless the tensor is formed, they are refined from `rotation`.
   [[nodiscard]] Cp decompose(Index k, const Cp& rotation, Index max_iterations) const {
     if (formed_) return fit_symmetric_cp(*formed_, k, {.max_iterations = max_iterations, .tolerance = 1e-7});
-    const TensorFacts facts{Shape(4, sphering_.rank()), 2 * rotation.weights.squaredNorm(), 0,
+    const TensorFacts facts{Shape(4, whitening_.map.cols()), 2 * rotation.weights.squaredNorm(), 0,
                             std::numeric_limits<double>::epsilon()};
     Cp fit = symmetric_als(rows_.workers(), facts, std::cref(*this), rotation.factors[0],
                            {.max_iterations = max_iterations, .tolerance = 1e-8});
@@ -55,7 +53,7 @@ class WhiteCumulant {
 
  private:
   const DenseReader& rows_;
-  const Sphering& sphering_;
+  const Whitening<double>& whitening_;
   std::optional<DenseTarget<double>> formed_;
 };
 
@@ -84,28 +82,26 @@ struct WhiteDirections {
   bool noisy = false;
 };
 
-inline WhiteDirections white_directions(const DenseReader& rows, const Sphering& sphering, Index k,
+inline WhiteDirections white_directions(const DenseReader& rows, const Whitening<double>& whitening, Index k,
                                         const IcaOptions& options) {
-  const Index d = sphering.rank();
-  const WhiteCumulant cumulant(rows, sphering, d <= most_explicit_dimensions || k > d);
+  const Index d = whitening.map.cols();
+  const WhiteCumulant cumulant(rows, whitening, d <= most_explicit_dimensions || k > d);
   if (k > d) return {cumulant.decompose(k, {}, options.max_iterations), true};
   Cp fit = cumulant_rotation(rows.workers(), cumulant, d, k, -gaussian_kurtoses(rows.sample_size(), d)[0],
                              options.max_iterations);
-  if (fit.report.status == Status::cancelled) return {fit};
+  if (rows.workers().cancelled()) return {fit};
 
   // Past about 3, the bias of taking them as orthogonal outweighs the extra variance of not doing so. Few pairs need
   // more.
   const double tolerated = 2.5 + 16 / static_cast<double>(std::max<Index>(2, k * (k - 1)));
   if (options.noise == Noise::gaussian ||
-      (options.noise == Noise::detect && obliqueness(rows, sphering, fit) > tolerated)) {
+      (options.noise == Noise::detect && obliqueness(rows, whitening, fit) > tolerated)) {
     const Cp oblique = cumulant.decompose(k, fit, options.max_iterations);
     // Dependent sources look oblique too. Oblique components may then diverge.
-    if (options.noise == Noise::gaussian || oblique.report.diverging.empty() ||
-        oblique.report.status == Status::cancelled)
-      return {oblique, true};
+    if (options.noise == Noise::gaussian || oblique.report.diverging.empty()) return {oblique, true};
   }
   if (options.polish) {
-    const auto step = [&](const Matrix<double>& u) { return tanh_step(rows, sphering, u); };
+    const auto step = [&](const Matrix<double>& u) { return tanh_step(rows, whitening, u); };
     fit = rotate_to_fixed_point(rows.workers(), step, fit.factors[0],
                                 {.max_iterations = options.max_iterations, .tolerance = options.tolerance},
                                 1 / std::sqrt(rows.sample_size()));
@@ -115,11 +111,11 @@ inline WhiteDirections white_directions(const DenseReader& rows, const Sphering&
 }
 
 /// Takes white directions back to the rows' own coordinates.
-inline IcaModel<double> ica_model(const DenseReader& rows, const Sphering& sphering, const Cp& fit, Index k) {
+inline IcaModel<double> ica_model(const DenseReader& rows, const Whitening<double>& whitening, const Cp& fit, Index k) {
   const Matrix<double>& white = fit.factors[0];
-  Matrix<double> directions = multiply(sphering.inverse, white);
+  Matrix<double> directions = multiply(whitening.inverse, white);
   const Vector<double> lengths = normalize_columns(directions);
-  const Matrix<double> filters = multiply(sphering.map, white) * lengths.asDiagonal();
+  const Matrix<double> filters = multiply(whitening.map, white) * lengths.asDiagonal();
 
   IcaModel<double> model{
       Matrix<double>::Identity(k, rows.cols()), Matrix<double>::Zero(k, rows.cols()), rows.origin(), {fit.report}};
@@ -139,19 +135,20 @@ inline IcaModel<double> ica_model(const DenseReader& rows, const Sphering& spher
 inline void judge_sources(Index d, bool overcomplete, IcaReport& report) {
   const Index k = report.kurtoses.size();
   const bool unclear_tensor = report.status == Status::assumption_violated;
-  if (unclear_tensor) report.status = Status::converged;
-  const auto violated = [&](const auto&... reason) { report.flag(Status::assumption_violated, concat(reason...)); };
-  if (k > d && !overcomplete) violated("X varies in only ", d, " directions, too few for ", k, " components");
+  report.forget_findings();
+  if (k > d && !overcomplete)
+    report.flag(FindingCode::too_many_components, "X varies in only ", d, " directions, too few for ", k,
+                " components");
   Index clear = 0;
   for (Index j = 0; j < k; ++j) clear += report.could_be_gaussian(j) ? 0 : 1;
   // In a rotation the last direction follows from the others, so one source may be Gaussian.
   if (clear < (!report.noisy && k == d && k > 1 ? k - 1 : k)) {
-    violated("only ", clear, " of the ", k,
-             " sources can be told from Gaussian noise; the others' directions are arbitrary");
+    report.flag(FindingCode::not_unique, "only ", clear, " of the ", k,
+                " sources can be told from Gaussian noise; the others' directions are arbitrary");
   }
   if (unclear_tensor)
-    violated("the fourth cumulant does not show ", k,
-             " distinct sources; use fewer, or more rows, or remove outlying ones");
+    report.flag(FindingCode::too_many_components, "the fourth cumulant does not show ", k,
+                " distinct sources; use fewer, or more rows, or remove outlying ones");
 }
 
 inline IcaModel<double> fit_ica(DenseReader& rows, Index k, const IcaOptions& options, double epsilon) {
@@ -165,18 +162,20 @@ inline IcaModel<double> fit_ica(DenseReader& rows, Index k, const IcaOptions& op
   check_at_least("max_iterations", options.max_iterations, Index{1});
   check_at_least("tolerance", options.tolerance, 0.0);
   const RowVector<double> variances = rows.centre();
-  const Sphering sphering = sphering_of(second_moment(rows), variances, std::max(1e-12, std::pow(30 * epsilon, 2)));
-  const Index d = sphering.rank();
+  const Whitening<double> whitening =
+      full_whitening(second_moment(rows), variances, std::max(1e-12, std::pow(30 * epsilon, 2)));
+  const Index d = whitening.map.cols();
 
   const bool overcomplete = k > d && k <= d * (d - 1) / 2 && d <= max_overcomplete_dimension;
 
   const auto [fit, noisy] = d == 0 ? WhiteDirections{{{}, {Matrix<double>(0, 0)}}}
-                                   : white_directions(rows, sphering, overcomplete ? k : std::min(k, d), options);
-  IcaModel<double> model = ica_model(rows, sphering, fit, k);
+                                   : white_directions(rows, whitening, overcomplete ? k : std::min(k, d), options);
+  IcaModel<double> model = ica_model(rows, whitening, fit, k);
   model.report.noisy = noisy;
   model.report.gaussian_kurtoses = gaussian_kurtoses(rows.sample_size(), d);
   model.report.passes = rows.passes();
   judge_sources(d, overcomplete, model.report);
+  rows.workers().record_cancel(model.report);
   return model;
 }
 

@@ -117,7 +117,7 @@ MultiviewMixture<S> fit_multiview_mixture(const DenseSource& x, const std::vecto
     };
     if (count_where(k * d, is_negative) > 0) {
       fit.report.flag(
-          Status::assumption_violated,
+          FindingCode::too_little_data,
           "a variance came out well below zero, so the estimate is too noisy to trust; use fewer components, "
           "or more rows");
     }

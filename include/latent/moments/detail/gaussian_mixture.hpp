@@ -44,17 +44,33 @@ inline double parameter_count(Covariance type, Index k, Index d) {
   return static_cast<double>(k * (1 + d + spread) - 1);
 }
 
+inline Matrix<double> pooled_covariance(const Mixture& mixture) {
+  Matrix<double> pooled = mixture.weights[0] * mixture.covariances[0];
+  for (Index j = 1; j < mixture.weights.size(); ++j)
+    add_scaled(mixture.weights[j], mixture.covariances[j].data(), pooled.data(), pooled.size());
+  return pooled;
+}
+
+/// The fewest rows that determine a covariance.
+inline double fewest_members(Covariance type, Index d) {
+  return (type == Covariance::full ? static_cast<double>(d) : 1) + 0.5;
+}
+
 /// A covariance, factored.
-struct Spread {
+struct CovarianceFactor {
   /// Whitens the component: the inverse of a Cholesky factor if full, and otherwise a row of inverse deviations.
   Matrix<double> root = {};
   /// Not finite unless the covariance is positive definite.
   double log_determinant = 0;
 
-  Spread(const Matrix<double>& covariance, Index d)
-      : root(covariance.rows() > 1 ? inverse_cholesky(covariance)
-                                   : Matrix<double>(entrywise(variances_of(covariance, d), inverse_root))),
-        log_determinant(-2 * sum_over(d, [&](Index i) { return std::log(root(root.rows() > 1 ? i : 0, i)); })) {}
+  CovarianceFactor(const Matrix<double>& covariance, Index d)
+      : root(covariance.rows() > 1 ? inverse_cholesky(covariance) : entrywise(covariance, inverse_root)),
+        log_determinant(-2 *
+                        sum_over(root.cols(), [&](Index i) { return std::log(root(root.rows() > 1 ? i : 0, i)); })) {
+    if (root.cols() == d) return;
+    log_determinant *= static_cast<double>(d);
+    root = Matrix<double>::Constant(1, d, double{root(0, 0)});
+  }
 
   [[nodiscard]] double squared_distance(const RowVector<double>& offset) const {
     const Index d = offset.size();
@@ -63,7 +79,12 @@ struct Spread {
     });
   }
 
-  /// The same for each column of x, less a mean, if the covariance is full.
+  /// Offsets in columns, in the units of the component.
+  [[nodiscard]] Matrix<double> whiten(Matrix<double> offsets) const {
+    return root.rows() > 1 ? multiply(root, offsets) : scaled_rows(std::move(offsets), flattened(root));
+  }
+
+  /// The squared distance of each column of x from a mean, if the covariance is full.
   void squared_distances(const Matrix<double>& x, const double* mean, double* distances) const {
     constexpr Index height = 4;
     const Index d = x.rows();
@@ -108,29 +129,31 @@ struct Spread {
 /// A mixture, ready to be evaluated on blocks of rows.
 class Densities {
  public:
-  explicit Densities(const Mixture& mixture)
+  /// With a `blur`, a row's log density is its mean over noise of those variances.
+  explicit Densities(const Mixture& mixture, const RowVector<double>& blur = {})
       : type_(type_of(mixture.covariances[0])), means_(mixture.means), constants_(mixture.weights.size()) {
     const Index d = means_.cols();
-    for (const Matrix<double>& covariance : mixture.covariances) spreads_.emplace_back(covariance, d);
+    for (const Matrix<double>& covariance : mixture.covariances) factors_.emplace_back(covariance, d);
     for (Index j = 0; j < constants_.size(); ++j) {
       constants_[j] = std::log(std::max(mixture.weights[j], 1e-300)) -
-                      (spreads_[j].log_determinant + static_cast<double>(d) * std::log(2 * std::numbers::pi)) / 2;
+                      (factors_[j].log_determinant + static_cast<double>(d) * std::log(2 * std::numbers::pi)) / 2;
+      if (blur.size() > 0) constants_[j] -= inner_product(squared_lengths(factors_[j].root), blur) / 2;
     }
     if (type_ == Covariance::full) return;
-    precisions_ = tabulate(means_.rows(), d, [&](Index j, Index i) { return squared(spreads_[j].root(0, i)); });
+    precisions_ = tabulate(means_.rows(), d, [&](Index j, Index i) { return squared(factors_[j].root(0, i)); });
     pulls_ = precisions_.cwiseProduct(means_);
     offsets_ = row_dots(pulls_, means_);
   }
 
   [[nodiscard]] bool valid() const { return all_finite(constants_); }
-  [[nodiscard]] const Spread& spread(Index j) const { return spreads_[j]; }
+  [[nodiscard]] const CovarianceFactor& factor(Index j) const { return factors_[j]; }
 
   /// The squared Mahalanobis distance of each column from each mean (k x columns).
   [[nodiscard]] Matrix<double> squared_distances(const Matrix<double>& x) const {
     Matrix<double> distances = scratch_matrix(means_.rows(), x.cols());
     if (type_ == Covariance::full) {
       for (Index j = 0; j < means_.rows(); ++j)
-        spreads_[j].squared_distances(x, row_of(means_, j), row_of(distances, j));
+        factors_[j].squared_distances(x, row_of(means_, j), row_of(distances, j));
       return distances;
     }
     const RowVector<double> lengths =
@@ -165,7 +188,7 @@ class Densities {
   Covariance type_;
   Matrix<double> means_;
   Vector<double> constants_;
-  std::vector<Spread> spreads_;
+  std::vector<CovarianceFactor> factors_;
   // Unless full, a distance is precisions . x^2 - 2 pulls . x + offsets.
   Matrix<double> precisions_;
   Matrix<double> pulls_;
@@ -216,7 +239,7 @@ Mixture checked_mixture(const GaussianMixture<S>& model) {
                 c.size() == mixture.covariances[0].size(),
             "covariances[", j, "] is ", c.rows(), " x ", c.cols(), ", but all must be 1 x 1, 1 x ", d, " or ", d, " x ",
             d);
-    require(std::isfinite(Spread(c, d).log_determinant) &&
+    require(std::isfinite(CovarianceFactor(c, d).log_determinant) &&
                 (c.rows() == 1 || (c - Matrix<double>(c.transpose())).norm() <= 1e-5 * c.norm()),
             "covariances[", j, "] is not symmetric and positive definite, but must be");
   }

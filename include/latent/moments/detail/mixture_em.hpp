@@ -19,7 +19,7 @@
 namespace latent::detail {
 
 /// What keeps a mixture's covariances positive definite.
-struct MixtureRules {
+struct Regularizer {
   Covariance type = Covariance::full;
   /// Of the data's columns, all positive.
   RowVector<double> variances = {};
@@ -27,16 +27,18 @@ struct MixtureRules {
   RowVector<double> floor = {};
   /// And this share of themselves, which bounds the condition of a full covariance.
   double own_share = 0;
+  /// The variances of noise that each row is taken to be spread by. Unlike a floor, it is paid for in the likelihood,
+  /// so a component gains nothing by closing in on tied values.
+  RowVector<double> blur = {};
 
   [[nodiscard]] Index dimension() const { return floor.size(); }
 
-  /// In how many columns a covariance is under this multiple of the floor.
-  [[nodiscard]] Index columns_under(double multiple, const Matrix<double>& covariance) const {
-    const Index d = dimension();
-    const RowVector<double> own = variances_of(covariance, d);
-    const double mean_floor = floor.mean();
-    return count_where(
-        d, [&](Index i) { return !(own[i] >= multiple * (type == Covariance::spherical ? mean_floor : floor[i])); });
+  /// Whether some variance is well below what EM adds, where the likelihood has no bound.
+  [[nodiscard]] bool is_too_narrow(const Matrix<double>& covariance) const {
+    const Matrix<double> least =
+        as_type(type == Covariance::full ? Covariance::diagonal : type, floor + blur, dimension());
+    const RowVector<double> own = variances_of(covariance, least.cols());
+    return count_where(own.size(), [&](Index i) { return !(own[i] >= 0.999 * least(0, i)); }) > 0;
   }
 
   /// A component's sums are a row: of its responsibilities r, of r x, and of r x x' as far as the type needs it.
@@ -94,24 +96,26 @@ inline void add_to_sums(Covariance type, const RowBlock& block, Matrix<double>& 
 }
 
 /// EM's M-step, from sums that were divided by the rows' total weight. An empty component becomes a faint, broad one.
-inline Mixture maximize(const MixtureRules& rules, const Matrix<double>& sums) {
+inline Mixture maximize(const Regularizer& regularizer, const Matrix<double>& sums) {
   constexpr double faint = 1e-30;
-  const Index d = rules.dimension();
+  const Index d = regularizer.dimension();
   Mixture mixture{Vector<double>(sums.rows()), Matrix<double>(sums.rows(), d)};
   for (Index j = 0; j < sums.rows(); ++j) {
     const double mass = mixture.weights[j] = sums(j, 0) + faint;
     for (Index i = 0; i < d; ++i) mixture.means(j, i) = sums(j, 1 + i) / mass;
     const auto mean = [&](Index i) { return mixture.means(j, i); };
     const auto square = [&](Index place) { return sums(j, 1 + d + place) / mass; };
-    const auto padding = [&](Index i) { return rules.floor[i] + faint / mass * rules.variances[i]; };
-    if (rules.type == Covariance::full) {
+    const auto padding = [&](Index i) {
+      return regularizer.floor[i] + regularizer.blur[i] + faint / mass * regularizer.variances[i];
+    };
+    if (regularizer.type == Covariance::full) {
       Matrix<double>& c = mixture.covariances.emplace_back(d, d);
       for (Index i = 0; i < d; ++i) {
         for (Index l = 0; l <= i; ++l) c(i, l) = c(l, i) = square(i * d + l) - mean(i) * mean(l);
         // The last term outweighs the rounding errors of the subtraction.
-        c(i, i) += padding(i) + rules.own_share * c(i, i) + 1e-14 * square(i * d + i);
+        c(i, i) += padding(i) + regularizer.own_share * c(i, i) + 1e-14 * square(i * d + i);
       }
-    } else if (rules.type == Covariance::diagonal) {
+    } else if (regularizer.type == Covariance::diagonal) {
       mixture.covariances.push_back(
           tabulate(1, d, [&](Index, Index i) { return positive_part(square(i) - squared(mean(i))) + padding(i); }));
     } else {
@@ -132,28 +136,29 @@ struct Expectation {
 
 /// EM's E-step, in one pass, from a function that gives a block's log joints. It may keep each row's
 /// responsibilities, and under them its log-likelihood (k + 1 x n).
-inline Expectation expect(const DenseReader& rows, const MixtureRules& rules, Index k,
+inline Expectation expect(const DenseReader& rows, const Regularizer& regularizer, Index k,
                           const std::function<Matrix<double>(const RowBlock&)>& log_joints,
                           Matrix<double>* kept = nullptr) {
-  const Matrix<double> sums = rows.mean(k + 1, rules.width(), [&](const RowBlock& block, Matrix<double>& sum) {
+  const Matrix<double> sums = rows.mean(k + 1, regularizer.width(), [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> shares = log_joints(block);
     const RowVector<double> logs = softmax(shares);
     sum(k, 0) += inner_product(logs, block.weights);
     for (Index j = 0; kept != nullptr && j <= k; ++j)
       std::copy_n(j < k ? row_of(shares, j) : logs.data(), logs.size(), &(*kept)(j, block.first));
-    add_to_sums(rules.type, block, shares, sum);
+    add_to_sums(regularizer.type, block, shares, sum);
     recycle(shares);
   });
   return {sums.topRows(k), sums(k, 0)};
 }
 
-inline Expectation expect(const DenseReader& rows, const MixtureRules& rules, const Densities& densities, Index k) {
-  return expect(rows, rules, k, [&](const RowBlock& block) { return densities.log_joints_at(block.x); });
+inline Expectation expect(const DenseReader& rows, const Regularizer& regularizer, const Densities& densities,
+                          Index k) {
+  return expect(rows, regularizer, k, [&](const RowBlock& block) { return densities.log_joints_at(block.x); });
 }
 
 /// With its log-likelihood in the report.
-inline Mixture scored(const DenseReader& rows, const MixtureRules& rules, Mixture mixture) {
-  mixture.report.log_likelihood = expect(rows, rules, Densities(mixture), mixture.weights.size()).log_likelihood;
+inline Mixture scored(const DenseReader& rows, const Regularizer& regularizer, Mixture mixture) {
+  mixture.report.log_likelihood = expect(rows, regularizer, Densities(mixture), mixture.weights.size()).log_likelihood;
   return mixture;
 }
 
@@ -162,10 +167,10 @@ inline double divergence(const Mixture& next, const Mixture& current, const Dens
   const Index d = next.means.cols();
   double sum = 0;
   for (Index j = 0; j < next.weights.size(); ++j) {
-    const Spread& spread = densities.spread(j);
-    const double gaussians = spread.whitened_trace(next.covariances[j]) - static_cast<double>(d) +
-                             spread.squared_distance(next.means.row(j) - current.means.row(j)) +
-                             spread.log_determinant - Spread(next.covariances[j], d).log_determinant;
+    const CovarianceFactor& factor = densities.factor(j);
+    const double gaussians = factor.whitened_trace(next.covariances[j]) - static_cast<double>(d) +
+                             factor.squared_distance(next.means.row(j) - current.means.row(j)) +
+                             factor.log_determinant - CovarianceFactor(next.covariances[j], d).log_determinant;
     sum += next.weights[j] * (gaussians / 2 + std::log(next.weights[j] / std::max(current.weights[j], 1e-300)));
   }
   return sum;
@@ -174,13 +179,13 @@ inline double divergence(const Mixture& next, const Mixture& current, const Dens
 /// Writes mixtures as points for extrapolation, in the data's own units. Roots of the weights can take any sign.
 class MixturePoints {
  public:
-  MixturePoints(const MixtureRules& rules, const Mixture& like) : like_(like), units_(rules.width()) {
-    const Index d = rules.dimension();
-    const RowVector<double> variances =
-        as_type(rules.type == Covariance::spherical ? rules.type : Covariance::diagonal, rules.variances, d);
+  MixturePoints(const Regularizer& regularizer, const Mixture& like) : like_(like), units_(regularizer.width()) {
+    const Index d = regularizer.dimension();
+    const RowVector<double> variances = as_type(
+        regularizer.type == Covariance::spherical ? regularizer.type : Covariance::diagonal, regularizer.variances, d);
     const RowVector<double> deviations = variances_of(variances, d).cwiseSqrt();
     const Matrix<double> squares =
-        rules.type == Covariance::full ? multiply(deviations.transpose(), deviations) : Matrix<double>(variances);
+        regularizer.type == Covariance::full ? multiply(deviations.transpose(), deviations) : Matrix<double>(variances);
     units_[0] = 1;
     std::copy_n(squares.data(), squares.size(), std::copy_n(deviations.data(), d, &units_[1]));
   }
@@ -216,19 +221,20 @@ class MixturePoints {
 };
 
 /// EM with Anderson's extrapolation, until a step promises under `tolerance` nats over all rows.
-inline Mixture em(const DenseReader& rows, const MixtureRules& rules, Mixture best, Index max_iterations,
+inline Mixture em(const DenseReader& rows, const Regularizer& regularizer, Mixture best, Index max_iterations,
                   double tolerance, std::string_view stage) {
-  const MixturePoints points(rules, best);
+  const MixturePoints points(regularizer, best);
   const Index k = best.weights.size();
   Mixture current;
+  bool is_first = true;
   const auto step = [&](const Vector<double>& x) -> Step {
     current = points.mixture(x);
-    const Densities densities(current);
-    // A jump may not go far below the floor, where the likelihood has no bound.
-    const auto is_too_narrow = [&](Index j) { return rules.columns_under(0.999, current.covariances[j]) > 0; };
-    if (!densities.valid() || count_where(k, is_too_narrow) > 0) return {x, std::numeric_limits<double>::infinity()};
-    const Expectation expected = expect(rows, rules, densities, k);
-    const Mixture next = maximize(rules, expected.sums);
+    const Densities densities(current, regularizer.blur);
+    const auto is_too_narrow = [&](Index j) { return regularizer.is_too_narrow(current.covariances[j]); };
+    if (!densities.valid() || (!std::exchange(is_first, false) && count_where(k, is_too_narrow) > 0))
+      return {x, std::numeric_limits<double>::infinity()};
+    const Expectation expected = expect(rows, regularizer, densities, k);
+    const Mixture next = maximize(regularizer, expected.sums);
     const double gain = current.report.residual = divergence(next, current, densities) * rows.sample_size();
     current.report.log_likelihood = expected.log_likelihood;
     return {points.point(next), -expected.log_likelihood, gain, gain <= tolerance};
@@ -238,8 +244,8 @@ inline Mixture em(const DenseReader& rows, const MixtureRules& rules, Mixture be
   const Report run = accelerate(rows.workers(), std::move(start), {stage, max_iterations, 1e-11, depth}, step,
                                 [&] { best = current; });
   best.report.iterations = run.iterations;
-  best.report.status = run.status;
-  best.report.message = run.message;
+  best.report.forget_findings();  // they were about the start
+  best.report.end_like(run);
   return best;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/linalg/detail/dense_reader.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/kernels/rows.hpp>
@@ -20,7 +21,7 @@ namespace latent::detail {
 
 /// The nearest matrix with orthonormal columns, U (U' U)^(-1/2).
 inline Matrix<double> nearest_orthonormal(const Matrix<double>& u) {
-  const Eigenpairs<double> pairs = symmetric_eigen(multiply(u.transpose(), u));
+  const Eigenpairs<double> pairs = eigenpairs(multiply(u.transpose(), u));
   const Vector<double> scales = entrywise(
       pairs.values, [&](double value) { return inverse_root(std::max(value, 1e-24 * pairs.values[0] + 1e-300)); });
   return multiply(multiply(u, scaled_columns(pairs.vectors, scales)), pairs.vectors.transpose());
@@ -31,12 +32,12 @@ inline Matrix<double> nearest_orthonormal(const Matrix<double>& u) {
 inline Cp rotate_to_fixed_point(const Workers& workers, const TensorAction& step, Matrix<double> u,
                                 const AlsOptions& options, double negligible) {
   Cp fit;
-  while (true) {
+  iterate(workers, {options.stage, options.max_iterations}, fit.report, [&] {
     Matrix<double> image = step(u);
     fit.weights = column_dots(image, u);
     const Vector<double> signs = entrywise(fit.weights, [](double weight) { return weight < 0 ? -1.0 : 1.0; });
     // A trace of U itself keeps a column whose image vanishes. Later, more of it damps a cycle.
-    const double damping = (fit.report.iterations < 30 ? 1e-6 : 0.1) * largest_size(fit.weights) + 1e-100;
+    const double damping = (fit.report.iterations <= 30 ? 1e-6 : 0.1) * largest_size(fit.weights) + 1e-100;
     image = scaled_columns(std::move(image), signs);
     add_scaled(damping, u.data(), image.data(), u.size());
     const Matrix<double> moves = nearest_orthonormal(image) - u;
@@ -44,23 +45,18 @@ inline Cp rotate_to_fixed_point(const Workers& workers, const TensorAction& step
     const RowVector<double> squares = squared_lengths(moves);
     fit.report.residual = largest_size(
         tabulate(u.cols(), [&](Index r) { return std::abs(fit.weights[r]) > negligible ? std::sqrt(squares[r]) : 0; }));
-    const bool may_stop = ++fit.report.iterations >= 10 || fit.weights.cwiseAbs().minCoeff() > negligible;
-    if (workers.team().agreed(may_stop && fit.report.residual <= options.tolerance)) break;
-    if (fit.report.iterations >= options.max_iterations) {
-      fit.report.flag(Status::iteration_limit, "the components were still turning; raise max_iterations");
-      break;
-    }
-    if (!workers.proceed({options.stage, fit.report.iterations, options.max_iterations}, fit.report)) break;
-  }
+    const bool may_stop = fit.report.iterations >= 10 || fit.weights.cwiseAbs().minCoeff() > negligible;
+    return may_stop && fit.report.residual <= options.tolerance;
+  });
   fit.factors = {std::move(u)};
   return fit;
 }
 
 /// FastICA's step (Hyvarinen 1999), E[y tanh(u . y)] - E[tanh'(u . y)] u. Its score grows more slowly than a cube, so
 /// it is less noisy than the cumulant's.
-inline Matrix<double> tanh_step(const DenseReader& rows, const Sphering& sphering, const Matrix<double>& u) {
+inline Matrix<double> tanh_step(const DenseReader& rows, const Whitening<double>& whitening, const Matrix<double>& u) {
   const Index d = rows.cols();
-  const Matrix<double> directions = multiply(sphering.map, u).transpose();
+  const Matrix<double> directions = multiply(whitening.map, u).transpose();
   const Matrix<double> sums = rows.mean(d + 1, u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> scores = multiply(directions, block.x);
     // Lambert's continued fraction, within 1e-4. Any odd score has the sources as a fixed point.
@@ -75,7 +71,8 @@ inline Matrix<double> tanh_step(const DenseReader& rows, const Sphering& spherin
     sum.row(d) += times_vector(scores, block.weights);
     recycle(scores);
   });
-  return sphering(sums.topRows(d)) - scaled_columns(u, tabulate(u.cols(), [&](Index r) { return 1 - sums(d, r); }));
+  return whitened(whitening, sums.topRows(d)) -
+         scaled_columns(u, tabulate(u.cols(), [&](Index r) { return 1 - sums(d, r); }));
 }
 
 /// How far the mixing directions are from orthogonal, as the mean square of their cosines over those of sampling error.
@@ -83,10 +80,10 @@ inline Matrix<double> tanh_step(const DenseReader& rows, const Sphering& spherin
 /// With y = U' x, the cosine of directions i and j is about C(i, j, j, j) / C(j, j, j, j) + C(j, i, i, i) / C(i, i, i,
 /// i); an error in the rotation cancels from the sum. Its error is judged from stretches of the rows, which may be a
 /// time series.
-inline double obliqueness(const DenseReader& rows, const Sphering& sphering, const Cp& rotation) {
+inline double obliqueness(const DenseReader& rows, const Whitening<double>& whitening, const Cp& rotation) {
   constexpr Index stretches = 24;
   const Index k = rotation.weights.size();
-  const Matrix<double> directions = multiply(sphering.map, rotation.factors[0]).transpose();
+  const Matrix<double> directions = multiply(whitening.map, rotation.factors[0]).transpose();
   const Matrix<double> sums = rows.mean(stretches * k, k, [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> y = multiply(directions, block.x);
     Matrix<double> cubes = scratch_matrix(k, y.cols());

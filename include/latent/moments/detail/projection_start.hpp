@@ -26,8 +26,9 @@ inline constexpr double projection_step = 1e-3;
 
 /// The white direction along which the rows look least Gaussian, by a random search that narrows. The paper takes any
 /// random one, along which the components may barely differ.
-inline RowVector<double> telling_direction(const DenseReader& rows, const Sphering& sphering, Random& random) {
-  const Index d = sphering.rank();
+inline RowVector<double> telling_direction(const DenseReader& rows, const Whitening<double>& whitening,
+                                           Random& random) {
+  const Index d = whitening.map.cols();
   RowVector<double> best = tabulate(d, [](Index j) { return j == 0 ? 1.0 : 0; });
   for (int round = 0; round < (d == 1 ? 0 : 12); ++round) {
     const double reach = std::pow(0.7, round) * 4 / std::sqrt(d);
@@ -35,7 +36,7 @@ inline RowVector<double> telling_direction(const DenseReader& rows, const Spheri
     Matrix<double> tries =
         tabulate(steps.rows(), d, [&](Index i, Index j) { return best[j] + (i > 0 ? reach * steps(i, j) : 0); });
     normalize_rows(tries);
-    const auto cumulants = projected_cumulants(rows, multiply(tries, sphering.map.transpose()));
+    const auto cumulants = projected_cumulants(rows, multiply(tries, whitening.map.transpose()));
     best = tries.row(arg_min(tries.rows(), [&](Index i) {
       return -squared(cumulants[i].first.k3) / 6 - squared(cumulants[i].first.k4) / 24;
     }));
@@ -62,9 +63,9 @@ inline std::optional<PearsonRoot> continued_root(const Cumulants& cumulants, dou
 /// The mixture that continues one root of the base direction, if it can be followed to all the directions around.
 inline std::optional<Mixture> mixture_through(const PearsonRoot& base,
                                               const std::vector<std::pair<Cumulants, double>>& cumulants,
-                                              const Sphering& sphering) {
+                                              const Whitening<double>& whitening) {
   constexpr double step = projection_step;
-  const Index d = sphering.rank();
+  const Index d = whitening.map.cols();
   std::vector<PearsonRoot> roots;
   for (const auto& [own, variance] : cumulants) {
     const std::optional<PearsonRoot> root = continued_root(own, variance, base);
@@ -84,20 +85,20 @@ inline std::optional<Mixture> mixture_through(const PearsonRoot& base,
       for (Index j = 1; j <= d; ++j)
         white(i - 1, j - 1) = (variance(i, j) - variance(i, 0) - variance(j, 0) + variance(0, 0)) / (2 * step * step);
     }
-    mixture.covariances.push_back(multiply(multiply(sphering.inverse, white), sphering.inverse.transpose()));
+    mixture.covariances.push_back(multiply(multiply(whitening.inverse, white), whitening.inverse.transpose()));
   }
-  mixture.means = multiply(mixture.means, sphering.inverse.transpose());
+  mixture.means = multiply(mixture.means, whitening.inverse.transpose());
   return mixture;
 }
 
 /// Estimates for centred rows, from each root along the most telling direction and some near it: where two roots almost
 /// meet, both are very noisy. There may be none, and a covariance may come out indefinite.
-inline std::vector<Mixture> projection_starts(const DenseReader& rows, const Sphering& sphering) {
-  const Index d = sphering.rank();
+inline std::vector<Mixture> projection_starts(const DenseReader& rows, const Whitening<double>& whitening) {
+  const Index d = whitening.map.cols();
   std::vector<Mixture> starts;
   if (d == 0) return starts;
   Random random(rows.workers().run().seed);
-  const RowVector<double> telling = telling_direction(rows, sphering, random);
+  const RowVector<double> telling = telling_direction(rows, whitening, random);
   for (int turn = 0; turn < (d == 1 ? 1 : 6); ++turn) {
     const RowVector<double> base = telling + 0.12 * turn * random.normal_matrix(1, d).normalized();
     // Row pair_place(i, j) steps along axes i - 1 and j - 1, where -1 is no step.
@@ -105,9 +106,9 @@ inline std::vector<Mixture> projection_starts(const DenseReader& rows, const Sph
     for (Index i = 1; i <= d; ++i) {
       for (Index j = 0; j <= d; ++j) directions(pair_place(i, j), i - 1) += (i == j ? 2 : 1) * projection_step;
     }
-    const auto cumulants = projected_cumulants(rows, multiply(directions, sphering.map.transpose()));
+    const auto cumulants = projected_cumulants(rows, multiply(directions, whitening.map.transpose()));
     for (const PearsonRoot& root : pearson_roots(cumulants[0].first, rows.sample_size())) {
-      if (auto start = mixture_through(root, cumulants, sphering)) starts.push_back(std::move(*start));
+      if (auto start = mixture_through(root, cumulants, whitening)) starts.push_back(std::move(*start));
     }
   }
   return starts;

@@ -13,6 +13,7 @@
 #include <latent/linalg/detail/weighted_products.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/linalg/top_eigenpairs.hpp>
+#include <latent/linalg/whiten.hpp>
 
 namespace latent::detail {
 
@@ -93,7 +94,7 @@ inline void subtract_gaussian_part(const Matrix<double>& covariance, Tensor<doub
 /// The top k eigenpairs of the second moment, roughly where d is so large that the matrix is not formed.
 inline Eigenpairs<double> principal_axes(const DenseReader& rows, Index k) {
   if (rows.cols() <= 8 * k + 100) {
-    const Eigenpairs<double> all = symmetric_eigen(second_moment(rows));
+    const Eigenpairs<double> all = eigenpairs(second_moment(rows));
     return {all.values.head(k), all.vectors.leftCols(k)};
   }
   const auto apply = [&](const Matrix<double>& u) {
@@ -105,25 +106,16 @@ inline Eigenpairs<double> principal_axes(const DenseReader& rows, Index k) {
   return top_eigenpairs<double>(rows.workers().quiet(), {rows.cols(), apply}, k, {.tolerance = 1e-2, .max_passes = 12});
 }
 
-/// W (d x rank) with W' M W = I, and B with B' W = I, on all the directions in which a second moment is not zero. Each
-/// coordinate is scaled first, so that their units do not decide what counts as zero.
-struct Sphering {
-  Matrix<double> map = {};
-  Matrix<double> inverse = {};
+inline Matrix<double> whitened(const Whitening<double>& whitening, const Matrix<double>& columns) {
+  return multiply(whitening.map.transpose(), columns);
+}
 
-  [[nodiscard]] Index rank() const { return map.cols(); }
-  Matrix<double> operator()(const Matrix<double>& columns) const { return multiply(map.transpose(), columns); }
-};
-
-inline Sphering sphering_of(const Matrix<double>& moment, const RowVector<double>& variances, double rounding = 1e-12) {
-  const Vector<double> deviations = variances.cwiseSqrt();
-  const Vector<double> scales = entrywise(deviations, inverse_or_zero);
-  const Eigenpairs<double> pairs = symmetric_eigen(scaled_on_both_sides(moment, scales));
-  const Index rank = count_above(pairs.values, rounding * pairs.values[0]);
-  const auto root = [&](Index j) { return std::sqrt(pairs.values[j]); };
-  return {
-      tabulate(moment.rows(), rank, [&](Index i, Index j) { return scales[i] * pairs.vectors(i, j) / root(j); }),
-      tabulate(moment.rows(), rank, [&](Index i, Index j) { return deviations[i] * pairs.vectors(i, j) * root(j); })};
+/// The fourth cumulant of the rows, once they are white.
+inline Tensor<double> white_cumulant(const DenseReader& rows, const Whitening<double>& whitening) {
+  const Index d = whitening.map.cols();
+  Tensor<double> cumulant = sample_moment(rows, [&](const Matrix<double>& x) { return whitened(whitening, x); }, d, 4);
+  subtract_gaussian_part(identity(d), cumulant);
+  return cumulant;
 }
 
 }  // namespace latent::detail

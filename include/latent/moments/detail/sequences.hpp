@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latent/core/detail/checks.hpp>
 #include <latent/core/detail/linkage.hpp>
 #include <latent/core/errors.hpp>
 #include <latent/moments/hmm.hpp>
@@ -52,6 +53,13 @@ class Sequences {
   std::vector<Index> starts_{0};
   Index given_ = 0;
 };
+
+/// An alphabet of 0 is not known yet.
+template <SymbolData Data>
+Sequences sequences_of(const Data& symbols, Index alphabet) {
+  check_between("alphabet", alphabet, 0, max_alphabet, "the limit");
+  return {symbols, alphabet > 0 ? alphabet : max_alphabet};
+}
 
 LATENT_LINKED void check_hmm(const Hmm& model);
 

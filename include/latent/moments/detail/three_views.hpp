@@ -41,7 +41,7 @@ inline CanonicalMaps canonical_maps(const Matrix<double>& second, const Views& v
         second.block(views.ranges[v].begin, views.ranges[u].begin, views.ranges[v].size(), views.ranges[u].size()));
   };
   std::array<Matrix<double>, 3> white;
-  for (Index v = 0; v < 3; ++v) white[v] = sphering_of(cross(v, v), diagonal_of(cross(v, v)), 1e-10).map;
+  for (Index v = 0; v < 3; ++v) white[v] = full_whitening(cross(v, v), diagonal_of(cross(v, v)), 1e-10).map;
   CanonicalMaps canonical;
   for (Index v = 0; v < 3; ++v) {
     Matrix<double> shared = Matrix<double>::Zero(white[v].cols(), white[v].cols());
@@ -49,7 +49,7 @@ inline CanonicalMaps canonical_maps(const Matrix<double>& second, const Views& v
       const Matrix<double> correlations = multiply(white[v].transpose(), multiply(cross(v, u), white[u]));
       add_product(shared, 1, correlations, correlations.transpose());
     }
-    const Eigenpairs<double> pairs = symmetric_eigen(shared);
+    const Eigenpairs<double> pairs = eigenpairs(shared);
     canonical.maps[v] = multiply(white[v], pairs.vectors.leftCols(std::min(k, shared.rows()))).transpose();
     const Index others = white[0].cols() + white[1].cols() + white[2].cols() - shared.rows();
     const double by_chance = 1.3 * std::pow(std::sqrt(shared.rows()) + std::sqrt(others), 2) / sample_size;
@@ -123,11 +123,11 @@ inline ViewMixture fit_views(const DenseReader& rows, const Views& views, Index 
       mixture.variances(j, column) = scale * through_other_views(d + column) - mean * mean;
     }
   }
-  if (canonical.clear_views < 2 && fit.report.status != Status::cancelled) {
-    mixture.report = {
-        Status::assumption_violated,
-        concat("the views share under ", k - 1,
-               " directions of variation that stand above chance; use fewer components, or more rows or views")};
+  if (canonical.clear_views < 2) {
+    mixture.report.forget_findings();
+    mixture.report.flag(
+        FindingCode::too_many_components, "the views share under ", k - 1,
+        " directions of variation that stand above chance; use fewer components, or more rows or views");
   }
   return mixture;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <latent/core/detail/checks.hpp>
 #include <latent/core/random.hpp>
+#include <latent/moments/detail/exact_recursions.hpp>
 #include <latent/moments/detail/forward_backward.hpp>
 #include <latent/moments/detail/sequences.hpp>
 #include <latent/moments/hmm.hpp>
@@ -17,11 +18,16 @@ namespace detail {
 LATENT_LINKED double log_likelihood(const Workers& workers, const Hmm& model, const Sequences& sequences) {
   if (sequences.count() == 0) return 0;
   const ForwardBackward recursions(model);
+  const Matrix<double> log_emissions =
+      needs_logarithms(model) ? logarithms(model.emissions.transpose()) : Matrix<double>();
   return workers.sum_blocks(sequences.count(), 1, [&](Range some) {
     Matrix<double> two_steps(2, recursions.width());
-    double sum = 0;
-    for (Index i = some.begin; i < some.end; ++i) sum += recursions.forward(sequences[i], two_steps);
-    return sum;
+    Matrix<double> none;
+    return sum_over(some.size(), [&](Index i) {
+      const std::span<const int> symbols = sequences[some.begin + i];
+      return log_emissions.size() > 0 ? exact_recursions(model, log_emissions, symbols, none)
+                                      : recursions.forward(symbols, two_steps);
+    });
   });
 }
 
@@ -31,8 +37,10 @@ inline void check_possible(double log_likelihood) {
 
 LATENT_LINKED Matrix<double> state_posteriors(const Hmm& model, std::span<const int> symbols) {
   const ForwardBackward recursions(model);
-  Matrix<double> states(std::ssize(symbols), recursions.width());
-  if (!symbols.empty()) {
+  Matrix<double> states(std::ssize(symbols), needs_logarithms(model) ? model.initial.size() : recursions.width());
+  if (needs_logarithms(model)) {
+    check_possible(exact_recursions(model, logarithms(model.emissions.transpose()), symbols, states));
+  } else if (!symbols.empty()) {
     check_possible(recursions.forward(symbols, states));
     HmmCounts counts = recursions.no_counts();
     recursions.backward(symbols, states, counts);
@@ -42,13 +50,9 @@ LATENT_LINKED Matrix<double> state_posteriors(const Hmm& model, std::span<const 
 
 LATENT_LINKED std::vector<Index> viterbi(const Hmm& model, const Sequences& sequences) {
   const Index k = model.initial.size();
-  // Eigen's own logarithm does not promise minus infinity at 0.
-  const auto logs = [](const Matrix<double>& x) -> Matrix<double> {
-    return x.transpose().unaryExpr([](double p) { return std::log(p); });
-  };
-  const Matrix<double> initial = logs(model.initial);
-  const Matrix<double> arrivals = logs(model.transitions);
-  const Matrix<double> emissions = logs(model.emissions);
+  const Matrix<double> initial = logarithms(model.initial.transpose());
+  const Matrix<double> arrivals = logarithms(model.transitions.transpose());
+  const Matrix<double> emissions = logarithms(model.emissions.transpose());
   std::vector<Index> paths(sequences.length());
   RowVector<double> next(k);
   for (Index i = 0; i < sequences.count(); ++i) {

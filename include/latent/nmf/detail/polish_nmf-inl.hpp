@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/linalg/detail/any_matrix.hpp>
 #include <latent/linalg/nnls.hpp>
 #include <latent/linalg/products.hpp>
@@ -37,20 +38,13 @@ inline Report hals(const Workers& workers, const AnyMatrix& x, Matrix<double>& h
   Matrix<double> w = nnls(workers, x, h);
   Matrix<double> columns = h.transpose();
   Report report{.passes = 1};
-  while (true) {
+  iterate(workers, {"polish", options.max_iterations}, report, [&] {
     const Matrix<double> before = columns;
     descend_coordinates(workers, gram(workers, w), x.transposed_times(workers, w), columns);
     descend_coordinates(workers, gram(workers, columns), x.times(workers, columns), w);
-    ++report.iterations;
     report.passes += 2;
-
-    if ((columns - before).norm() <= options.tolerance * columns.norm()) break;
-    if (report.iterations == options.max_iterations) {
-      report.flag(Status::iteration_limit, "the components were still moving; raise max_iterations");
-      break;
-    }
-    if (!workers.proceed({"polish", report.iterations, options.max_iterations}, report)) break;
-  }
+    return (columns - before).norm() <= options.tolerance * columns.norm();
+  });
   h = columns.transpose();
   return report;
 }

@@ -76,22 +76,20 @@ inline void judge_separability(NmfReport& report, Index k, Index columns, double
   const Vector<double>& values = report.singular_values;
   constexpr double least_gap = 1.1;  // white noise alone gives ratios of nearly 1
   if (values[k - 1] == 0) {
-    report.flag(Status::assumption_violated,
-                concat("X has rank ", (values.array() > 0).count(), ", below k = ", k,
-                       "; use a smaller k, or snpa if the components are linearly dependent"));
+    report.flag(FindingCode::too_many_components, "X has rank ", (values.array() > 0).count(), ", below k = ", k,
+                "; use a smaller k, or snpa if the components are linearly dependent");
   } else if (k > 1 && values[k - 1] < least_gap * values[k]) {
-    report.flag(Status::assumption_violated,
-                concat("singular value ", k, " (", values[k - 1], ") does not stand out from the next (", values[k],
-                       "), so the data does not single out ", k, " components; try another k"));
+    report.flag(FindingCode::not_unique, "singular value ", k, " (", values[k - 1],
+                ") does not stand out from the next (", values[k], "), so the data does not single out ", k,
+                " components; try another k");
   }
   // Noise carries rows out of the components' cone by no more than its size along each of the k directions.
   // With only k columns no direction is left to measure it in, so a tenth of the weakest signal is allowed.
   const double noise = k < columns ? values[k] : values[k - 1] / 10;
   const double outside = std::pow(report.residual, 2) - std::pow(report.best_residual, 2);
   if (outside > static_cast<double>(k) * std::pow(noise / norm, 2) + 1e-10) {
-    report.flag(Status::assumption_violated,
-                concat("the purest rows leave a residual of ", report.residual, " where rank ", k, " allows ",
-                       report.best_residual, ", so some component has no pure row; the polish may still fit well"));
+    report.flag(FindingCode::misfit, "the purest rows leave a residual of ", report.residual, " where rank ", k,
+                " allows ", report.best_residual, ", so some component has no pure row; the polish may still fit well");
   }
 }
 

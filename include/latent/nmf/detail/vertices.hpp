@@ -25,8 +25,8 @@ inline bool count_vertex(const AnyMatrix& x, Report& report, double relative_dis
     ++report.iterations;
     return true;
   }
-  report.flag(Status::assumption_violated, concat("only ", report.iterations, " of the ", k,
-                                                  " vertices stand apart from the others; try a smaller k"));
+  report.flag(FindingCode::too_many_components, "only ", report.iterations, " of the ", k,
+              " vertices stand apart from the others; try a smaller k");
   return false;
 }
 

@@ -135,9 +135,8 @@ inline void check_independence(AbsenceMoments& moments, const Estimate& net, Rep
     }
   }
   if (report.residual < 7) return;
-  report.flag(Status::assumption_violated,
-              concat("the network does not explain how findings ", worst.first, " and ", worst.second,
-                     " go together: a cause or an edge is missing, or causes are not independent"));
+  report.flag(FindingCode::too_few_components, "the network does not explain how findings ", worst.first, " and ",
+              worst.second, " go together: a cause or an edge is missing, or causes are not independent");
 }
 
 }  // namespace latent::detail

@@ -67,7 +67,7 @@ class Chain {
   void sweep(const Favourites& favourites, Vector<double>& tally) {
     favourites.jump(states_.front(), random_);
     sweep_sites(states_.front(), random_, weights_, swaps_ ? nullptr : &tally);
-    if (swaps_) swap_suspects(states_.front(), random_, tally.size(), weights_, &tally);
+    if (swaps_) swap_candidates(states_.front(), random_, tally.size(), weights_, &tally);
   }
 
   /// Moves the heated states, and offers exchanges between even and odd neighbours in turn, so that a state that is
@@ -75,7 +75,7 @@ class Chain {
   void temper() {
     for (Index level = 1; level < std::ssize(states_); ++level) {
       sweep_sites(states_[level], random_, weights_);
-      if (swaps_) swap_suspects(states_[level], random_, 1, weights_);
+      if (swaps_) swap_candidates(states_[level], random_, 1, weights_);
     }
     parity_ = 1 - parity_;
     for (Index level = parity_; level + 1 < std::ssize(states_); level += 2) {

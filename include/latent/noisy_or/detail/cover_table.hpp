@@ -15,10 +15,10 @@ namespace latent::detail {
 /// A set of findings, a bit for each.
 using FindingSet = std::uint32_t;
 
-inline FindingSet findings_of(std::span<const Suspect> suspects) {
+inline FindingSet findings_of(std::span<const Candidate> candidates) {
   FindingSet set = 0;
-  for (const Suspect& suspect : suspects) {
-    for (const Edge& edge : suspect.edges) set |= FindingSet{1} << edge.finding;
+  for (const Candidate& candidate : candidates) {
+    for (const Edge& edge : candidate.edges) set |= FindingSet{1} << edge.finding;
   }
   return set;
 }
@@ -39,19 +39,19 @@ class CoverTable {
   /// That every finding is present.
   [[nodiscard]] double all_present() const { return values_[values_.size() - 1]; }
 
-  void turn_on(const Suspect& suspect) {
-    for (const Edge& edge : suspect.edges) trigger(values_, edge.finding, edge.weight);
+  void turn_on(const Candidate& candidate) {
+    for (const Edge& edge : candidate.edges) trigger(values_, edge.finding, edge.weight);
   }
 
-  /// Takes in suspects that are on by chance, and closes the findings that are not `kept`.
-  void take_in(std::span<const Suspect> suspects, FindingSet kept) {
+  /// Takes in candidates that are on by chance, and closes the findings that are not `kept`.
+  void take_in(std::span<const Candidate> candidates, FindingSet kept) {
     // Those with one finding add up to a leak.
     std::vector<double> leaks(std::bit_width(open_));
-    std::vector<const Suspect*> wide;
-    for (const Suspect& suspect : suspects) {
-      const auto [i, weight] = suspect.edges.front();
-      if (suspect.edges.size() == 1) leaks[i] = either(leaks[i], logistic(suspect.log_odds) * weight);
-      if (suspect.edges.size() > 1) wide.push_back(&suspect);
+    std::vector<const Candidate*> wide;
+    for (const Candidate& candidate : candidates) {
+      const auto [i, weight] = candidate.edges.front();
+      if (candidate.edges.size() == 1) leaks[i] = either(leaks[i], logistic(candidate.log_odds) * weight);
+      if (candidate.edges.size() > 1) wide.push_back(&candidate);
     }
     for (Index i = 0; i < std::ssize(leaks); ++i) trigger(values_, i, leaks[i]);
 

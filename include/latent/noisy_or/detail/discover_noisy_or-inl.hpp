@@ -124,21 +124,17 @@ inline Estimate discover_noisy_or(const BinaryRows& findings, const NoisyOrOptio
   check_at_least("max_iterations", options.max_iterations, Index{1});
   AbsenceMoments moments(workers, findings);
   Estimate net(0, findings.cols());
-  Report stage;
   // Polished causes leave cleaner moments, in which weaker ones may show.
-  for (int round = 0; round < 4 && stage.status != Status::cancelled; ++round) {
+  for (int round = 0; round < 4 && !workers.cancelled(); ++round) {
     remove_all(moments, net);
-    const std::vector<Cause> news = find_causes(workers, moments, stage);
+    const std::vector<Cause> news = find_causes(workers, moments, report);
     Estimate next = with_causes(net, news);
     if (round > 0 && news.empty() && next.causes() == net.causes()) break;
     net = std::move(next);
     set_leaks(moments, net);
-    if (!options.polish || stage.status == Status::cancelled) break;
-    stage.status = Status::converged;
-    polish(workers, findings, options.max_iterations, true, net, stage);
+    if (!options.polish || workers.cancelled()) break;
+    polish(workers, findings, options.max_iterations, true, net, report);
   }
-  report.absorb(stage);
-  report.iterations = stage.iterations;
   if (options.polish) check_independence(moments, net, report);
   return net;
 }

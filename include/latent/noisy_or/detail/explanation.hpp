@@ -18,7 +18,7 @@ inline constexpr double least_leak = 1e-300;
 /// -log(1 - weight), which adds up over a finding's active causes. At the cap a finding is certain, to rounding.
 inline double exposure_of(double weight) { return std::min(40.0, -std::log1p(-weight)); }
 
-/// A mystery, laid out for sampling.
+/// Positive findings, laid out for sampling.
 class Wiring {
  public:
   /// Exposures are whole multiples of this, so that taking a cause away undoes adding it exactly.
@@ -30,15 +30,16 @@ class Wiring {
     std::int64_t exposure = 0;
   };
 
-  /// Sorts the suspects by degree, which makes the lengths of the inner loops predictable.
-  explicit Wiring(Mystery& mystery) : leaks(mystery.leaks), odds(std::ssize(mystery.suspects)), parents(leaks.size()) {
-    std::sort(mystery.suspects.begin(), mystery.suspects.end(), [](const Suspect& a, const Suspect& b) {
+  /// Sorts the candidates by degree, which makes the lengths of the inner loops predictable.
+  explicit Wiring(PositiveFindings& positives)
+      : leaks(positives.leaks), odds(std::ssize(positives.candidates)), parents(leaks.size()) {
+    std::sort(positives.candidates.begin(), positives.candidates.end(), [](const Candidate& a, const Candidate& b) {
       return std::pair(a.edges.size(), a.cause) < std::pair(b.edges.size(), b.cause);
     });
     for (double& leak : leaks) leak = std::max(leak, least_leak);
     for (Index j = 0; j < size(); ++j) {
-      odds[j] = std::exp(mystery.suspects[j].log_odds);
-      for (const auto [i, weight] : mystery.suspects[j].edges) {
+      odds[j] = std::exp(positives.candidates[j].log_odds);
+      for (const auto [i, weight] : positives.candidates[j].edges) {
         links_.push_back({i, weight, std::max<std::int64_t>(1, std::llround(exposure_of(weight) / quantum))});
         parents[i].emplace_back(j, weight);
       }
@@ -53,7 +54,7 @@ class Wiring {
 
   std::vector<double> leaks;
   Vector<double> odds;
-  /// Each finding's suspects, with their weights.
+  /// Each finding's candidates, with their weights.
   std::vector<std::vector<std::pair<Index, double>>> parents;
 
  private:
@@ -61,7 +62,7 @@ class Wiring {
   std::vector<Link> links_;
 };
 
-/// A set of active suspects. Changing one, or asking about one, costs its degree.
+/// A set of active candidates. Changing one, or asking about one, costs its degree.
 class Explanation {
  public:
   /// Both must outlive it.
@@ -110,7 +111,7 @@ class Explanation {
     }
   }
 
-  /// The odds of a suspect that is off, given all the others. They may overflow to infinity.
+  /// The odds of a candidate that is off, given all the others. They may overflow to infinity.
   [[nodiscard]] double odds(Index j) const {
     double product = wiring_->odds[j];
     for (const auto& link : wiring_->links(j)) product *= 1 + link.weight * gains_[link.finding];
@@ -123,7 +124,7 @@ class Explanation {
     return sum;
   }
 
-  /// `odds` of all at once, which is several times faster. Those of active suspects mean nothing.
+  /// `odds` of all at once, which is several times faster. Those of active candidates mean nothing.
   LATENT_HOT void all_odds(Vector<double>& odds) const {
     odds.resize(wiring_->odds.size());
     std::copy_n(wiring_->odds.data(), odds.size(), odds.data());
@@ -135,7 +136,7 @@ class Explanation {
     }
   }
 
-  /// Sets `weights` to the odds of the suspects that are off, and to 0 for the rest, and returns their sum. If that
+  /// Sets `weights` to the odds of the candidates that are off, and to 0 for the rest, and returns their sum. If that
   /// would overflow, they are scaled down together, to sizes that still dwarf 1.
   LATENT_HOT double weigh_inactive(Vector<double>& weights) const {
     all_odds(weights);
@@ -187,7 +188,7 @@ class Explanation {
   std::uint64_t key_ = 0;
   std::vector<std::uint8_t> is_on_;
   std::vector<std::int64_t> exposures_;
-  /// The chance that an active suspect brings each finding about.
+  /// The chance that an active candidate brings each finding about.
   std::vector<double> covered_;
   std::vector<double> gains_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/core/detail/linkage.hpp>
 #include <latent/core/random.hpp>
 #include <latent/noisy_or/detail/edge_pattern.hpp>
@@ -26,8 +27,10 @@ inline void check_causes_differ(const BinaryRows& causes, Report& report) {
   std::set<std::uint64_t> seen{0, always};
   for (Index j = 0; j < causes.cols(); ++j) {
     if (seen.insert(hashes[j]).second) continue;
-    report.flag(Status::assumption_violated,
-                concat("cause ", j, " is constant, or always agrees with another, so its weights mean little"));
+    report
+        .flag(FindingCode::not_unique, "cause ", j,
+              " is constant, or always agrees with another, so its weights mean little")
+        .components.push_back(j);
   }
 }
 
@@ -60,11 +63,9 @@ inline Estimate fit_from_logs(const BinaryRows& causes, const BinaryRows& findin
     });
   };
   const auto converge = [&](double tolerance) {
-    while (report.status == Status::converged && (report.residual = read(false).update(net)) > tolerance) {
-      if (++report.iterations >= options.max_iterations)
-        report.flag(Status::iteration_limit, "the weights were still moving; raise max_iterations");
-      workers.proceed({"EM", report.iterations, options.max_iterations}, report);
-    }
+    if (report.stopped != Status::converged) return;
+    iterate(workers, {"EM", options.max_iterations - report.iterations}, report,
+            [&] { return (report.residual = read(false).update(net)) <= tolerance; });
   };
   for (int round = 0; round < 12 && !has_structure; ++round) {
     converge(std::max(options.tolerance, 1e-3));
@@ -77,9 +78,9 @@ inline Estimate fit_from_logs(const BinaryRows& causes, const BinaryRows& findin
   for (Index e = 0; e < net.weights.size(); ++e) {
     const Index j = e / net.findings();
     if (net.weights(e) == 0 || last.trials(j, e % net.findings()) > 0) continue;
-    report.flag(Status::assumption_violated, concat("finding ", e % net.findings(), " is never observed",
-                                                    j < m ? concat(" while cause ", j, " is on") : "", ", so its ",
-                                                    j < m ? "weight" : "leak", " is a guess"));
+    report.flag(FindingCode::too_little_data, "finding ", e % net.findings(), " is never observed",
+                j < m ? concat(" while cause ", j, " is on") : "", ", so its ", j < m ? "weight" : "leak",
+                " is a guess");
   }
   return net;
 }

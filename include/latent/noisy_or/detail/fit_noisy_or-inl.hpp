@@ -70,9 +70,9 @@ inline Estimate peel_causes(AbsenceMoments& moments, const Matrix<double>& patte
     }
   }
   if (!pending.empty()) {
-    report.flag(Status::assumption_violated, concat(pending.size(), " causes, such as ", pending.front(),
-                                                    " have no three clearly coupled findings of their own, so they "
-                                                    "started from a guess and may not be identifiable"));
+    report.flag(FindingCode::not_unique, pending.size(), " causes, such as ", pending.front(),
+                " have no three clearly coupled findings of their own, so they "
+                "started from a guess and may not be identifiable");
   }
   set_leaks(moments, net);
   return net;
@@ -90,7 +90,7 @@ NoisyOrFit<S> fit_noisy_or(const BinaryRows& findings, const Matrix<double>& str
   AbsenceMoments moments(workers, findings);
   Report report{.passes = 1};
   Estimate net = peel_causes(moments, structure, report);
-  if (options.polish) {
+  if (workers.proceed({"start", 1, 1}, report) && options.polish) {
     polish(workers, findings, options.max_iterations, false, net, report);
     check_independence(moments, net, report);
   }

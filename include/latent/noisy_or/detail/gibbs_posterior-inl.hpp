@@ -21,11 +21,11 @@ namespace detail {
 /// Runs chains in batches until their summary is accurate enough.
 class GibbsRun {
  public:
-  GibbsRun(const Workers& workers, Mystery& mystery, const GibbsOptions& options)
+  GibbsRun(const Workers& workers, PositiveFindings& positives, const GibbsOptions& options)
       : kept(options.chains, ThinnedStates(divide_up(options.samples, options.chains))),
         workers_(workers),
         options_(options),
-        wiring_(mystery),
+        wiring_(positives),
         ladder_(options.sampler == Sampler::automatic || options.sampler == Sampler::tempering ? ladder_of(wiring_)
                                                                                                : Ladder{wiring_.leaks}),
         batches_(options.chains, wiring_.size(), first_batch) {
@@ -125,7 +125,7 @@ class GibbsRun {
     if (has_mixed && has_looked && shortfall_ <= 1 && kept.front().has_enough()) return true;
     const double needed = static_cast<double>(report.iterations) * std::max(1.0, shortfall_ * shortfall_);
     if (report.iterations + 2 * batches_.length() > options_.max_sweeps) {
-      report.flag(
+      report.stop(
           Status::iteration_limit,
           has_mixed ? concat("more sweeps are needed; the largest standard error is ", report.residual)
                     : concat("the chains have not mixed (R-hat is ", report.r_hat, "), so do not trust the marginals; ",
@@ -162,11 +162,11 @@ GibbsPosterior<S> gibbs_posterior(const NoisyOr<S>& net, const Evidence& evidenc
   const Workers workers(options.run);
   detail::check_gibbs_options(options);
   detail::Reduction known = detail::reduce(net, evidence);
-  const detail::GibbsRun run(workers, known.mystery, options);
-  return {
-      detail::spread(known.mystery, run.summary.means, known.marginals).template cast<S>(),
-      detail::spread(known.mystery, run.summary.standard_errors, Vector<double>::Zero(net.causes())).template cast<S>(),
-      detail::joint_samples<S>(known, run.kept, options.samples, Random(options.run.seed, -1)), run.report};
+  const detail::GibbsRun run(workers, known.positives, options);
+  return {detail::spread(known.positives, run.summary.means, known.marginals).template cast<S>(),
+          detail::spread(known.positives, run.summary.standard_errors, Vector<double>::Zero(net.causes()))
+              .template cast<S>(),
+          detail::joint_samples<S>(known, run.kept, options.samples, Random(options.run.seed, -1)), run.report};
 }
 LATENT_INSTANTIATE(gibbs_posterior);
 

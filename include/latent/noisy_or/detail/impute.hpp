@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <latent/core/detail/binary_rows.hpp>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/core/random.hpp>
 #include <latent/noisy_or/detail/estimate.hpp>
 #include <latent/noisy_or/detail/tally.hpp>
@@ -132,12 +133,10 @@ inline void polish(const Workers& workers, const BinaryRows& findings, Index max
   // A slow drift shows above the noise only over many steps. With few cases the noise is large, and steps are cheap.
   const Index window = std::min(max_iterations, std::clamp<Index>((1 << 20) / findings.rows(), 4, 64));
   Imputation imputation(workers, findings, net.causes());
-  for (Index done = 0;; done += window) {
-    if (!workers.proceed({"polish", done, max_iterations}, report)) return;
-    if (done >= max_iterations)
-      return report.flag(Status::iteration_limit, "the polish was still gaining; raise max_iterations");
+  Report windows;
+  iterate(workers, {"polish", divide_up(max_iterations, window)}, windows, [&] {
     const Index new_edges =
-        revises_edges && done > 0 ? imputation.pass(net, true).revise_edges(net) : Index{revises_edges};
+        revises_edges && windows.iterations > 1 ? imputation.pass(net, true).revise_edges(net) : Index{revises_edges};
     const Estimate first = net;
     Estimate mean(net.causes(), net.findings());
     double wandering = 0;
@@ -152,11 +151,11 @@ inline void polish(const Workers& workers, const BinaryRows& findings, Index max
     const double drift = net.squared_distance(first);
     const double settled =
         static_cast<double>((first.weights.array() > 0).count()) / static_cast<double>(findings.rows());
-    if (new_edges == 0 && (drift <= 4 * wandering / static_cast<double>(window) || drift <= settled)) {
-      net = mean;
-      return;
-    }
-  }
+    if (new_edges > 0 || (drift > 4 * wandering / static_cast<double>(window) && drift > settled)) return false;
+    net = mean;
+    return true;
+  });
+  report.end_like(windows);
 }
 
 }  // namespace latent::detail

@@ -32,7 +32,7 @@ class ThinnedStates {
   std::vector<std::vector<Index>> states_;
 };
 
-/// `count` rows over all the causes, chain by chain. Those that are no suspects are independent, and are drawn here.
+/// `count` rows over all the causes, chain by chain. Those that are no candidates are independent, and are drawn here.
 template <Real S>
 SparseMatrix<S> joint_samples(const Reduction& known, const std::vector<ThinnedStates>& chains, Index count,
                               Random random) {
@@ -42,11 +42,12 @@ SparseMatrix<S> joint_samples(const Reduction& known, const std::vector<ThinnedS
   }
   count = std::min<Index>(count, std::ssize(states));
   const Vector<double> chances =
-      spread(known.mystery, Vector<double>::Zero(std::ssize(known.mystery.suspects)), known.marginals);
+      spread(known.positives, Vector<double>::Zero(std::ssize(known.positives.candidates)), known.marginals);
   SparseMatrix<S> samples(count, chances.size());
   for (Index row = 0; row < count; ++row) {
     Vector<double> given_state = chances;
-    for (const Index s : *states[row * std::ssize(states) / count]) given_state[known.mystery.suspects[s].cause] = 1;
+    for (const Index s : *states[row * std::ssize(states) / count])
+      given_state[known.positives.candidates[s].cause] = 1;
     samples.startVec(row);
     for (Index j = 0; j < chances.size(); ++j) {
       if (given_state[j] > 0 && random.uniform() < given_state[j]) samples.insertBack(row, j) = 1;

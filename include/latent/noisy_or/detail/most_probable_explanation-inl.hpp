@@ -15,7 +15,7 @@ namespace latent {
 
 namespace detail {
 
-/// Adds, drops and replaces suspects for as long as one such change makes the state likelier.
+/// Adds, drops and replaces candidates for as long as one such change makes the state likelier.
 inline void climb(Explanation& state) {
   Vector<double> weights;
   const auto add_best = [&] {
@@ -42,7 +42,7 @@ LikeliestCauses most_probable_explanation(const NoisyOr<S>& net, const Evidence&
   detail::check_at_least("max_sweeps", options.max_sweeps, Index{32});
   detail::Reduction known = detail::reduce(net, evidence);
   const GibbsOptions sampling{.accuracy = 1e-9, .max_sweeps = options.max_sweeps, .run = options.run};
-  const detail::GibbsRun run(workers, known.mystery, sampling);
+  const detail::GibbsRun run(workers, known.positives, sampling);
   detail::Explanation best(run.wiring(), run.wiring().leaks);
   for (Index rank = 0; rank < std::min<Index>(64, run.favourites.size()); ++rank) {
     detail::Explanation state = best;
@@ -51,14 +51,14 @@ LikeliestCauses most_probable_explanation(const NoisyOr<S>& net, const Evidence&
     if (rank == 0 || state.log_posterior() > best.log_posterior()) best = state;
   }
   for (Index s = 0; s < run.wiring().size(); ++s)
-    known.marginals[known.mystery.suspects[s].cause] = best.is_on(s) ? 1 : 0;
+    known.marginals[known.positives.candidates[s].cause] = best.is_on(s) ? 1 : 0;
   LikeliestCauses result;
   for (Index j = 0; j < net.causes(); ++j) {
     if (known.marginals[j] > 0.5) result.causes.push_back(j);
   }
   result.log_probability = log_probability(net, result.causes, evidence);
   result.report.iterations = run.report.iterations;
-  if (run.report.status == Status::cancelled) result.report.absorb(run.report);
+  workers.record_cancel(result.report);
   return result;
 }
 LATENT_INSTANTIATE(most_probable_explanation);

@@ -8,10 +8,10 @@
 #include <vector>
 
 /// The sampler's moves. Each leaves the posterior invariant. Given a `tally`, the first two add to it an estimate of
-/// every suspect's marginal, made of conditional probabilities rather than of the draws (Rao-Blackwellisation).
+/// every candidate's marginal, made of conditional probabilities rather than of the draws (Rao-Blackwellisation).
 namespace latent::detail {
 
-/// Draws each suspect in turn, given the others.
+/// Draws each candidate in turn, given the others.
 LATENT_HOT inline void sweep_sites(Explanation& state, Random& random, Vector<double>& odds,
                                    Vector<double>* tally = nullptr) {
   // Until something changes, the odds from the sweep's start hold.
@@ -35,14 +35,14 @@ LATENT_HOT inline void sweep_sites(Explanation& state, Random& random, Vector<do
   if (tally != nullptr) set_row(tally->data(), odds.size(), add_chance, tally->data(), odds.data());
 }
 
-/// Takes up to `most` of the active suspects in random order, and draws each one's replacement from all that are off,
-/// itself included. That is Gibbs sampling on the list of active suspects.
+/// Takes up to `most` of the active candidates in random order, and draws each one's replacement from all that are off,
+/// itself included. That is Gibbs sampling on the list of active candidates.
 ///
-/// A suspect's marginal is the sum, over states y without it, of P(y) times its odds in y. The chain meets y as it is
+/// A candidate's marginal is the sum, over states y without it, of P(y) times its odds in y. The chain meets y as it is
 /// with probability P(y), and in the middle of a swap with P(y) times the total odds. So each meeting counts odds / (1
 /// + total).
-LATENT_HOT inline void swap_suspects(Explanation& state, Random& random, Index most, Vector<double>& weights,
-                                     Vector<double>* tally = nullptr) {
+LATENT_HOT inline void swap_candidates(Explanation& state, Random& random, Index most, Vector<double>& weights,
+                                       Vector<double>* tally = nullptr) {
   if (tally != nullptr) {
     const double total = state.weigh_inactive(weights);
     add_scaled(1 / (1 + total), weights.data(), tally->data(), weights.size());

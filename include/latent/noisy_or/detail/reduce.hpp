@@ -22,21 +22,21 @@ struct Edge {
 };
 
 /// A cause that is still in doubt and could explain a positive finding.
-struct Suspect {
+struct Candidate {
   Index cause = 0;
   double log_odds = 0;
   std::vector<Edge> edges = {};
 };
 
 /// Findings that are all present, with their leaks, and their possible causes.
-struct Mystery {
+struct PositiveFindings {
   std::vector<double> leaks = {};
-  std::vector<Suspect> suspects = {};
+  std::vector<Candidate> candidates = {};
 };
 
 struct Reduction {
-  Mystery mystery = {};
-  /// Of every cause, given all but the positive findings. For one that is no suspect, it is the posterior.
+  PositiveFindings positives = {};
+  /// Of every cause, given all but the positive findings. For one that is no candidate, it is the posterior.
   Vector<double> marginals = {};
   /// Of all the evidence but the positive findings.
   double log_probability = 0;
@@ -69,8 +69,8 @@ class Reducer {
       : findings_(known_states(evidence.positive, evidence.negative, net.findings(), false)), places_(net.findings()) {
     for (Index i = 0; i < net.findings(); ++i) {
       if (findings_[i] == Known::yes) {
-        places_[i] = std::ssize(result_.mystery.leaks);
-        result_.mystery.leaks.push_back(net.leaks[i]);
+        places_[i] = std::ssize(result_.positives.leaks);
+        result_.positives.leaks.push_back(net.leaks[i]);
       } else if (findings_[i] == Known::no) {
         if (net.leaks[i] == 1) throw ImpossibleEvidence(false, i, "cannot be absent: its leak is 1");
         result_.log_probability += std::log1p(-double{net.leaks[i]});
@@ -82,9 +82,9 @@ class Reducer {
   }
 
   Reduction finish() {
-    std::vector<double> reach = result_.mystery.leaks;
-    for (const Suspect& suspect : result_.mystery.suspects) {
-      for (const Edge& edge : suspect.edges) reach[edge.finding] += edge.weight;
+    std::vector<double> reach = result_.positives.leaks;
+    for (const Candidate& candidate : result_.positives.candidates) {
+      for (const Edge& edge : candidate.edges) reach[edge.finding] += edge.weight;
     }
     for (Index i = 0; i < std::ssize(findings_); ++i) {
       if (findings_[i] == Known::yes && reach[places_[i]] == 0) {
@@ -102,28 +102,28 @@ class Reducer {
     if (state == Known::no && prior == 1) throw ImpossibleEvidence(true, j, "cannot be off: its prior is 1");
     double log_on = state == Known::no ? never : std::log(prior);
     const double log_off = state == Known::yes ? never : std::log1p(-prior);
-    Suspect suspect{j};
+    Candidate candidate{j};
     for (Index e = 0; e < edges.size; ++e) {
       const Index i = edges.columns[e];
       const double weight = edges.values[e];
       if (findings_[i] == Known::unknown || weight == 0) continue;
       if (findings_[i] == Known::yes) {
-        suspect.edges.push_back({places_[i], weight});
+        candidate.edges.push_back({places_[i], weight});
       } else if (weight == 1 && log_off == never) {
         throw ImpossibleEvidence(false, i, "cannot be absent: a cause that is on always brings it");
       } else {
         log_on += std::log1p(-weight);
       }
     }
-    suspect.log_odds = log_on - log_off;
-    result_.log_probability += log_off == never ? log_on : log_off + softplus(suspect.log_odds);
-    result_.marginals[j] = logistic(suspect.log_odds);
+    candidate.log_odds = log_on - log_off;
+    result_.log_probability += log_off == never ? log_on : log_off + softplus(candidate.log_odds);
+    result_.marginals[j] = logistic(candidate.log_odds);
     if (log_off == never) {
-      std::vector<double>& leaks = result_.mystery.leaks;
-      for (const Edge& edge : suspect.edges) leaks[edge.finding] = either(leaks[edge.finding], edge.weight);
-    } else if (log_on != never && !suspect.edges.empty()) {
-      suspect.log_odds = std::max(suspect.log_odds, -500.0);  // so that the odds themselves do not underflow
-      result_.mystery.suspects.push_back(std::move(suspect));
+      std::vector<double>& leaks = result_.positives.leaks;
+      for (const Edge& edge : candidate.edges) leaks[edge.finding] = either(leaks[edge.finding], edge.weight);
+    } else if (log_on != never && !candidate.edges.empty()) {
+      candidate.log_odds = std::max(candidate.log_odds, -500.0);  // so that the odds themselves do not underflow
+      result_.positives.candidates.push_back(std::move(candidate));
     }
   }
 
@@ -133,16 +133,17 @@ class Reducer {
   Reduction result_;
 };
 
-/// Checks both. The evidence is possible if this returns, since all suspects may be on at once.
+/// Checks both. The evidence is possible if this returns, since all candidates may be on at once.
 template <Real S>
 Reduction reduce(const NoisyOr<S>& net, const Evidence& evidence) {
   net.check();
   return Reducer(net, evidence).finish();
 }
 
-/// One number for each suspect, put in its place among those of all the causes.
-inline Vector<double> spread(const Mystery& mystery, const Vector<double>& of_suspects, Vector<double> of_causes) {
-  for (Index s = 0; s < of_suspects.size(); ++s) of_causes[mystery.suspects[s].cause] = of_suspects[s];
+/// One number for each candidate, put in its place among those of all the causes.
+inline Vector<double> spread(const PositiveFindings& positives, const Vector<double>& of_candidates,
+                             Vector<double> of_causes) {
+  for (Index s = 0; s < of_candidates.size(); ++s) of_causes[positives.candidates[s].cause] = of_candidates[s];
   return of_causes;
 }
 

@@ -18,17 +18,17 @@ namespace latent {
 
 namespace detail {
 
-/// A mystery in which some findings are replaced by bounds, and the rest are treated exactly.
+/// Positive findings of which some are replaced by bounds, and the rest are treated exactly.
 class Bounds {
  public:
   /// Tightens the upper bound with every finding replaced, and then takes back those that it overrates most.
-  Bounds(const Workers& workers, Mystery& mystery, Index exact_findings)
+  Bounds(const Workers& workers, PositiveFindings& positives, Index exact_findings)
       : workers_(workers),
-        mystery_(mystery),
-        wiring_(mystery),
+        positives_(positives),
+        wiring_(positives),
         log_odds_(wiring_.odds.array().log()),
-        places_(mystery.leaks.size(), -1) {
-    const Index count = std::ssize(mystery.leaks);
+        places_(positives.leaks.size(), -1) {
+    const Index count = std::ssize(positives.leaks);
     for (Index i = 0; i < count; ++i)
       tangents_.push_back({0, std::vector<double>(families_.emplace_back(wiring_, i).size())});
     Vector<double> tilted = log_odds_;
@@ -42,7 +42,7 @@ class Bounds {
     }
     for (const Index i : top_indices(excess, exact_findings)) {
       places_[i] = std::ssize(exact_leaks_);
-      exact_leaks_.push_back(mystery.leaks[i]);
+      exact_leaks_.push_back(positives.leaks[i]);
     }
   }
 
@@ -84,22 +84,22 @@ class Bounds {
       families_[i].add(tilts[i], 1, tilted);
       bound.value += tilts[i].constant;
     }
-    Mystery rest{exact_leaks_};
+    PositiveFindings rest{exact_leaks_};
     for (Index j = 0; j < tilted.size(); ++j) {
       bound.value += softplus(tilted[j]) - softplus(log_odds_[j]);
       bound.marginals[j] = logistic(tilted[j]);
-      Suspect suspect{j, tilted[j]};
-      for (const auto [i, weight] : mystery_.suspects[j].edges) {
-        if (places_[i] >= 0) suspect.edges.push_back({places_[i], weight});
+      Candidate candidate{j, tilted[j]};
+      for (const auto [i, weight] : positives_.candidates[j].edges) {
+        if (places_[i] >= 0) candidate.edges.push_back({places_[i], weight});
       }
-      if (!suspect.edges.empty()) rest.suspects.push_back(std::move(suspect));
+      if (!candidate.edges.empty()) rest.candidates.push_back(std::move(candidate));
     }
     const Elimination solved(workers_, rest, report);
     return {bound.value + solved.log_probability, spread(rest, solved.marginals, bound.marginals)};
   }
 
   const Workers& workers_;
-  const Mystery& mystery_;
+  const PositiveFindings& positives_;
   Wiring wiring_;
   Vector<double> log_odds_;
   std::vector<Family> families_;
@@ -117,17 +117,16 @@ VariationalPosterior<S> variational_posterior(const NoisyOr<S>& net, const Evide
   const Workers workers(options.run);
   detail::check_between("exact_findings", options.exact_findings, 0, detail::most_linked_positives, "the limit");
   detail::Reduction known = detail::reduce(net, evidence);
-  const detail::Bounds bounds(workers, known.mystery, options.exact_findings);
+  const detail::Bounds bounds(workers, known.positives, options.exact_findings);
   Report report;
   const auto [upper, marginals] = bounds.upper(report);
   const double lower = std::min(upper, bounds.lower(marginals, report));
   report.residual = upper - lower;
   if (report.residual > 0.1) {
-    report.flag(Status::assumption_violated,
-                concat("the bounds hold, but are ", report.residual,
-                       " apart, so the marginals may be far off; raise exact_findings, or use gibbs_posterior"));
+    report.flag(FindingCode::not_unique, "the bounds hold, but are ", report.residual,
+                " apart, so the marginals may be far off; raise exact_findings, or use gibbs_posterior");
   }
-  return {detail::spread(known.mystery, marginals, known.marginals).template cast<S>(), known.log_probability + lower,
+  return {detail::spread(known.positives, marginals, known.marginals).template cast<S>(), known.log_probability + lower,
           known.log_probability + upper, report};
 }
 LATENT_INSTANTIATE(variational_posterior);

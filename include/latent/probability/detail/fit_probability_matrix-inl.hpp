@@ -101,18 +101,15 @@ inline ProbabilityMatrix<double> fit_probability_matrix(const Workers& workers, 
     const ScaledPairs averaged(workers, counts, true);
     ProbabilityMatrix<double> even = averaged.fit(rank);
     even.report.passes = model.report.passes += even.report.passes;
-
-    if (even.report.status == Status::cancelled) {
-      model.report.flag(Status::cancelled, even.report.message);
-    } else if ((strengths(even.report) >= 0.8 * strengths(model.report)).all() &&
-               averaged.asymmetry() <= even.report.noise_floor) {
+    if (!workers.cancelled() && (strengths(even.report) >= 0.8 * strengths(model.report)).all() &&
+        averaged.asymmetry() <= even.report.noise_floor) {
       model = std::move(even);
     }
   }
+  workers.record_cancel(model.report);
   if (const Index clear = (strengths(model.report) > 0).count(); clear < rank) {
-    model.report.flag(Status::assumption_violated,
-                      concat("only ", clear, " of the ", rank,
-                             " components stand above the sampling noise; lower the rank, or count more pairs"));
+    model.report.flag(FindingCode::too_many_components, "only ", clear, " of the ", rank,
+                      " components stand above the sampling noise; lower the rank, or count more pairs");
   }
   return model;
 }

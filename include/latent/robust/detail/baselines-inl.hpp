@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <latent/core/detail/checks.hpp>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/core/detail/pick_rows.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/linalg/detail/dense_reader.hpp>
@@ -23,7 +24,7 @@ inline Centre<double> geometric_median(DenseReader x) {
   const Index d = x.cols();
   RowVector<double> centre = RowVector<double>::Zero(d);
   Report report;
-  do {
+  iterate(x.workers(), {"median", most_steps, "see report.residual"}, report, [&] {
     // The sum of unit vectors to the rows, that of the inverse distances, and how many rows the centre sits on.
     const Matrix<double> sums = x.sum(all, 1, d + 2, [&](Matrix<double>& rows, Index, Matrix<double>& sum) {
       rows.rowwise() -= centre;
@@ -36,11 +37,10 @@ inline Centre<double> geometric_median(DenseReader x) {
     });
     const double pull = sums.leftCols(d).norm();
     report.residual = std::max(0.0, pull - sums(0, d + 1)) / static_cast<double>(x.place().total);
-    if (report.residual <= 1e-8) break;
+    if (report.residual <= 1e-8) return true;
     centre += (1 - sums(0, d + 1) / pull) / sums(0, d) * sums.leftCols(d);
-    if (++report.iterations == most_steps) report.flag(Status::iteration_limit, "the median was still moving");
-    x.workers().proceed({"median", report.iterations, most_steps}, report);
-  } while (report.status == Status::converged);
+    return false;
+  });
   report.passes = x.passes();
   return {x.origin() + x.unit() * centre, report};
 }
@@ -52,7 +52,7 @@ inline RowVector<double> halve_dimensions(const Workers& workers, const Matrix<d
   if (d == 1) return median;
   const Matrix<double> near = pick_rows(x, top_indices(-(x.rowwise() - median).rowwise().norm(), size));
   const Ellipsoid fit = Ellipsoid::of(workers, near);
-  const Matrix<double> top = symmetric_eigen(fit.covariance).vectors.leftCols(d / 2);
+  const Matrix<double> top = eigenpairs(fit.covariance).vectors.leftCols(d / 2);
   const Matrix<double> correction = halve_dimensions(workers, product(workers, x, top), size) - multiply(fit.mean, top);
   return fit.mean + multiply(correction, top.transpose());
 }

@@ -14,7 +14,7 @@
 namespace latent::detail {
 
 /// A linear map that the rows are seen through: a scale for each column, and then perhaps a matrix.
-struct Lens {
+struct RowMap {
   Vector<double> scales = {};
   Matrix<double> matrix = {};
 
@@ -29,7 +29,7 @@ struct Lens {
   }
 };
 
-/// The kept rows' top principal components through a lens.
+/// The kept rows' top principal components through a row_map.
 struct Components {
   /// d x k, in the data's coordinates.
   Matrix<double> directions = {};
@@ -38,12 +38,12 @@ struct Components {
   double next = 0;
 };
 
-inline Components components_of(const KeptRows& kept, const Lens& lens, Index k, double tolerance = 0.02) {
+inline Components components_of(const KeptRows& kept, const RowMap& row_map, Index k, double tolerance = 0.02) {
   const SymmetricOperator<double> covariance{
-      kept.data().cols(), [&](const Matrix<double>& block) { return lens.forth(kept.apply(lens.back(block))); }};
+      kept.data().cols(), [&](const Matrix<double>& block) { return row_map.forth(kept.apply(row_map.back(block))); }};
   const Workers quiet = kept.data().workers().quiet();
   const Eigenpairs<double> top = top_eigenpairs(quiet, covariance, k, {.tolerance = tolerance, .max_passes = 30});
-  return {lens.back(top.vectors), top.values.cwiseMax(0), std::max(0.0, top.report.next_value)};
+  return {row_map.back(top.vectors), top.values.cwiseMax(0), std::max(0.0, top.report.next_value)};
 }
 
 /// For each picked row less the centre: its projections on the directions, and last its length.

@@ -72,10 +72,9 @@ inline double fourth_moment_filter(const Workers& workers, const Matrix<double>&
     const double edge = slack * (2 * gaussian_edge(z.cols() * (z.cols() + 1) / 2, z.rows()) + longest * longest / m);
     if (!is_following && (variance <= edge || budget == 0)) return variance;
     if (left <= 0 || report.iterations >= 200) {
-      report.flag(Status::assumption_violated,
-                  concat("the kept rows' fourth moments are still ", variance / edge,
-                         " times what is allowed: "
-                         "the clean rows have heavier tails than that, or epsilon is too small"));
+      report.flag(FindingCode::outliers, "the kept rows' fourth moments are still ", variance / edge,
+                  " times what is allowed: "
+                  "the clean rows have heavier tails than that, or epsilon is too small");
       return variance;
     }
     if (!workers.proceed({"fourth moments", budget - left, budget}, report)) return variance;

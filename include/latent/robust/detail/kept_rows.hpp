@@ -107,9 +107,8 @@ inline void check_no_column_is_lost(const DenseReader& x, const std::vector<Inde
   });
   for (Index j = 0; j < x.cols(); ++j) {
     if (variances[j] > 0 || sizes(0, j) == 0) continue;
-    report.flag(
-        Status::assumption_violated,
-        concat("column ", j, " is constant without the dropped rows; if its rare values are true, lower epsilon"));
+    report.flag(FindingCode::collapsed, "column ", j,
+                " is constant without the dropped rows; if its rare values are true, lower epsilon");
   }
 }
 

@@ -35,7 +35,7 @@ inline double contrast(const Team& team, const Vector<double>& values, const Row
 }
 
 /// What may be held against a tail.
-struct Grounds {
+struct TailLimits {
   /// The most rows that it may have, and that may be outliers in all.
   Index most = 0;
   Index budget = 0;
@@ -46,8 +46,8 @@ struct Grounds {
 
 /// The upper tail of one score, if there is a reason to part with it.
 inline RowGroup upper_tail(const Team& team, const std::vector<double>& values, const RobustScale& scale,
-                           const Grounds& grounds) {
-  const auto [most, budget, gaps_only, allowed_variance] = grounds;
+                           const TailLimits& limits) {
+  const auto [most, budget, gaps_only, allowed_variance] = limits;
   std::vector<double> high;
   Bulk bulk;
   double squares = 0;
@@ -89,7 +89,7 @@ inline Vector<double> excess_energies(const Components& top, const Matrix<double
 
 /// The clearest group: along one component, or by its distance in all the prominent ones.
 inline RowGroup clearest_group(const DenseReader& x, const Components& top, const Matrix<double>& projections,
-                               const Vector<double>& lengths, const Grounds& common) {
+                               const Vector<double>& lengths, const TailLimits& common) {
   const Team& team = x.team();
   const Index k = top.variances.size();
   const Vector<double> energies = excess_energies(top, projections);
@@ -102,10 +102,10 @@ inline RowGroup clearest_group(const DenseReader& x, const Components& top, cons
     std::vector<double> values(column.begin(), column.end());
     RobustScale scale(values, team);
     if (!(scale.deviation > 1e-7 * std::sqrt(top.variances[0]))) return;
-    Grounds grounds = common;
-    if (j < k) grounds.allowed_variance = std::max(10 * scale.deviation * scale.deviation, 2 * top.next);
+    TailLimits limits = common;
+    if (j < k) limits.allowed_variance = std::max(10 * scale.deviation * scale.deviation, 2 * top.next);
     for (int side = 0; side < (j < k ? 2 : 1); ++side) {
-      RowGroup group = upper_tail(team, values, scale, grounds);
+      RowGroup group = upper_tail(team, values, scale, limits);
       // Where the data is all clusters, any one of them stands apart along its own direction, but is not unusual.
       const bool is_unusual =
           group.evidence > 0 && (contrast(team, energies, group) > 2 || contrast(team, lengths, group) > 2);
@@ -121,11 +121,11 @@ inline RowGroup clearest_group(const DenseReader& x, const Components& top, cons
 
 /// The columns as they are; in their deviations; and, if outliers may have swollen some of those, in their robust ones.
 /// So a column's units cannot hide a group. A column of mostly ties has no scale.
-inline std::vector<Lens> lenses_for(const KeptRows& kept) {
+inline std::vector<RowMap> lenses_for(const KeptRows& kept) {
   const Eigen::ArrayXd plain = kept.variances().transpose().cwiseSqrt();
   const Eigen::ArrayXd robust = kept.robust_deviations().transpose();
   const Eigen::ArrayXd inverses = (plain > 0 && robust > 0).select(plain.inverse(), 0);
-  std::vector<Lens> lenses{{Vector<double>::Ones(plain.size())}, {inverses}};
+  std::vector<RowMap> lenses{{Vector<double>::Ones(plain.size())}, {inverses}};
   const auto is_swollen = robust > 0 && plain > 1.8 * robust;
   if (is_swollen.any()) lenses.push_back({is_swollen.select(robust.inverse(), inverses)});
   return lenses;
@@ -136,15 +136,15 @@ inline RowGroup clearest_group(const KeptRows& kept, Index most) {
   const Index k = std::clamp<Index>(kept.size() / 20, 1, std::min<Index>(20, x.cols()));
   std::vector<Components> tops;
   Matrix<double> directions;
-  for (const Lens& lens : lenses_for(kept))
-    directions = side_by_side(directions, tops.emplace_back(components_of(kept, lens, k, 0.05)).directions);
+  for (const RowMap& row_map : lenses_for(kept))
+    directions = side_by_side(directions, tops.emplace_back(components_of(kept, row_map, k, 0.05)).directions);
   const Matrix<double> projections = project(x, kept.rows(), kept.mean(), directions);
   const Vector<double> lengths = projections.col(directions.cols());
   // Robust deviations also magnify a column that has two modes, so through them only wide gaps count.
   RowGroup best;
-  for (Index lens = 0; lens < std::ssize(tops); ++lens) {
-    RowGroup group =
-        clearest_group(x, tops[lens], projections.middleCols(lens * k, k), lengths, {most, kept.budget(), lens == 2});
+  for (Index row_map = 0; row_map < std::ssize(tops); ++row_map) {
+    RowGroup group = clearest_group(x, tops[row_map], projections.middleCols(row_map * k, k), lengths,
+                                    {most, kept.budget(), row_map == 2});
     if (group.evidence > best.evidence) best = std::move(group);
   }
   if (best.evidence > 0) best.remoteness = contrast(x.team(), lengths, best);
@@ -165,10 +165,9 @@ inline Matrix<double> peel_groups(KeptRows& kept, Report& report) {
     if (affordable.evidence == 0 || affordable.size > kept.budget_left() || report.iterations == most_rounds) {
       // Then such groups are in the nature of the data, and those that were not far out are no worse than this one.
       for (const std::vector<Index>& rows : near_groups) kept.restore(rows);
-      report.flag(Status::assumption_violated,
-                  concat("a further group of ", group.size,
-                         " rows stands apart, which is more than epsilon "
-                         "allows: raise epsilon, unless the data has clusters of its own"));
+      report.flag(FindingCode::outliers, "a further group of ", group.size,
+                  " rows stands apart, which is more than epsilon "
+                  "allows: raise epsilon, unless the data has clusters of its own");
       break;
     }
     const std::vector<Index> rows = kept.rows_at(affordable.places);

@@ -25,7 +25,7 @@ inline std::vector<Index> without_groups(DenseReader& x, double epsilon, Report&
   KeptRows kept(x, budget_of(epsilon, x.rows()));
   Report stage;
   peel_groups(kept, stage);
-  if (stage.status == Status::cancelled) report.absorb(stage);
+  x.workers().record_cancel(report);
   return kept.rows();
 }
 

@@ -83,10 +83,10 @@ inline RobustRegression<double> robust_regression(const Workers& workers, Matrix
       kept.erase(kept.begin() + worst);
       continue;
     }
-    const Eigenpairs<double> top = symmetric_eigen(gram(workers, fit.gradients) / static_cast<double>(m));
+    const Eigenpairs<double> top = eigenpairs(gram(workers, fit.gradients) / static_cast<double>(m));
     const bool is_done = top.values[0] <= 1.25 * gaussian_edge(3 * (d + 1), m) || epsilon == 0;
     if (!is_done && m <= fewest) {
-      report.flag(Status::assumption_violated,
+      report.flag(FindingCode::outliers,
                   "the gradients still vary too much: the noise is heavy-tailed or uneven, y is not linear in X, or "
                   "epsilon is too small");
     } else if (!is_done) {

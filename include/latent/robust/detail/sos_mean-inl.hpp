@@ -38,16 +38,16 @@ inline SosMean<double> sos_mean(DenseReader picker, double epsilon, double max_k
     const SosBound proof = solve_quartic(workers, basis, fourth_moment_form(basis, {workers, z}),
                                          {.tolerance = 0.03, .max_iterations = 300}, limit);
     const Index left = budget - (n - z.rows());
-    if (proof.report.status == Status::cancelled) report.absorb(proof.report);
+    workers.record_cancel(report);
     if (proof.bound > limit && left == 0) {
-      report.flag(Status::assumption_violated, concat("the kurtosis is proven only to be at most ", proof.bound,
-                                                      ", not ", limit, "; raise max_kurtosis or epsilon"));
+      report.flag(FindingCode::outliers, "the kurtosis is proven only to be at most ", proof.bound, ", not ", limit,
+                  "; raise max_kurtosis or epsilon");
     }
     if (proof.bound <= limit || report.status != Status::converged) {
       report.kurtosis = proof.bound;
       report.passes = picker.passes();
       report.residual = 1 - static_cast<double>(z.rows()) / static_cast<double>(n);
-      report.top_deviation = picker.unit() * std::sqrt(std::max(0.0, symmetric_eigen(fit.covariance).values[0]));
+      report.top_deviation = picker.unit() * std::sqrt(std::max(0.0, eigenpairs(fit.covariance).values[0]));
       // By Hoelder's inequality, a share t of the rows holds the mean by at most t^(3/4) times the root of a fourth
       // moment.
       const double doubt = std::max(0.0, share_in_doubt(epsilon, n, z.rows()));

@@ -36,9 +36,9 @@ inline std::vector<Index> worst_scores(const Vector<double>& scores, double targ
   return worst;
 }
 
-/// The lens that whitens a covariance given as a 1 x 1 variance, 1 x d variances, or d x d. Where it is singular, the
-/// lens magnifies 1e5 times.
-inline Lens whitening_lens(const Matrix<double>& covariance, Index d, double unit) {
+/// The map that whitens a covariance given as a 1 x 1 variance, 1 x d variances, or d x d. Where it is singular, the
+/// map magnifies 1e5 times.
+inline RowMap whitening_lens(const Matrix<double>& covariance, Index d, double unit) {
   const bool is_full = covariance.rows() == d && covariance.cols() == d;
   require(is_full || (covariance.rows() == 1 && (covariance.cols() == 1 || covariance.cols() == d)), "covariance is ",
           covariance.rows(), " x ", covariance.cols(), ", but must be 1 x 1, 1 x ", d, " or ", d, " x ", d);
@@ -58,22 +58,22 @@ inline Lens whitening_lens(const Matrix<double>& covariance, Index d, double uni
   return {unit * scales, root};
 }
 
-/// The filter for clean rows that are white through the lens (Diakonikolas et al. 2017). While some variances are over
+/// The filter for clean rows that are white through the map (Diakonikolas et al. 2017). While some variances are over
 /// `slack` times what sampling explains, it drops the rows that add most to them. Their scores weigh each such
 /// direction by the exponential of its variance, which deals with many at once (Dong, Hopkins, Li 2019). Returns those
 /// directions.
-inline Matrix<double> spectral_filter(KeptRows& kept, const Lens& lens, double slack, Report& report) {
+inline Matrix<double> spectral_filter(KeptRows& kept, const RowMap& row_map, double slack, Report& report) {
   const DenseReader& x = kept.data();
   Matrix<double> directions;
   for (;; ++report.iterations) {
-    const Components top = components_of(kept, lens, std::min<Index>(20, x.cols()));
+    const Components top = components_of(kept, row_map, std::min<Index>(20, x.cols()));
     const double edge = slack * gaussian_edge(x.cols(), kept.size());
     const Index k = x.team().agreed((top.variances.array() > edge).count());
     if (k == 0) break;
     if (kept.budget_left() == 0 || report.iterations == 100) {
-      report.flag(Status::assumption_violated, concat("a variance is still ", top.variances[0],
-                                                      " times what the covariance says, so there "
-                                                      "is no certificate: epsilon or the covariance is too small"));
+      report.flag(FindingCode::outliers, "a variance is still ", top.variances[0],
+                  " times what the covariance says, so there "
+                  "is no certificate: epsilon or the covariance is too small");
       break;
     }
     if (!x.workers().proceed({"filter", kept.dropped(), kept.budget()}, report)) break;

@@ -11,6 +11,9 @@
 /// none. Scores are in robust deviations from their median, and descend.
 namespace latent::detail {
 
+/// Standard errors that chance seldom reaches. Valleys, which are sought at many widths, need one more.
+inline constexpr double least_evidence = 3;
+
 struct Tail {
   /// How many scores it holds.
   Index size = 0;
@@ -23,7 +26,9 @@ struct Tail {
 /// A histogram of the scores near the median.
 class Bulk {
  public:
-  void add(double score) { ++counts_[static_cast<Index>(std::clamp(8 * score + 32.5, 0.0, 65.0))]; }
+  void add(double score) {
+    ++counts_[static_cast<Index>(std::clamp(bins_per_deviation * score + last_bin / 2.0, 0.0, 1.0 * last_bin))];
+  }
 
   void add_up(const Team& team) { team.sum(counts_); }
 
@@ -32,8 +37,8 @@ class Bulk {
   [[nodiscard]] double grain(Index spare) const {
     Index end = std::ssize(counts_) - 1;
     for (double above = counts_[end]; end > 1 && above <= static_cast<double>(spare); above += counts_[end]) --end;
-    end = std::min<Index>(end + 1, 65);
-    for (Index bins = 16; bins >= 2; bins /= 2) {
+    end = std::min<Index>(end + 1, last_bin);
+    for (Index bins = 2 * bins_per_deviation; bins >= 2; bins /= 2) {
       std::vector<double> windows;
       for (Index first = 2 - bins; first < end; ++first) {
         windows.push_back(
@@ -42,22 +47,28 @@ class Bulk {
       for (auto here = windows.begin(); here != windows.end(); ++here) {
         const double rim =
             std::min(*std::max_element(windows.begin(), here + 1), *std::max_element(here, windows.end()));
-        if (2 * *here <= rim && rim - *here > 3 * std::sqrt(rim + *here)) return static_cast<double>(bins) / 8;
+        if (2 * *here <= rim && rim - *here > least_evidence * std::sqrt(rim + *here))
+          return static_cast<double>(bins) / bins_per_deviation;
       }
     }
     return 0;
   }
 
  private:
-  /// Eighths of a deviation from -4 to 4, and at each end what lies beyond.
-  std::array<double, 66> counts_{};
+  /// From -4 to 4 deviations, and at each end what lies beyond.
+  static constexpr Index bins_per_deviation = 8;
+  static constexpr Index last_bin = 8 * bins_per_deviation + 1;
+  std::array<double, last_bin + 1> counts_{};
 };
 
 /// The density falls, and then rises to four times as much.
 inline Tail behind_valley(const Descending& scores, double grain, Index most) {
+  constexpr double rise = 4;
+  constexpr double narrowest = 0.25;
+  constexpr double widest = 64;  // anything farther off lies behind a gap
   const double top = scores[0];
   Tail best;
-  for (double width = std::max(0.25, 2 * grain); width < std::min(top, 64.0); width *= 2) {
+  for (double width = std::max(narrowest, 2 * grain); width < std::min(top, widest); width *= 2) {
     // Windows overlap by half. The fullest one beyond each is known, since they are taken from the outside in.
     const double start = std::max(1.5 - width / 2, 1.0);
     std::vector<Index> above;
@@ -68,7 +79,7 @@ inline Tail behind_valley(const Descending& scores, double grain, Index most) {
       fullest = std::max(fullest, static_cast<double>(above[w + 2] - above[w + 4]));
       const auto inside = static_cast<double>(above[w] - above[w + 2]);
       const double evidence = (fullest - inside) / std::sqrt(fullest + inside + 1);
-      if (4 * inside <= fullest && evidence > 4 && above[w + 1] <= most)
+      if (rise * inside <= fullest && evidence > least_evidence + 1 && above[w + 1] <= most)
         best = std::max(best, {above[w + 1], evidence});
     }
   }
@@ -79,16 +90,17 @@ inline Tail behind_valley(const Descending& scores, double grain, Index most) {
 /// r^-2k.
 inline Tail behind_gap(const Descending& scores, Index most) {
   constexpr double least_ratio = 1.5;
+  constexpr double bulk_edge = 2.5;  // a gap is measured from no nearer than this
   Tail best;
   // So wide a gap has one of these levels in it.
-  for (double level = 5; std::isfinite(level); level *= least_ratio) {
+  for (double level = 2 * bulk_edge; std::isfinite(level); level *= least_ratio) {
     const Index k = scores.count_above(level);
     if (k == 0) break;
     if (k > most) continue;
     const double last = scores[k - 1];
-    const double ratio = last / std::max(2.5, k < scores.size() ? scores[k] : 0);
+    const double ratio = last / std::max(bulk_edge, k < scores.size() ? scores[k] : 0);
     const double evidence = std::sqrt(4 * static_cast<double>(k) * std::log(ratio));
-    if (ratio > least_ratio && evidence > 3) best = std::max(best, {k, evidence});
+    if (ratio > least_ratio && evidence > least_evidence) best = std::max(best, {k, evidence});
     level = std::max(level, last / least_ratio);
   }
   return best;

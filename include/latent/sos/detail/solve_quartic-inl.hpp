@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/symmetric_eigen.hpp>
 #include <latent/sos/detail/quartic_basis.hpp>
@@ -12,7 +13,7 @@ namespace latent::detail {
 
 /// The nearest positive semidefinite matrix of trace 1.
 inline Matrix<double> nearest_density(const Matrix<double>& a) {
-  const Eigenpairs<double> all = symmetric_eigen(a);
+  const Eigenpairs<double> all = eigenpairs(a);
   Index rank = 1;
   double level = all.values[0] - 1;
   for (; rank < a.rows() && all.values[rank] > level; ++rank)
@@ -33,28 +34,28 @@ LATENT_LINKED SosBound solve_quartic(const Workers& workers, const QuarticBasis&
   Matrix<double> u = Matrix<double>::Zero(a.rows(), a.cols());
   double rho = std::max(a.norm(), 1.0);
   SosBound best{.bound = HUGE_VAL, .value = -HUGE_VAL};
-  for (Report& report = best.report;; report.iterations += 10) {
+  constexpr Index steps_in_round = 10;  // the bounds cost as much as two steps
+  Report& report = best.report;
+  const Stage stage{"bound", 1 + options.max_iterations / steps_in_round, "it holds, but more iterations may lower it"};
+  iterate(workers, stage, report, [&] {
     const Matrix<double> shifted = a - rho * (u - basis.consistent(u));
     const double rounding =
         4 * static_cast<double>(a.rows()) * std::numeric_limits<double>::epsilon() * (a.norm() + rho * u.norm());
-    best.bound = std::min(best.bound, unit * (symmetric_eigen(shifted).values[0] + rounding));
-    if (report.iterations == 0) best.flattening = best.bound;
+    best.bound = std::min(best.bound, unit * (eigenpairs(shifted).values[0] + rounding));
+    if (report.iterations == 1) best.flattening = best.bound;
     // A little of the uniform distribution makes Y a true pseudo-expectation.
-    const double lack = std::max(0.0, -symmetric_eigen(y).values.minCoeff()) / basis.uniform_floor();
+    const double lack = std::max(0.0, -eigenpairs(y).values.minCoeff()) / basis.uniform_floor();
     const Matrix<double> feasible = (y + lack * uniform) / (y.trace() + lack);
     if (const double value = unit * a.cwiseProduct(feasible).sum(); value > best.value) {
       best.value = value;
       best.moments = feasible;
     }
     report.residual = (best.bound - best.value) / std::max(std::abs(best.bound), 1e-3 * unit);
-    if (report.residual <= options.tolerance || best.bound <= enough) break;
-    if (report.iterations + 10 > options.max_iterations)
-      report.flag(Status::iteration_limit, "the bound holds, but more iterations may lower it");
-    workers.proceed({"sums of squares", report.iterations, options.max_iterations}, report);
-    if (report.status != Status::converged) break;
+    if (report.residual <= options.tolerance || best.bound <= enough) return true;
+    if (report.iterations == stage.max_steps) return false;
 
     double balance = 1;
-    for (int step = 0; step < 10; ++step) {
+    for (Index step = 0; step < steps_in_round; ++step) {
       const Matrix<double> x = nearest_density(y - u + a / rho);
       const Matrix<double> relaxed = 1.6 * x - 0.6 * y;
       const Matrix<double> next = basis.consistent(relaxed);
@@ -66,7 +67,9 @@ LATENT_LINKED SosBound solve_quartic(const Workers& workers, const QuarticBasis&
     const double change = balance > 30 ? 2 : balance < 3 ? 0.5 : 1;
     rho *= change;
     u /= change;
-  }
+    return false;
+  });
+  report.iterations = steps_in_round * (report.iterations - 1);
   best.second_moment = basis.second_moment(best.moments);
   return best;
 }

@@ -26,7 +26,7 @@ class ComplexCube {
   [[nodiscard]] Eigenpairs<double> spectrum(Index mode) const {
     const ComplexMatrix gram = complex_product(fibres_[mode].transpose(), fibres_[mode].conjugate());
     const ComplexMatrix units = as_complex(Matrix<double>::Identity(2 * shape_[mode], 2 * shape_[mode]));
-    return symmetric_eigen(as_real(complex_product(gram, units)));
+    return eigenpairs(as_real(complex_product(gram, units)));
   }
 
   /// Jennrich's algorithm. Two random mixtures of the slices are A D1 B' and A D2 B', whose ratio has A's columns as

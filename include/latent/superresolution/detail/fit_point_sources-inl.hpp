@@ -158,18 +158,18 @@ LATENT_LINKED PointSources fit_point_sources(const FourierMeasurement& measure, 
       fit = std::move(next);
     }
     if (fit.noise() < best.noise()) best = std::move(fit);
-  } while (++report.iterations < most_pencils && !explains_all(best, design.shape) &&
-           workers.proceed({"pencils", report.iterations, most_pencils}, report));
+  } while (workers.proceed({"pencils", ++report.iterations, most_pencils}, report) &&
+           report.iterations < most_pencils && !explains_all(best, design.shape));
 
   report.residual = unit * best.noise();
   // A source fitted to noise alone gets about this weight.
   const double chance = std::max(best.noise(), 1e-9) *
                         std::sqrt((25.0 + 8.0 * static_cast<double>(d)) / static_cast<double>(values.size()));
   if (options.polish && !explains_all(best, design.shape)) {
-    report.flag(Status::assumption_violated,
+    report.flag(FindingCode::too_few_components,
                 "the misfit is more than noise: raise k or measurements, or lower separation");
   } else if (const Index clear = (best.weights.array().abs() > chance).count(); clear < k) {
-    report.flag(Status::assumption_violated, concat("only ", clear, " of the ", k, " sources stand above the noise"));
+    report.flag(FindingCode::too_many_components, "only ", clear, " of the ", k, " sources stand above the noise");
   }
   PointSources model{Matrix<double>(k, d), ComplexVector(k), report};
   for (Index place = 0; const Index j : top_indices(best.weights.cwiseAbs(), k)) {

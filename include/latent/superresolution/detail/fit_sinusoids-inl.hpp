@@ -80,15 +80,15 @@ LATENT_LINKED Sinusoids fit_sinusoids(const UnitSignal& signal, Index k, const S
   if (!options.damped) rates.real().setZero();
   fit_amplitudes(signal, rates, model);
   if (const Index clear = count_above(leading, floor); values[k] > std::max(floor, values[k - 1] / 2)) {
-    model.report.flag(Status::assumption_violated,
+    model.report.flag(FindingCode::too_few_components,
                       "a further component is about as strong as the last; raise k, in which a real tone counts twice");
   } else if (clear < k) {
-    model.report.flag(Status::assumption_violated,
-                      concat("only ", clear, " of the ", k, " components stand above the noise"));
+    model.report.flag(FindingCode::too_many_components, "only ", clear, " of the ", k,
+                      " components stand above the noise");
   } else if (model.report.residual * signal.x.norm() >
              2 * floor / std::sqrt(std::log(static_cast<double>(signal.x.size())))) {
     model.report.flag(
-        Status::assumption_violated,
+        FindingCode::misfit,
         "the misfit is far above the noise: the signal has a glitch or a gap, or is no sum of such components");
   }
   return model;

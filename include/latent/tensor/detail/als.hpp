@@ -29,7 +29,7 @@ struct AlsOptions {
 
 struct Constraints {
   bool nonnegative = false;
-  /// Adds this much of the squared weights to |T - model|^2.
+  /// Adds this much of the squared weights to |T - model|^2; but see `ridges_of`.
   double ridge = 0;
 };
 
@@ -63,6 +63,17 @@ auto sum_over_rows(const CpTarget& target, const Factors& factors, Index mode, c
   });
 }
 
+/// Where entries are missing, a ridge on the weights would favour components that shrink to a few observed ones. There
+/// it is on the factors, at the size that spreads each weight evenly over them, for entries of about 1.
+inline Vector<double> ridges_of(const CpTarget& target, double ridge, const Matrix<double>& loadings) {
+  if (ridge == 0 || !target.has_missing()) return Vector<double>::Constant(loadings.cols(), ridge);
+  const double size = volume(target.shape);
+  const double power = 1 / static_cast<double>(target.shape.size()) - 1;
+  return entrywise(column_dots(loadings, loadings), [&](double square) {
+    return ridge * target.observed_entries / size * std::pow(std::max(square / size, 1e-12), power);
+  });
+}
+
 /// Minimises over one factor, given as `loadings` that carry the weights: each row a solves a G = m.
 ///
 /// It solves for the change, slightly damped. That leaves undetermined directions alone, and biases no fixed point.
@@ -70,9 +81,10 @@ inline Improvement update_loadings(const CpTarget& target, const Factors& factor
                                    const Matrix<double>& mttkrp, const Constraints& constraints,
                                    Matrix<double>& loadings) {
   const Index k = loadings.cols();
+  const Vector<double> ridges = ridges_of(target, constraints.ridge, loadings);
   return sum_over_rows(target, factors, mode, [&](Range rows, Matrix<double> g) {
-    add_to_diagonal(g, constraints.ridge);
     const double peak = largest_size(diagonal_of(g));
+    for (Index r = 0; r < k; ++r) g(r, r) += ridges[r];
     Matrix<double> a = rows_in(loadings, rows);
     const Matrix<double> m = rows_in(mttkrp, rows);
     if (peak == 0) a.setZero();
@@ -159,7 +171,6 @@ inline double relative_residual(const CpTarget& target, const Cp& model, double 
 /// Alternating least squares with Anderson's extrapolation, on a tensor that is not zero. It adds to the report's
 /// counts.
 inline Cp als(const CpTarget& target, Cp model, const AlsOptions& options) {
-  if (model.report.status == Status::cancelled) return model;
   const double norm = std::sqrt(target.squared_norm);
   Cp trial = model;
   double loss = 0;
@@ -178,15 +189,11 @@ inline Cp als(const CpTarget& target, Cp model, const AlsOptions& options) {
                                   model = trial;
                                   kept_loss = loss;
                                 });
-  model.report.status = run.status;
-  model.report.message = run.message;
   model.report.iterations += run.iterations;
   model.report.passes += 2 * run.iterations;
   model.report.residual = relative_residual(target, model, kept_loss);
-  if (run.status == Status::iteration_limit && model.report.residual <= 1e4 * std::numeric_limits<double>::epsilon()) {
-    model.report.status = Status::converged;  // only rounding errors were left to gain
-    model.report.message.clear();
-  }
+  const bool only_rounding_is_left = model.report.residual <= 1e4 * std::numeric_limits<double>::epsilon();
+  model.report.end_like(only_rounding_is_left ? Report() : run);
   return model;
 }
 

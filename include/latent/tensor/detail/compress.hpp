@@ -82,7 +82,7 @@ template <Real S>
 Eigenpairs<S> unfolding_basis(const Workers& workers, const TensorView<S>& t, Index mode, Index width) {
   const Index size = t.shape()[mode];
   if (size <= 4 * width + 64) {
-    const Eigenpairs<double> all = symmetric_eigen(unfolding_product(workers, t, t, mode, Part::lower));
+    const Eigenpairs<double> all = eigenpairs(unfolding_product(workers, t, t, mode, Part::lower));
     return {all.values.head(width), all.vectors.leftCols(width).cast<S>(), {{.passes = 1}}};
   }
   const auto times_gram = [&](const Matrix<S>& block) -> Matrix<S> {

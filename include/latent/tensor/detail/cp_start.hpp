@@ -40,7 +40,6 @@ inline Compression compress_for_rank(const CpTarget& target, Index k) {
 /// A model of the core as one of the tensor.
 inline Cp expand(const Compression& small, const Cp& of_core, const Shape& shape, Random& random) {
   Cp model{of_core.weights, Factors(shape.size()), {{.passes = small.passes}, of_core.report.start}};
-  if (of_core.report.status == Status::cancelled) model.report.flag(Status::cancelled, of_core.report.message);
   Vector<double> signs = Vector<double>::Ones(model.weights.size());
   for (Index g = 0; g < 3; ++g) {
     const Group& group = small.groups[g];
@@ -96,11 +95,10 @@ inline Cp drop_spare_components(const CpTarget& core, Cp model, double noise, co
   // All that is dropped together must pass for noise, and what a low rank leaves out is no measure of that.
   const double full_error = std::pow(model.report.residual, 2) * core.squared_norm;
   const double allowance = std::min(noise, 0.01 * core.squared_norm);
-  for (Index dropped = 1; model.weights.size() > 1 && model.report.status != Status::cancelled; ++dropped) {
+  for (Index dropped = 1; model.weights.size() > 1 && !core.workers.cancelled(); ++dropped) {
     // Two long modes leave a spare component no way to hide from the quick test.
     if (model.report.start == CpStart::jennrich && contributions(core, model).minCoeff() > 10 * allowance) break;
     Cp fewer = als(core, prune(core, model, model.weights.size() - 1, false), options);
-    if (fewer.report.status == Status::cancelled) model.report.flag(Status::cancelled, fewer.report.message);
     if (std::pow(fewer.report.residual, 2) * core.squared_norm - full_error > static_cast<double>(dropped) * allowance)
       break;
     model = std::move(fewer);
@@ -124,15 +122,14 @@ inline Cp cp_start(const CpTarget& target, Index k, const Capacity& capacity, Ra
       longest < k && start_for(core.shape, longest) != CpStart::random) {
     const Cp model = als(core, rough_model(core, small.core, longest, true, random),
                          {.max_iterations = 20, .tolerance = 1e-2, .least_gain = 1e-22, .stage = "start"});
-    if (model.report.residual <= exact || model.report.status == Status::cancelled)
-      return expand(small, model, target.shape, random);
+    if (model.report.residual <= exact || target.workers.cancelled()) return expand(small, model, target.shape, random);
   }
   const SearchOptions options{.als = {.max_iterations = 500, .tolerance = 1e-6, .least_gain = 1e-22, .stage = "start"},
                               .good_enough = std::max(exact, residual_of_noise(target, small, core.squared_norm, k)),
                               .patience = 6};
   Cp model = als(core, rough_model(core, small.core, k, true, random), options.als);
-  model =
-      search(core, std::move(model), options, [&] { return rough_model(core, small.core, k, false, random); }, random);
+  model = search_cp(
+      core, std::move(model), options, [&] { return rough_model(core, small.core, k, false, random); }, random);
 
   const double squared_error =
       std::max(0.0, target.squared_norm - core.squared_norm) + std::pow(model.report.residual, 2) * core.squared_norm;

@@ -16,10 +16,10 @@ LATENT_LINKED MomentFit decompose_whitened(const Workers& workers, const Whiteni
   const SymmetricCpModel<double> model =
       latent::tensor_power(third, k, {.max_iterations = 50, .tolerance = 1e-6, .run = workers.run()});
   MomentFit fit{unwhiten(model, whitening), whitening.report};
-  if (model.report.status == Status::cancelled) fit.report.flag(Status::cancelled, model.report.message);
+  workers.record_cancel(fit.report);
   if (model.report.status == Status::assumption_violated) {
-    fit.report.flag(Status::assumption_violated,
-                    concat("the third moment does not show ", k, " clear components; use fewer, or more data"));
+    fit.report.flag(FindingCode::too_many_components, "the third moment does not show ", k,
+                    " clear components; use fewer, or more data");
   }
   fit.report.residual = model.report.residual;
   return fit;
@@ -27,7 +27,7 @@ LATENT_LINKED MomentFit decompose_whitened(const Workers& workers, const Whiteni
 
 LATENT_LINKED MomentFit decompose_moments(const Workers& workers, const Matrix<double>& second,
                                           const Tensor<double>& third) {
-  const Whitening<double> whitening = whitening_from(symmetric_eigen(second), 1e-12);
+  const Whitening<double> whitening = whitening_from(eigenpairs(second), 1e-12);
   return decompose_whitened(workers, whitening, whiten(third, whitening, workers.run()));
 }
 

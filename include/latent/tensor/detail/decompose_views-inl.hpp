@@ -25,13 +25,13 @@ LATENT_LINKED ViewFit decompose_views(const CpTarget& moment, const std::array<V
   fit.weights /= fit.weights.sum();
   fit.report.residual = model.report.residual;
   if (model.report.status == Status::assumption_violated || model.weights.minCoeff() <= 0) {
-    fit.report.flag(Status::assumption_violated,
-                    concat("the views' third moment does not show ", k, " clear components; use fewer, or more data"));
+    fit.report.flag(FindingCode::too_many_components, "the views' third moment does not show ", k,
+                    " clear components; use fewer, or more data");
   }
-  const bool is_unsettled = model.report.status == Status::iteration_limit;
-  fit.report.flag(model.report.status,
-                  is_unsettled ? "the fit to the views' third moment did not settle; use fewer components, or more data"
-                               : model.report.message);
+  if (model.report.stopped == Status::iteration_limit)
+    fit.report.stop(Status::iteration_limit,
+                    "the fit to the views' third moment did not settle; use fewer components, or more data");
+  moment.workers.record_cancel(fit.report);
   return fit;
 }
 

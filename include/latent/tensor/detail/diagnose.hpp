@@ -53,25 +53,26 @@ inline void flag_parallel_pair(const Vector<double>& worth, double noise, Cp& mo
   for (Index r = 0; r < k; ++r) {
     for (Index s = 0; s < r; ++s) {
       if (differing_modes(r, s) >= 3) continue;
-      return model.report.flag(Status::assumption_violated,
-                               concat("components ", s, " and ", r,
-                                      " differ by more than noise in fewer than three modes, so they are not unique; "
-                                      "lower the rank, or constrain the fit"));
+      model.report
+          .flag(FindingCode::not_unique, "components ", s, " and ", r,
+                " differ by more than noise in fewer than three modes, so they are not unique; "
+                "lower the rank, or constrain the fit")
+          .components = {s, r};
+      return;
     }
   }
 }
 
 /// A slice with fewer observed entries than components does not determine its row of the factor. The other rows stand.
-inline Cp with_slices_checked(const CpTarget& target, Cp model) {
+inline Cp with_slices_checked(const CpTarget& target, Cp model, Index needed) {
   Factors ones;
   for (const Index size : target.shape) ones.emplace_back(Matrix<double>::Ones(size, 1));
   for (Index mode = 0; target.has_missing() && mode < std::ssize(ones); ++mode) {
     const Vector<double> counts = target.row_grams(ones, mode);
     const Index fewest = arg_min(counts);
-    if (counts[fewest] >= static_cast<double>(model.weights.size()) || target.shape[mode] == 1) continue;
-    model.report.flag(Status::assumption_violated,
-                      concat("slice ", fewest, " of mode ", mode, " has only ", counts[fewest],
-                             " observed entries, which do not determine its row of the factor"));
+    if (counts[fewest] >= static_cast<double>(needed) || target.shape[mode] == 1) continue;
+    model.report.flag(FindingCode::too_little_data, "slice ", fewest, " of mode ", mode, " has only ", counts[fewest],
+                      " observed entries, which do not determine its row of the factor");
   }
   return model;
 }
@@ -79,37 +80,47 @@ inline Cp with_slices_checked(const CpTarget& target, Cp model) {
 inline void diagnose(const CpTarget& target, const Capacity& capacity, Cp& model) {
   const Index k = model.weights.size();
   CpReport& report = model.report;
-  const auto violated = [&](const auto&... reason) { report.flag(Status::assumption_violated, concat(reason...)); };
-  if (target.squared_norm == 0) return violated("T is zero, so it has no components");
+  target.workers.record_cancel(report);
+  if (target.squared_norm == 0) {
+    report.flag(FindingCode::no_structure, "T is zero, so it has no components");
+    return;
+  }
   if (capacity.parameters > capacity.entries) {
-    violated("rank ", k, " is too high: it has ", capacity.parameters, " parameters for ", capacity.entries,
-             " entries");
+    report.flag(FindingCode::too_little_data, "rank ", k, " is too high: it has ", capacity.parameters,
+                " parameters for ", capacity.entries, " entries");
   }
   if (static_cast<double>(k) > capacity.unique_rank)
-    violated("rank ", k, " is too high: components of this shape are unique only up to rank ", capacity.unique_rank);
+    report.flag(FindingCode::not_unique, "rank ", k,
+                " is too high: components of this shape are unique only up to rank ", capacity.unique_rank);
   if (static_cast<double>(k) == capacity.unique_rank && report.start == CpStart::subspace_power &&
       report.residual > exact_residual(target)) {
-    violated(
-        "rank ", k,
+    report.flag(
+        FindingCode::not_unique, "rank ", k,
         " is the very limit of uniqueness for this shape, where wrong components may fit almost as well as true ones");
   }
   if (const Index r = hidden_component(target, model); r < k) {
-    violated(
-        "component ", r,
-        " lies almost wholly on missing entries, so its size is not determined; lower the rank, or constrain the fit");
+    report
+        .flag(FindingCode::too_little_data, "component ", r,
+              " lies almost wholly on missing entries, so its size is not determined; lower the rank, or constrain the "
+              "fit")
+        .components = {r};
   }
   if (report.residual > exact_residual(target)) report.diverging = cancelling_components(model);
   if (!report.diverging.empty()) {
-    violated("components ", join(report.diverging, ", "),
-             " are diverging and cancel one another; lower the rank, or constrain the fit");
+    report
+        .flag(FindingCode::misfit, "components ", join(report.diverging, ", "),
+              " are diverging and cancel one another; lower the rank, or constrain the fit")
+        .components = report.diverging;
   }
   const double noise = noise_floor(target, capacity, report.residual * report.residual * target.squared_norm);
   const Vector<double> worth = contributions(target, model);
   if (worth.minCoeff() <= noise) {
     // Unfitted components cannot be told from noise, so with a large residual the rank may be wrong either way.
-    violated("rank ", k,
-             report.residual < 0.3 ? " is too high" : " is too high, or so low that the rest passes for noise",
-             ": component ", arg_min(worth), " adds no more than a fit to noise would");
+    report
+        .flag(FindingCode::too_many_components, "rank ", k,
+              report.residual < 0.3 ? " is too high" : " is too high, or so low that the rest passes for noise",
+              ": component ", arg_min(worth), " adds no more than a fit to noise would")
+        .components = {arg_min(worth)};
   }
   if (capacity.relies_on_uniqueness) flag_parallel_pair(worth, noise, model);
 }

@@ -50,19 +50,9 @@ inline void keep_nonnegative_parts(Cp& model) {
   normalize(model);
 }
 
-/// Whether every component is still, roughly, the one that it started as.
-inline bool stayed_near(const Cp& start, const Cp& model) {
-  Vector<double> cosines = Vector<double>::Ones(model.weights.size());
-  for (Index mode = 0; mode < std::ssize(model.factors); ++mode)
-    multiply_entries(cosines, column_dots(start.factors[mode], model.factors[mode]));
-  return cosines.cwiseAbs().minCoeff() > 0.9 && model.weights.minCoeff() > 0;
-}
-
 /// Pads a fit to k components, puts them in order and judges them.
 inline Cp finish_cp(const CpTarget& target, Cp model, Index k, bool nonnegative) {
-  if (model.factors.empty()) {
-    for (const Index size : target.shape) model.factors.emplace_back(size, 0);
-  }
+  if (model.factors.empty()) model.factors = no_factors(target.shape);
   model = in_standard_form(std::move(model), k);
   diagnose(target, cp_capacity(target, k, nonnegative), model);
   return model;
@@ -80,7 +70,7 @@ LATENT_LINKED CpModel<double> fit_cp(const CpTarget& target, Index k, const CpOp
   Cp start = cp_start(target, rank, cp_capacity(target, rank, options.nonnegative), random);
   start.weights *= volume(target.shape) / target.observed_entries;
   if (options.nonnegative) keep_nonnegative_parts(start);
-  if (!options.polish || start.report.status == Status::cancelled) {
+  if (!options.polish || target.workers.cancelled()) {
     start.report.residual = std::sqrt(target.squared_error(start) / target.squared_norm);
     return finish_cp(target, std::move(start), k, options.nonnegative);
   }
@@ -88,7 +78,14 @@ LATENT_LINKED CpModel<double> fit_cp(const CpTarget& target, Index k, const CpOp
   Cp model = als(target, start, polish);
   const double exact = std::max(exact_residual(target), std::sqrt(target.loss_rounding()));
   // The search in the core speaks for the tensor only as far as the polish agrees with it.
-  const bool settled = stayed_near(start, model) && model.report.status == Status::converged &&
+  const auto angle = [&](Index r, bool from_start, Index s) {
+    double cosine = 1;
+    for (Index mode = 0; mode < std::ssize(model.factors); ++mode)
+      cosine *= (from_start ? start : model).factors[mode].col(r).dot(model.factors[mode].col(s));
+    return std::acos(std::min(std::abs(cosine), 1.0));
+  };
+  const bool settled = polish_agrees(model.weights.size(), angle) && model.weights.minCoeff() > 0 &&
+                       model.report.status == Status::converged &&
                        hidden_component(target, model) == model.weights.size();
   if (model.weights.size() < rank && model.report.residual > exact) {
     add_random_components(target.shape, rank, options.nonnegative, random, model);
@@ -98,8 +95,9 @@ LATENT_LINKED CpModel<double> fit_cp(const CpTarget& target, Index k, const CpOp
     const auto at_random = [&] {
       return regrow(target, {.report = {{}, CpStart::random}}, rank, options.nonnegative, random);
     };
-    model = search(target, std::move(model),
-                   {.als = polish, .good_enough = exact, .patience = target.has_missing() ? 6 : 3}, at_random, random);
+    model =
+        search_cp(target, std::move(model),
+                  {.als = polish, .good_enough = exact, .patience = target.has_missing() ? 6 : 3}, at_random, random);
   }
   return finish_cp(target, std::move(model), k, options.nonnegative);
 }
@@ -112,7 +110,7 @@ template <Real S>
 CpModel<S> fit_cp(const TensorSource& tensor, Index k, const CpOptions& options) {
   const Workers workers(options.run);
   const auto target = tensor(workers, options.missing);
-  return cast_model<S>(with_slices_checked(*target, detail::fit_cp(*target, k, options)));
+  return cast_model<S>(with_slices_checked(*target, detail::fit_cp(*target, k, options), k));
 }
 LATENT_INSTANTIATE(fit_cp);
 
@@ -127,7 +125,7 @@ CpModel<S> polish_cp(const TensorSource& tensor, const CpModel<S>& start, const 
   normalize(model);
   if (options.nonnegative) keep_nonnegative_parts(model);
   model = target->squared_norm == 0 ? Cp{} : als(*target, std::move(model), polish);
-  return cast_model<S>(with_slices_checked(*target, finish_cp(*target, std::move(model), k, options.nonnegative)));
+  return cast_model<S>(with_slices_checked(*target, finish_cp(*target, std::move(model), k, options.nonnegative), k));
 }
 LATENT_INSTANTIATE(polish_cp);
 

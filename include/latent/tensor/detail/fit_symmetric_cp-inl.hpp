@@ -41,7 +41,6 @@ LATENT_LINKED CpModel<double> fit_symmetric_cp(const CpTarget& target, Index k, 
     Random random(target.workers.run().seed);
     const auto rank = static_cast<Index>(std::min(static_cast<double>(k), symmetric_capacity(d, order, k).entries));
     const Cp start = cp_start(target, rank, symmetric_capacity(d, order, rank), random);
-    if (start.report.status == Status::cancelled) polish.max_iterations = 1;
     const auto apply = [&](const Matrix<double>& u) { return target.mttkrp(Factors(order, u), 0); };
     const auto symmetric_polish = [&](const Matrix<double>& factor) {
       Cp fit = symmetric_als(target.workers, target, apply, factor, polish);
@@ -49,7 +48,7 @@ LATENT_LINKED CpModel<double> fit_symmetric_cp(const CpTarget& target, Index k, 
       return fit;
     };
     model = symmetric_polish(common_factor(start));
-    if (start.weights.size() < rank && options.polish && model.report.status != Status::cancelled &&
+    if (start.weights.size() < rank && options.polish && !target.workers.cancelled() &&
         model.report.residual > std::sqrt(target.loss_rounding())) {
       add_random_components(target.shape, rank, false, random, model);
       model = symmetric_polish(model.factors[0]);

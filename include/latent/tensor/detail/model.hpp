@@ -17,6 +17,12 @@ namespace latent::detail {
 /// A model while it is being fitted: in double, and with components in any order.
 using Cp = CpModel<double>;
 
+inline Factors no_factors(const Shape& shape) {
+  Factors factors;
+  for (const Index size : shape) factors.emplace_back(size, 0);
+  return factors;
+}
+
 inline Cp with_components(const Cp& model, const std::vector<Index>& components) {
   Cp chosen{Vector<double>(components.size()), {}, model.report};
   for (Index r = 0; r < std::ssize(components); ++r) chosen.weights[r] = model.weights[components[r]];

@@ -109,6 +109,8 @@ class Slices {
   Slices(const SparseTensor<S>& t, Index mode)
       : mode_(mode), slicing_(t.indices(), t.values(), mode, t.shape()[mode], /*keep_places=*/false) {}
 
+  [[nodiscard]] const SlicedEntries<S>& entries() const { return slicing_; }
+
   [[nodiscard]] Matrix<double> mttkrp(const Workers& workers, const Factors& factors) const {
     Matrix<double> result = Matrix<double>::Zero(slicing_.slices(), factors[0].cols());
     workers.for_blocks(result.rows(), divide_up(result.rows() << 13U, slicing_.values.size() + 1),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <latent/core/detail/search.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
 #include <latent/tensor/detail/als.hpp>
 #include <latent/tensor/detail/model.hpp>
@@ -78,32 +79,40 @@ struct SearchOptions {
 
 /// A heuristic search for a lower minimum. It tries by turns a fresh start, and regrowing the best model, which mends
 /// one where some components share a job and another job is left undone.
-inline Cp search(const CpTarget& target, Cp best, const SearchOptions& options, const std::function<Cp()>& fresh_start,
-                 Random& random) {
-  const Index k = best.weights.size();
-  Index failures = 0;
-  for (Index tries = 0; failures < options.patience && tries < 4 * options.patience; ++tries) {
-    if (best.report.residual <= options.good_enough || best.report.status == Status::cancelled) break;
-    const bool fresh = tries % 2 == 0;
+inline Cp search_cp(const CpTarget& target, Cp start, const SearchOptions& options,
+                    const std::function<Cp()>& fresh_start, Random& random) {
+  // Shares of the residual: one that is worth searching on for, and one within which two minima are the same.
+  constexpr double notable = 1e-3;
+  constexpr double same = 1e-5;
+  const Index k = start.weights.size();
+  // A model that hides a component among the missing entries loses to any that does not.
+  const auto cost = [&](const Cp& model) {
+    return model.report.residual + (hidden_component(target, model) < k ? 1 : 0);
+  };
+  const auto gain = [&](const Cp& trial, const Cp& best) {
+    return (1 - cost(trial) / cost(best) - same / 100) / notable;
+  };
+  Report effort = start.report;
+  Index enough = options.patience;
+  const auto propose = [&](const Cp& best, const Tries& tries) -> std::optional<Cp> {
+    if (tries.failed == 0) enough = options.patience;
+    if (best.report.residual <= options.good_enough || tries.failed >= enough) return std::nullopt;
+    const bool fresh = tries.all % 2 == 0;
     Cp trial =
         als(target,
             fresh ? fresh_start() : regrow(target, {best.weights, best.factors}, k, options.als.nonnegative, random),
             options.als);
-    trial.report.start = fresh ? trial.report.start : best.report.start;
-    trial.report.iterations = best.report.iterations += trial.report.iterations;
-    trial.report.passes = best.report.passes += trial.report.passes;
-    if (trial.report.status == Status::cancelled) best.report.flag(Status::cancelled, trial.report.message);
-
-    // A model that hides a component among the missing entries loses to any that does not.
-    const auto cost = [&](const Cp& model) {
-      return model.report.residual + (hidden_component(target, model) < k ? 1 : 0);
-    };
-    const double gain = 1 - cost(trial) / cost(best);
+    if (!fresh) trial.report.start = best.report.start;
+    effort.iterations += trial.report.iterations;
+    effort.passes += trial.report.passes;
     // To meet the same minimum from elsewhere is good evidence for it.
-    const bool confirmed = fresh && std::abs(gain) < 1e-5 && trial.report.status == Status::converged;
-    failures = gain > 1e-3 ? 0 : confirmed ? std::max(failures + 1, options.patience - 1) : failures + 1;
-    if (gain > 1e-7) best = std::move(trial);
-  }
+    if (fresh && std::abs(gain(trial, best)) < same / notable && trial.report.status == Status::converged)
+      enough = std::min(enough, tries.failed + 2);
+    return trial;
+  };
+  Cp best = search(target.workers, std::move(start), {4 * options.patience, options.patience}, propose, gain);
+  best.report.iterations = effort.iterations;
+  best.report.passes = effort.passes;
   return best;
 }
 

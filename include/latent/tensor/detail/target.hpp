@@ -134,7 +134,7 @@ class SparseTarget : public CpTarget {
     return detail::compress(workers, t_, groups, width);
   }
 
- private:
+ protected:
   const SparseTensor<S>& t_;
   std::vector<Slices<S>> slices_;
 };

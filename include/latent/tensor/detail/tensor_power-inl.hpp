@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/core/detail/linkage.hpp>
 #include <latent/core/random.hpp>
 #include <latent/linalg/detail/gemm.hpp>
@@ -96,26 +97,21 @@ inline void deflate(const Cp& round, Cp& found) {
 
 /// Steps each component on the tensor less all the others, which takes away the errors of deflating in turn.
 inline void refine_together(const Workers& workers, DeflatedTensor& t, const PowerOptions& options) {
-  Report& report = t.found.report;
   const Cp before = t.found;
-  for (Index step = 1;; ++step) {
+  iterate(workers, {"refinement", options.max_iterations}, t.found.report, [&] {
     const Vector<double> moves = power_step(t.apply(t.found.factors[0], true), t.found);
     if (t.order % 2 == 1) t.found.weights = t.found.weights.cwiseAbs();
-    ++report.iterations;
     const double largest = largest_size(t.found.weights);
     if (largest > 1.5 * largest_size(before.weights)) {
       // Components that are far from orthogonal overcorrect one another.
       t.found = {before.weights, before.factors, t.found.report};
-      return;
+      return true;
     }
     const auto is_at_rest = [&](Index r) {
       return (moves[r] - options.tolerance) * std::abs(t.found.weights[r]) <= 100 * t.epsilon * largest;
     };
-    if (count_where(moves.size(), is_at_rest) == moves.size()) return;
-    if (step == options.max_iterations)
-      return report.flag(Status::iteration_limit, "the components were still moving; raise max_iterations");
-    if (!workers.proceed({"refining", step, options.max_iterations}, report)) return;
-  }
+    return count_where(moves.size(), is_at_rest) == moves.size();
+  });
 }
 
 inline void judge_orthogonal_model(double epsilon, double next_weight, Cp& model) {
@@ -123,19 +119,18 @@ inline void judge_orthogonal_model(double epsilon, double next_weight, Cp& model
   const double largest = std::abs(model.weights[0]);
   const double least = std::abs(model.weights[k - 1]);
   const Matrix<double> cosines = multiply(model.factors[0].transpose(), model.factors[0]) - identity(k);
-  const auto violated = [&](const auto&... reason) {
-    model.report.flag(Status::assumption_violated, concat(reason...));
-  };
-  model.report.residual = largest > 0 ? next_weight / largest : 0;
-  if (largest == 0) violated("T is zero, so it has no components");
-  if (least <= 1000 * epsilon * largest) violated("rank ", k, " is too high: the last weight is zero but for rounding");
+  CpReport& report = model.report;
+  report.residual = largest > 0 ? next_weight / largest : 0;
+  if (largest == 0) report.flag(FindingCode::no_structure, "T is zero, so it has no components");
+  if (least <= 1000 * epsilon * largest)
+    report.flag(FindingCode::too_many_components, "rank ", k, " is too high: the last weight is zero but for rounding");
   if (least < 1.1 * next_weight) {
-    violated("the last weight, ", least, ", does not stand out from the ", next_weight,
-             " of what is left; the rank is not ", k, ", or T is not orthogonal");
+    report.flag(FindingCode::not_unique, "the last weight, ", least, ", does not stand out from the ", next_weight,
+                " of what is left; the rank is not ", k, ", or T is not orthogonal");
   }
   if (const double overlap = largest_size(cosines); overlap > 0.3) {
-    violated("two components have a cosine of ", overlap,
-             ", but must be orthogonal; whiten T, lower k, or use fit_symmetric_cp");
+    report.flag(FindingCode::misfit, "two components have a cosine of ", overlap,
+                ", but must be orthogonal; whiten T, lower k, or use fit_symmetric_cp");
   }
 }
 

@@ -90,9 +90,8 @@ inline TopicReport report_for_rank(TopicReport report, Index k) {
   report.eigenvalues = tabulate(k + 1, [&](Index j) { return report.eigenvalues[j]; });
   report.rank = std::clamp<Index>(count_above(report.eigenvalues, report.noise_floor), 1, k);
   if (report.rank < k) {
-    report.flag(Status::assumption_violated,
-                concat("only ", report.rank, " of the ", k, " topics stand above the corpus's sampling noise",
-                       "; use fewer topics or more text"));
+    report.flag(FindingCode::too_many_components, "only ", report.rank, " of the ", k,
+                " topics stand above the corpus's sampling noise", "; use fewer topics or more text");
   }
   return report;
 }

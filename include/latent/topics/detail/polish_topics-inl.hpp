@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <latent/core/detail/iterate.hpp>
 #include <latent/core/detail/linkage.hpp>
 #include <latent/linalg/detail/kernels/dispatch.hpp>
 #include <latent/linalg/detail/kernels/lanes.hpp>
@@ -118,24 +119,17 @@ void polish_topics(const Workers& workers, const SparseSource<S>& source, const 
   ++report.passes;
   report.iterations = 0;
   report.residual = 0;
-  while (true) {
+  iterate(workers, {"polish", options.max_iterations}, report, [&] {
     TopicRows latest = collapsed_pass(workers, source, corpus.lengths, model.priors, counts);
     const double moved_before = report.residual;
     report.residual = update_words(workers, latest, word_sums, beta, used_words, counts) / corpus.tokens;
     word_sums = std::move(latest);
     ++report.passes;
-    ++report.iterations;
 
     // Topics that start alike move little at first, but faster and faster.
     constexpr double rounding = 100 * std::numeric_limits<float>::epsilon();
-    if (workers.team().agreed(report.residual <= std::min(options.tolerance, std::max(moved_before, rounding)))) break;
-    if (report.iterations == options.max_iterations) {
-      report.flag(Status::iteration_limit,
-                  concat("the last pass still moved ", report.residual, " of the tokens; raise max_iterations"));
-      break;
-    }
-    if (!workers.proceed({"polish", report.iterations, options.max_iterations}, report)) break;
-  }
+    return report.residual <= std::min(options.tolerance, std::max(moved_before, rounding));
+  });
   counts = {};
   const auto tokens = [&](Index w, Index j) { return corpus.word_counts[w] > 0 ? word_sums(w, j) + beta : 0; };
   set_topics(workers, k, tokens, corpus.word_counts, model);

@@ -77,8 +77,10 @@ TopicModel<S> refit_topics(const TopicModel<S>& previous, const SparseSource<S>&
     for (const Index anchor : previous.anchors) model.anchors.push_back(places[anchor]);
     for (Index j = 0; j < k; ++j) {
       if (model.topics.row(j).sum() >= 0.1 * previous.topics.row(j).sum()) continue;
-      model.report.flag(Status::assumption_violated,
-                        concat("the words of topic ", j, " (counting from 0) are gone, so it has changed its meaning"));
+      model.report
+          .flag(FindingCode::misfit, "the words of topic ", j,
+                " (counting from 0) are gone, so it has changed its meaning")
+          .components.push_back(j);
     }
     detail::polish_topics(workers, counts, corpus, model, options);
     replace_lost_anchors(model);

@@ -57,12 +57,18 @@ std::string read_topic_settings(std::istream& stream, TopicModel<S>& model) {
   }
   model.weights = reader.numbers("weights").cast<S>();
   TopicReport& report = model.report;
-  report.status = reader.status();
-  report.message = trim(reader.key("message").rest());
+  const Status status = reader.status();
+  const std::string message(trim(reader.key("message").rest()));
   report.iterations = reader.count("iterations");
   report.passes = reader.count("passes");
   report.residual = reader.number("residual");
   report.rank = reader.count("rank");
+  // The format keeps just the worst problem.
+  if (status == Status::assumption_violated) {
+    report.flag(report.rank < model.weights.size() ? FindingCode::too_many_components : FindingCode::misfit, message);
+  } else {
+    report.stop(status, message);
+  }
   report.noise_floor = reader.number("noise_floor");
   report.eigenvalues = reader.numbers("eigenvalues");
   return checksum;

@@ -27,15 +27,15 @@ LATENT_LINKED LatentTree fit_latent_tree(const Workers& workers, const SitePatte
   }
   for (Index leaf = 0; leaf < tree.leaves(); ++leaf) {
     if (has_a_relative(sites, distances, leaf)) continue;
-    report.flag(Status::assumption_violated,
-                concat("leaf ", leaf, " (counting from 0) is no more like the others than chance makes it"));
+    report.flag(FindingCode::no_structure, "leaf ", leaf,
+                " (counting from 0) is no more like the others than chance makes it");
   }
   const Index inner_edges = tree.leaves() - 3;
   const Index unclear = count_where(inner_edges, [&](Index edge) { return report.support[tree.leaves() + edge] < 2; });
   if (unclear > 0) {
-    report.flag(Status::assumption_violated, concat(unclear, " of the ", inner_edges,
-                                                    " inner edges have a support below 2 standard errors; they need "
-                                                    "more sites, or the data does not come from a binary tree"));
+    report.flag(FindingCode::too_little_data, unclear, " of the ", inner_edges,
+                " inner edges have a support below 2 standard errors; they need "
+                "more sites, or the data does not come from a binary tree");
   }
   return tree;
 }

@@ -20,7 +20,7 @@ inline double log_det_distance(const Matrix<double>& joint) {
   const auto scale = [](double marginal) { return inverse_root(std::max(marginal, 1e-300)); };
   const Matrix<double> scaled =
       scaled_columns(scaled_rows(joint, entrywise(row_sums(joint), scale)), entrywise(column_sums(joint), scale));
-  const Vector<double> squares = symmetric_eigen(multiply(scaled, scaled.transpose())).values;
+  const Vector<double> squares = eigenpairs(multiply(scaled, scaled.transpose())).values;
   const double log_square = sum_over(squares.size(), [&](Index i) { return std::log(std::max(squares[i], 1e-14)); });
   return positive_part(-log_square / static_cast<double>(2 * squares.size()));
 }

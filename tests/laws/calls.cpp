@@ -1,5 +1,3 @@
-#include "laws/doors.hpp"
-
 #include <latent/communities.hpp>
 #include <latent/completion.hpp>
 #include <latent/core/random.hpp>
@@ -18,53 +16,12 @@
 #include <latent/topics.hpp>
 #include <latent/trees.hpp>
 
+#include "laws/forms.hpp"
+
 namespace latent {
 namespace {
 
-template <class Call>
-auto in_any_form(Call call) {
-  return [call](const Form& form, const Run& run) {
-    return std::visit([&](const auto& x) -> Outcome { return call(x, run); }, form);
-  };
-}
-
-/// A door that is one fit, and one member of its result.
-#define LATENT_FIT(member, ...)                   \
-  in_any_form([](const auto& x, const Run& run) { \
-    const auto model = __VA_ARGS__;               \
-    return Outcome(model.member, model.report);   \
-  })
-
-template <class M>
-Tensor<ScalarOf<M>> as_cube(const M& x) {
-  return {{x.cols(), x.cols(), x.cols()}, Matrix<ScalarOf<M>>(x)};
-}
-
-Matrix<double> unfolded(const Tensor<double>& t) {
-  return Matrix<double>::Map(t.data(), t.size() / t.shape().back(), t.shape().back());
-}
-
-template <class M>
-NoisyOr<ScalarOf<M>> as_network(const M& weights) {
-  return {Vector<double>::Constant(weights.rows(), 0.05), Vector<double>::Constant(weights.cols(), 0.01), weights};
-}
-
-/// Two thirds of the entries.
-template <class M>
-SparseMatrix<ScalarOf<M>> observed_part(const M& x) {
-  SparseMatrix<ScalarOf<M>> observed = x.sparseView();
-  observed.prune([](Index i, Index j, double) { return (i + j) % 3 != 2 || i * j % 5 == 1; });
-  return observed;
-}
-
-Matrix<double> table_of(Index rows, Index cols, const std::function<double(Index, Index, Random&)>& entry) {
-  Random random(4);
-  Matrix<double> x(rows, cols);
-  for (Index e = 0; e < x.size(); ++e) x(e / cols, e % cols) = entry(e / cols, e % cols, random);
-  return x;
-}
-
-std::vector<Door> factorisations() {
+std::vector<Call> factorisations() {
   const auto cube = [](bool symmetric, double cosine) {
     return unfolded(
         planted_cp(
@@ -88,7 +45,7 @@ std::vector<Door> factorisations() {
       {"complete_matrix", low_rank, in_any_form(completed), 1}};
 }
 
-std::vector<Door> models_of_rows() {
+std::vector<Call> models_of_rows() {
   const Matrix<double> clusters =
       table_of(900, 4, [](Index i, Index j, Random& random) { return random.normal() + (i % 7 % 3 == j ? 7 : 0); });
   const Matrix<double> signals = planted_dictionary({.rows = 4000, .dimension = 32, .atoms = 48, .sparsity = 3}).data;
@@ -108,7 +65,7 @@ std::vector<Door> models_of_rows() {
           {"fit_dictionary", signals, in_any_form(dictionary), 0},
           {.name = "sparse_encode",
            .data = signals.topRows(300),
-           .call = in_any_form(codes),
+           .run = in_any_form(codes),
            .degree = 1,
            .takes_no_rows = true,
            .reports_progress = false},
@@ -117,7 +74,7 @@ std::vector<Door> models_of_rows() {
           {"fit_sinusoids", tones, LATENT_FIT(dampings, fit_sinusoids(x, 1, {.run = run})), 0}};
 }
 
-std::vector<Door> models_of_counts() {
+std::vector<Call> models_of_counts() {
   const Matrix<double> counts =
       planted_topics({.documents = 400, .words = 80, .topics = 3, .anchors_per_topic = 10, .anchor_mass = 0.7}).counts;
   const Matrix<double> pairs = detail::multiply(counts.transpose(), counts);
@@ -137,7 +94,7 @@ std::vector<Door> models_of_counts() {
       {"fit_moment_topics", counts, LATENT_FIT(topics, fit_moment_topics(x, 3, {.run = run}))},
       {.name = "infer_proportions",
        .data = counts,
-       .call = in_any_form(proportions),
+       .run = in_any_form(proportions),
        .takes_no_rows = true,
        .reports_progress = false},
       {"fit_probability_matrix", pairs, LATENT_FIT(left.cwiseAbs(), fit_probability_matrix(x, 3, {.run = run}))},
@@ -146,7 +103,7 @@ std::vector<Door> models_of_counts() {
       {"fit_memberships", graph, LATENT_FIT(memberships.rowwise().maxCoeff(), fit_memberships(x, 2, {.run = run})), 0}};
 }
 
-std::vector<Door> models_of_symbols() {
+std::vector<Call> models_of_symbols() {
   const Matrix<double> weights = table_of(8, 6, [](Index, Index, Random& random) { return random.below(4) / 4.0; });
   const Matrix<double> runs =
       table_of(3000, 1, [](Index t, Index, Random& random) { return t / 9 % 2 * 2 + random.below(3); });
@@ -169,10 +126,10 @@ std::vector<Door> models_of_symbols() {
     const auto posterior = exact_posterior(as_network(x), evidence, {.run = run});
     return Outcome(posterior.marginals, posterior.report);
   };
-  return {{.name = "gibbs_posterior", .data = weights, .call = in_any_form(gibbs), .takes_no_rows = true},
+  return {{.name = "gibbs_posterior", .data = weights, .run = in_any_form(gibbs), .takes_no_rows = true},
           {.name = "exact_posterior",
            .data = weights,
-           .call = in_any_form(exact),
+           .run = in_any_form(exact),
            .takes_no_rows = true,
            .reports_progress = false},
           {"fit_hmm", runs, in_any_form(hmm), {}, {-1}},
@@ -182,14 +139,15 @@ std::vector<Door> models_of_symbols() {
 
 }  // namespace
 
-const std::vector<Door>& front_doors() {
-  static const std::vector<Door> doors = [] {
-    std::vector<Door> all;
-    for (const auto& some : {factorisations(), models_of_rows(), models_of_counts(), models_of_symbols()})
+const std::vector<Call>& all_calls() {
+  static const std::vector<Call> calls = [] {
+    std::vector<Call> all;
+    for (const auto& some : {factorisations(), models_of_rows(), models_of_counts(), models_of_symbols(), polishes(),
+                             comparisons(), variants()})
       all.insert(all.end(), some.begin(), some.end());
     return all;
   }();
-  return doors;
+  return calls;
 }
 
 }  // namespace latent

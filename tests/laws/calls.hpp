@@ -23,10 +23,10 @@ struct Outcome {
   Status status;
 };
 
-struct Door {
+struct Call {
   std::string name;
   Matrix<double> data;
-  std::function<Outcome(const Form&, const Run&)> call;
+  std::function<Outcome(const Form&, const Run&)> run;
   /// Scaling the data by c scales the outcome by c to this power. Counts, symbols and probabilities have no such law.
   std::optional<double> degree = {};
   /// The values that it must refuse. NaN is a missing entry to some, and symbols cannot hold either.
@@ -36,6 +36,11 @@ struct Door {
   bool reports_progress = true;
 };
 
-const std::vector<Door>& front_doors();
+std::vector<Call> polishes();
+std::vector<Call> comparisons();
+std::vector<Call> variants();
+
+/// Those, and each module's main calls.
+const std::vector<Call>& all_calls();
 
 }  // namespace latent
