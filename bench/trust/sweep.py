@@ -88,7 +88,8 @@ def main() -> int:
     print(*head, *rows.values(), sep="\n")
     if options.write:
         page = PAGE.read_text()
-        kept = {call: line for line in page.splitlines() for call in CALLS if line.startswith(f"| {call} |")} | rows
+        known = page.partition("<!-- begin sweep")[2].partition("<!-- end sweep")[0].splitlines()
+        kept = {call: line for line in known for call in CALLS if line.startswith(f"| {call} |")} | rows
         PAGE.write_text(replace_block(page, "sweep", "\n".join(head + [kept[call] for call in CALLS if call in kept])))
     return int(options.strict and failures > 0)
 
