@@ -26,13 +26,13 @@ struct Settings {
   latent::HmmOptions fit;
 };
 
-latent::Hmm fit_by_bic(const examples::Symbols& symbols, const Settings& settings) {
+latent::Hmm fit_by_score(const examples::Symbols& symbols, const Settings& settings) {
   auto [model, fits] =
       latent::compare_hmms(symbols.sequences, {.max_states = settings.max_states, .run = settings.fit.run});
   examples::clear_progress();
-  std::cout << "states         BIC\n";
+  std::cout << "states       score\n";
   for (const latent::HmmScore& fit : fits) {
-    std::cout << std::setw(6) << fit.states << std::setw(12) << std::lround(fit.bic)
+    std::cout << std::setw(6) << fit.states << std::setw(12) << std::lround(fit.score)
               << (fit.is_sound ? "" : "  " + fit.report.message) << '\n';
   }
   std::cout << "Taking " << model.initial.size() << "; -k sets another number.\n";
@@ -81,7 +81,7 @@ void fit_and_save(const Settings& settings) {
               << (symbols.sequences.size() == 1 ? " sequence\n" : " sequences\n");
     const examples::FitTimer timer;
     latent::Hmm fitted =
-        settings.k > 0 ? latent::fit_hmm(symbols.sequences, settings.k, settings.fit) : fit_by_bic(symbols, settings);
+        settings.k > 0 ? latent::fit_hmm(symbols.sequences, settings.k, settings.fit) : fit_by_score(symbols, settings);
     timer.finish(fitted.report);
     return fitted;
   });
@@ -116,8 +116,9 @@ void apply_model(Settings settings) {
 void declare_options(CLI::App& app, Settings& s) {
   app.name("hmm")->description("Fits a hidden Markov model to sequences of symbols, and decodes their states.");
   app.add_option("input", s.input, "Text with a sequence on each line, a table, or FASTA; .gz too")->required();
-  app.add_option("-k,--states", s.k, "Number of hidden states (default: the best by BIC)")->check(CLI::Range(1, 1000));
-  app.add_option("--max-states", s.max_states, "The most that BIC compares")->capture_default_str();
+  app.add_option("-k,--states", s.k, "Number of hidden states (default: chosen from the data)")
+      ->check(CLI::Range(1, 1000));
+  app.add_option("--max-states", s.max_states, "The most that are compared")->capture_default_str();
   app.add_flag("--words", s.reading.words,
                "Symbols are words or numbers between blanks, commas or semicolons, not characters");
   app.add_flag("--join", s.reading.join, "The lines are one sequence");

@@ -33,22 +33,19 @@ struct Settings {
   latent::MixtureOptions fit;
 };
 
-Model fit_by_bic(const Matrix<double>& x, const Settings& settings) {
+Model fit_by_score(const Matrix<double>& x, const Settings& settings) {
   auto [model, fits] = latent::compare_gaussian_mixtures(x, {.covariance = settings.covariance,
                                                              .max_components = settings.max_components,
                                                              .weights = settings.fit.weights,
                                                              .run = settings.fit.run});
   examples::clear_progress();
-  std::cout << "components  covariance         BIC\n";
+  std::cout << "components  covariance       score\n";
   for (const latent::MixtureScore& fit : fits) {
     std::cout << std::setw(10) << fit.components << std::setw(12) << to_string(fit.covariance) << std::setw(12)
-              << std::lround(fit.bic) << (fit.is_sound ? "" : "  " + fit.report.message) << '\n';
+              << std::lround(fit.score) << (fit.is_sound ? "" : "  " + fit.report.message) << '\n';
   }
-  const Matrix<double>& first = model.covariances[0];
-  std::cout << "Taking " << model.weights.size() << ", "
-            << (first.rows() > 1   ? "full"
-                : first.cols() > 1 ? "diagonal"
-                                   : "spherical")
+  const auto taken = std::ranges::min(fits, {}, [](const auto& fit) { return std::pair(!fit.is_sound, fit.score); });
+  std::cout << "Taking " << taken.components << ", " << to_string(taken.covariance)
             << "; -k and --covariance set others.\n";
   return std::move(model);
 }
@@ -135,7 +132,7 @@ void fit_and_save(Settings settings) {
     examples::print_columns(table);
     const examples::FitTimer timer;
     Model fitted = settings.k > 0 ? latent::fit_gaussian_mixture(table.values, settings.k, settings.fit)
-                                  : fit_by_bic(table.values, settings);
+                                  : fit_by_score(table.values, settings);
     timer.finish(fitted.report);
     return fitted;
   });
@@ -163,15 +160,16 @@ void declare_options(CLI::App& app, Settings& s) {
   using enum latent::Covariance;
   app.name("mixture")->description("Fits a mixture of Gaussians to the rows of a table.");
   app.add_option("input", s.input, ".npy, .mtx, CSV or TSV; .gz too")->required();
-  app.add_option("-k,--components", s.k, "Number of components (default: the best by BIC)")
+  app.add_option("-k,--components", s.k, "Number of components (default: chosen from the data)")
       ->check(CLI::Range(1, 1 << 20));
-  app.add_option("--max-components", s.max_components, "The most that BIC compares")
+  app.add_option("--max-components", s.max_components, "The most that are compared")
       ->check(CLI::Range(1, 1 << 20))
       ->capture_default_str();
   const auto set_type = [&s](const std::string& name) {
     s.covariance = s.fit.covariance = name == "full" ? full : name == "diagonal" ? diagonal : spherical;
   };
-  app.add_option_function<std::string>("--covariance", set_type, "Default: full with -k, and otherwise the best by BIC")
+  app.add_option_function<std::string>("--covariance", set_type,
+                                       "Default: full with -k, and otherwise chosen from the data")
       ->transform(CLI::IsMember({"full", "diagonal", "spherical"}, CLI::ignore_case));
   app.add_option("--weight", s.weight_column, "The column that counts each row, by its heading or its place from 1");
   examples::add_table_options(app, s.table);

@@ -28,9 +28,7 @@ def judged(call: str, seed: int) -> list[bool]:
     random = np.random.default_rng(seed)
     fit: partial[Any]
     if call == "mixtures":
-        x, labels, covariance, description, _ = draw_clusters(random, log_uniform(random, 8, 12), 0.15)
-        if "tails" in description:
-            return []
+        x, labels, covariance, _, _ = draw_clusters(random, log_uniform(random, 8, 12), 0.15)
         k, chosen = int(labels.max()) + 1, len(latent.compare_gaussian_mixtures(x).model.weights)
         fit = partial(latent.fit_gaussian_mixture, x, covariance=covariance)
     else:
@@ -48,7 +46,7 @@ def judged(call: str, seed: int) -> list[bool]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=100, help="problems that are drawn for each call")
-    parser.add_argument("--seed", type=int, default=3_000_000, help="of the first; tune on seeds below the default")
+    parser.add_argument("--seed", type=int, default=4_000_000, help="of the first; tune on seeds below the default")
     parser.add_argument("--write", action="store_true", help="replace the table in docs/trust.md")
     options = parser.parse_args()
     lines = [row("Call", "Problems", "True k chosen", "Too low is told", "Too high is told"), "|---|--:|--:|--:|--:|"]

@@ -63,7 +63,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calls", nargs="*", help=f"of {', '.join(CALLS)} (default: all)")
     parser.add_argument("--cases", type=int, default=300, help="solvable problems for each call")
-    parser.add_argument("--seed", type=int, default=3_000_000, help="of the first; tune on seeds below the default")
+    parser.add_argument("--seed", type=int, default=4_000_000, help="of the first; tune on seeds below the default")
     parser.add_argument("--replay", type=int, metavar="SEED", help="run just this case")
     parser.add_argument("--all", action="store_true", help="list the right cases too")
     parser.add_argument("--strict", action="store_true", help="fail unless every case is right")

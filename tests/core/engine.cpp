@@ -1,6 +1,7 @@
 #include <latent/core/detail/choose_size.hpp>
 #include <latent/core/detail/iterate.hpp>
 #include <latent/core/detail/search.hpp>
+#include <latent/linalg/detail/logistic.hpp>
 
 #include "support/testing.hpp"
 
@@ -47,10 +48,17 @@ TEST_CASE("A search keeps the best, and gives up after tries that gain nothing n
   CHECK(search(Workers(), 3.0, {5, 3}, propose, std::minus()) == 100);
 }
 
+TEST_CASE("log_gamma agrees with the standard library's") {
+  for (const double x : {1e-9, 0.01, 0.5, 1.0, 2.5, 9.99, 10.0, 100.0})
+    CHECK(std::abs(log_gamma(x) - std::log(std::tgamma(x))) < 1e-7);
+}
+
 TEST_CASE("The best size is among the few that are tried") {
   for (Index best = 1; best <= 100; ++best) {
     std::vector<Index> tried;
-    choose_size(Workers(), 100, [&](Index k) { return std::abs(static_cast<double>(tried.emplace_back(k) - best)); });
+    choose_size(Workers(), 100, [&](Index k) {
+      return SizeScore{std::abs(static_cast<double>(tried.emplace_back(k) - best)), k <= best};
+    });
     CHECK(std::ranges::count(tried, best) == 1);
     CHECK(tried.size() < 30);
   }

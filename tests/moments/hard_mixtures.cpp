@@ -149,6 +149,26 @@ TEST_CASE("A column of totals, a heap and copies do not mislead the choice of k"
   CHECK(model.report.has(FindingCode::collapsed));
 }
 
+TEST_CASE("A small cluster gets a component, and heavy tails or a lopsided rating get none", "[.large]") {
+  Random random(6);
+  Matrix<double> means = Matrix<double>::Zero(2, 12);
+  means(1, 0) = 8;
+  const Matrix<double> turn = random.normal_matrix(12, 12);
+  const Matrix<double> uneven = clusters_at(means, {3000, 30}, random).rows * turn;
+  CHECK(compare_gaussian_mixtures(uneven).model.weights.size() == 2);
+
+  Matrix<double> tailed = random.normal_matrix(3000, 3);
+  for (Index i = 0; i < tailed.rows(); ++i) {
+    tailed.row(i) *= std::sqrt(8) / random.normal_matrix(1, 8).norm();
+    tailed(i, i % 3) += 12;
+  }
+  CHECK(compare_gaussian_mixtures(tailed).model.weights.size() == 3);
+
+  Matrix<double> rated = clusters_at(Matrix<double>{{0, 0, 0}, {6, 6, 0}}, {5000, 5000}, random).rows;
+  for (double& value : rated.col(2)) value = static_cast<double>(random.choose(Vector<double>{{10, 1, 1, 1, 4}}));
+  CHECK(compare_gaussian_mixtures(rated).model.weights.size() == 2);
+}
+
 TEST_CASE("With a floor, a column of few values can make the clusters") {
   Random random(5);
   const Matrix<double> means{{0, 0}, {100, 0}, {200, 0}};

@@ -96,6 +96,12 @@ TEST_CASE("The number of states is chosen, and a wrong one gets a finding that s
   CHECK(compare_hmms(cycle).model.initial.size() == 6);
 }
 
+TEST_CASE("A state that is visited a hundred times in 20,000 is still counted", "[.large]") {
+  Hmm truth = planted_hmm(3, 60, 2);
+  truth.transitions = Matrix<double>{{0.9, 0.099, 0.001}, {0.099, 0.9, 0.001}, {0.1, 0.1, 0.8}};
+  CHECK(compare_hmms(sample(truth, 20000).symbols).model.initial.size() == 3);
+}
+
 TEST_CASE("Independent symbols are not taken for two states", "[.large]") {
   int flagged = 0;
   for (int seed = 0; seed < 20; ++seed) {

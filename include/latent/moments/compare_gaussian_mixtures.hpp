@@ -21,18 +21,17 @@ struct MixtureComparisonOptions {
 struct MixtureScore {
   Index components = 0;
   Covariance covariance = Covariance::full;
-  /// Lower is better. Tied values are spread over what they stand for, and copied rows count once, so then it differs
-  /// from `bic`'s.
-  double bic = 0;
+  /// Lower is better. It is like BIC, but kinder to small clusters, and gives heavy tails no components of their own.
+  double score = 0;
   /// No component is spare, and nearly all rows are in components that are large enough. Only such a fit can be chosen.
   bool is_sound = true;
   MixtureReport report = {};
-  LATENT_FIELDS(components, covariance, bic, is_sound, report);
+  LATENT_FIELDS(components, covariance, score, is_sound, report);
 };
 
 template <Real S>
 struct MixtureComparison {
-  /// The sound fit of least BIC.
+  /// The sound fit of least score.
   GaussianMixture<S> model = {};
   /// Those that were tried, by their number of components.
   std::vector<MixtureScore> fits = {};
@@ -46,7 +45,7 @@ MixtureComparison<S> compare_gaussian_mixtures(const DenseSource& x, const Mixtu
 
 }  // namespace detail::erased
 
-/// Chooses a mixture's number of components and type of covariance, by Schwarz's criterion. It tries O(log k) numbers.
+/// Chooses a mixture's number of components and type of covariance. It tries O(log k) numbers.
 template <DenseData Data>
 MixtureComparison<ScalarOf<Data>> compare_gaussian_mixtures(const Data& x,
                                                             const MixtureComparisonOptions& options = {}) {

@@ -16,16 +16,16 @@ struct HmmComparisonOptions {
 
 struct HmmScore {
   Index states = 0;
-  /// Lower is better. It counts a parameter for each transition and emission that occurs.
-  double bic = 0;
+  /// Lower is better: -2 log of the chance of the symbols given this many states, which BIC estimates more roughly.
+  double score = 0;
   /// No state is spare. Only such a fit can be chosen.
   bool is_sound = true;
   HmmReport report = {};
-  LATENT_FIELDS(states, bic, is_sound, report);
+  LATENT_FIELDS(states, score, is_sound, report);
 };
 
 struct HmmComparison {
-  /// The sound fit of least BIC.
+  /// The sound fit of least score.
   Hmm model = {};
   /// Those that were tried, by their number of states.
   std::vector<HmmScore> fits = {};
@@ -38,7 +38,7 @@ LATENT_LINKED HmmComparison compare_hmms(const Sequences& sequences, const HmmCo
 
 }  // namespace detail::erased
 
-/// Chooses a hidden Markov model's number of states, by Schwarz's criterion. It tries O(log k) numbers.
+/// Chooses a hidden Markov model's number of states. It tries O(log k) numbers.
 template <SymbolData Data>
 HmmComparison compare_hmms(const Data& symbols, const HmmComparisonOptions& options = {}) {
   return detail::erased::compare_hmms(detail::sequences_of(symbols, options.alphabet), options);

@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -26,6 +27,18 @@ inline bool polish_agrees(Index k, const std::function<double(Index, bool, Index
     }
   }
   return true;
+}
+
+/// Polishes a start for a few steps, in which most of the way is gone, and to the end only if it still `agrees`.
+/// `polish(model, steps)` gives a model with a report.
+template <class Model, class Polish, class Agrees>
+Model polish_while_agreeing(const Model& start, Index first_steps, Index most_steps, const Polish& polish,
+                            const Agrees& agrees) {
+  Model model = polish(start, std::min(first_steps, most_steps));
+  if (most_steps <= first_steps || model.report.stopped != Status::iteration_limit || !agrees(model)) return model;
+  model = polish(model, most_steps - first_steps);
+  model.report.iterations += first_steps;
+  return model;
 }
 
 /// Counts of a search's tries.
@@ -128,14 +141,18 @@ inline std::vector<Index> plan_splits(std::span<const SplitPrice> splits, int sp
   return counts;
 }
 
-/// Splits the components that gain most by it, refines, and merges the pairs that lose least (Ueda et al. 2000), for as
-/// long as that pays.
+/// From the best of the refined `start(i)`, of which a tie goes to the earlier: splits the components that gain most by
+/// it, refines, and merges the pairs that lose least (Ueda et al. 2000), for as long as that pays.
 ///
 /// `moves` gives a model's `splits`, which differ from try to try, and its `merges`, best first; it makes the `split`,
 /// `merged` and `refined` models; and it says their `gain`. While a component is spare, `spare_rounds` of further
 /// splits may fail.
-template <class Moves, class Model>
-Model split_and_merge(const Workers& workers, Moves& moves, Model start, Index k) {
+template <class Moves, class Start, class Model = std::invoke_result_t<Start, Index>>
+Model split_and_merge(const Workers& workers, Moves& moves, Index k, Index starts, const Start& start) {
+  const auto gain = [&](const Model& trial, const Model& best) { return moves.gain(trial, best); };
+  const auto next_start = [&](const Model&, const Tries& tries) { return moves.refined(start(1 + tries.all)); };
+  Model first = search(workers, moves.refined(start(0)), {starts - 1, starts}, next_start, gain);
+
   std::vector<Index> counts;
   const auto propose = [&](const Model& best, const Tries& tries) -> std::optional<Model> {
     if (tries.failed > 0 && tries.failed >= std::ssize(counts)) return std::nullopt;
@@ -158,8 +175,7 @@ Model split_and_merge(const Workers& workers, Moves& moves, Model start, Index k
     return moves.refined(std::move(model));
   };
   const Index budget = 10 + 2 * k;
-  return search(workers, std::move(start), {budget, budget}, propose,
-                [&](const Model& trial, const Model& best) { return moves.gain(trial, best); });
+  return search(workers, std::move(first), {budget, budget}, propose, gain);
 }
 
 }  // namespace latent::detail

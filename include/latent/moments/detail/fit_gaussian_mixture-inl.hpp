@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <latent/moments/detail/mixture_fit.hpp>
 #include <latent/moments/detail/mixture_search.hpp>
 #include <latent/moments/detail/mixture_starts.hpp>
+#include <latent/moments/detail/mixture_verdict.hpp>
 #include <latent/moments/fit_gaussian_mixture.hpp>
 #include <optional>
 #include <utility>
@@ -14,10 +14,9 @@ namespace latent::detail {
 
 /// The polish of an estimate from moments, if it stays near that.
 inline std::optional<Mixture> polished_in_place(const MixtureFit& fit, const Mixture& start) {
-  constexpr Index first_steps = 4;  // most of the way is gone in these
+  constexpr Index first_steps = 4;
   constexpr double most_weight_ratio = 1.5;
-  Mixture polished = fit.polished(start, first_steps);
-  const auto agrees = [&] {
+  const auto agrees = [&](const Mixture& polished) {
     const Densities densities(polished);
     return (polished.weights.cwiseQuotient(start.weights).array().log().abs() < std::log(most_weight_ratio)).all() &&
            polish_agrees(fit.k, [&](Index i, bool from_start, Index j) {
@@ -25,12 +24,10 @@ inline std::optional<Mixture> polished_in_place(const MixtureFit& fit, const Mix
                                                                    polished.means.row(j)));
            });
   };
-  if (const Index left = fit.options.max_iterations - first_steps;
-      left > 0 && polished.report.stopped == Status::iteration_limit && agrees()) {
-    polished = fit.polished(polished, left);
-    polished.report.iterations += first_steps;
-  }
-  return agrees() ? std::optional(polished) : std::nullopt;
+  const Mixture polished = polish_while_agreeing(
+      start, first_steps, fit.options.max_iterations,
+      [&](const Mixture& from, Index steps) { return fit.polished(from, steps); }, agrees);
+  return agrees(polished) ? std::optional(polished) : std::nullopt;
 }
 
 inline Mixture searched(MixtureFit& fit, const std::vector<Mixture>& starts, const Regularizer& regularizer) {
@@ -47,14 +44,11 @@ inline Mixture fit_gaussian_mixture(MixtureFit& fit) {
   constexpr Index rows_to_trust_moments = 200;  // for each component; on fewer the search costs next to nothing
   const DenseReader& rows = fit.rows;
   const Regularizer& regularizer = fit.regularizer;
-  const auto finish = [&](const Mixture& start) {
-    return fit.finished(fit.options.polish ? fit.polished(start, fit.options.max_iterations) : start);
-  };
   if (fit.k == 1) {
     const auto all_in_one = [](const RowBlock& block) { return Matrix<double>::Zero(1, block.x.cols()); };
     Mixture whole = maximize(regularizer, expect(rows, regularizer, 1, all_in_one).sums);
     whole.report.start = MixtureStart::spherical_moments;
-    return finish(whole);
+    return polished_and_judged(fit, whole);
   }
 
   std::vector<Mixture> starts;
@@ -63,24 +57,25 @@ inline Mixture fit_gaussian_mixture(MixtureFit& fit) {
     if (fit.options.polish && start->report.status == Status::converged &&
         rows.used_rows() >= rows_to_trust_moments * fit.k) {
       if (const auto polished = polished_in_place(fit, *start)) {
-        Mixture mixture = fit.finished(*polished);
+        Mixture mixture = judged(fit, *polished);
         if (mixture.report.findings.empty()) return mixture;
       }
     }
-    if (rows.workers().cancelled()) return finish(*start);
+    if (rows.workers().cancelled()) return polished_and_judged(fit, *start);
     if (start->report.start == MixtureStart::view_moments && fit.k <= rows.cols())
       starts.push_back(made_valid(regularizer, spherical_start(rows, regularizer.variances.sum(), fit.k)));
   }
   if (regularizer.type == Covariance::full || rows.cols() <= 3 || !fit.options.polish) {
     for (Mixture& start : starts_from_covariances(rows, regularizer, fit.k)) starts.push_back(std::move(start));
   }
-  if (!fit.options.polish && !starts.empty()) return finish(likeliest(rows, regularizer, std::move(starts)));
-  Mixture mixture = finish(searched(fit, starts, fit.coarse_regularizer()));
+  if (!fit.options.polish && !starts.empty())
+    return polished_and_judged(fit, likeliest(rows, regularizer, std::move(starts)));
+  Mixture mixture = polished_and_judged(fit, searched(fit, starts, fit.coarse_regularizer()));
   // With a floor of the caller's own, tied values may make the clusters where nothing else does.
   if (!fit.options.variance_floor || mixture.report.status != Status::assumption_violated ||
       largest_size(fit.resolution.coarse) == 0)
     return mixture;
-  const Mixture tied = finish(searched(fit, starts, regularizer));
+  const Mixture tied = polished_and_judged(fit, searched(fit, starts, regularizer));
   return tied.report.status == Status::assumption_violated ? mixture : tied;
 }
 
@@ -106,7 +101,7 @@ GaussianMixture<S> fit_two_gaussians(const DenseSource& x, const MixtureOptions&
     MixtureFit fit(rows, 2, options);
     std::optional<Mixture> mixture =
         projection_start(rows, fit.regularizer, full_whitening(second_moment(rows), fit.regularizer.variances));
-    if (mixture) mixture = fit.finished(options.polish ? fit.polished(*mixture, options.max_iterations) : *mixture);
+    if (mixture) mixture = polished_and_judged(fit, *mixture);
     if (!mixture || mixture->report.status == Status::assumption_violated) mixture = detail::fit_gaussian_mixture(fit);
     return cast_mixture<S>(*mixture);
   });

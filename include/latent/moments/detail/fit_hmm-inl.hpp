@@ -50,11 +50,13 @@ inline void judge_number_of_states(const Workers& workers, const Sequences& sequ
     }
   }
   constexpr Index most_splits = 3;
+  constexpr double decisive = 5;  // nats: odds of 150 to 1
+  // Fitted to the excerpts, as its rivals are.
+  const double known = moves.log_evidence(some.length() < sequences.length() ? moves.refined(model) : model);
   for (Index tried = 0; const SplitPrice& split : moves.splits(model)) {
     // In few symbols even a real split may not be clear, and to try it costs little.
     if (tried++ == most_splits || (!split.is_clear && some.length() < sequences.length())) return;
-    if (std::ranges::any_of(moves.merges(moves.refined(moves.split(model, {&split, 1}))), &MergePrice::is_spare))
-      continue;
+    if (moves.log_evidence(moves.refined(moves.split(model, {&split, 1}))) < known + decisive) continue;
     report
         .note(FindingCode::too_few_components, "k is too low to catch all the structure: two states in place of state ",
               split.component, " would fit clearly better")
@@ -106,10 +108,10 @@ inline Hmm positive(const Hmm& model, const Sequences& sequences) {
 inline Hmm fit_used_symbols(const Workers& workers, const Sequences& sequences, Index alphabet, Index k,
                             const HmmOptions& options) {
   constexpr Index symbols_to_trust_moments = 20000;  // on fewer the search costs next to nothing
-  constexpr Index first_steps = 10;                  // most of the way is gone in these
+  constexpr Index first_steps = 10;
   const RowVector<double> frequencies = frequencies_of(sequences, alphabet);
   const auto polish = [&](const Hmm& start, Index steps) {
-    return baum_welch(workers, sequences, start, std::min(steps, options.max_iterations), options.tolerance, "polish");
+    return baum_welch(workers, sequences, start, steps, options.tolerance, "polish");
   };
 
   const auto finish = [&](const Hmm& model) {
@@ -120,8 +122,7 @@ inline Hmm fit_used_symbols(const Workers& workers, const Sequences& sequences, 
   if (const auto counts = count_windows(sequences, alphabet, k)) {
     Hmm estimate = hmm_from_windows(workers, *counts, k, true);
     if (!options.polish) return finish(estimate);
-    Hmm polished = polish(softened(estimate, frequencies, 0.02), first_steps);
-    const auto agrees = [&] {
+    const auto agrees = [&](const Hmm& polished) {
       const Index width = k + alphabet;
       const Matrix<double> from = hmm_table(estimate).rightCols(width);
       const Matrix<double> to = hmm_table(polished).rightCols(width);
@@ -131,12 +132,9 @@ inline Hmm fit_used_symbols(const Workers& workers, const Sequences& sequences, 
       return sequences.length() >= symbols_to_trust_moments && estimate.report.status == Status::converged &&
              polish_agrees(k, distance);
     };
-    if (const Index left = options.max_iterations - first_steps;
-        left > 0 && polished.report.stopped == Status::iteration_limit && agrees()) {
-      polished = polish(polished, left);
-      polished.report.iterations += first_steps;
-    }
-    if (agrees() || workers.cancelled()) {
+    const Hmm polished = polish_while_agreeing(softened(estimate, frequencies, 0.02), first_steps,
+                                               options.max_iterations, polish, agrees);
+    if (agrees(polished) || workers.cancelled()) {
       Hmm model = finish(polished);
       if (model.report.findings.empty() || workers.cancelled()) return model;
     }

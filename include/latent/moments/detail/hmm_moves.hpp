@@ -7,6 +7,7 @@
 #include <latent/core/top_indices.hpp>
 #include <latent/linalg/detail/logistic.hpp>
 #include <latent/moments/detail/baum_welch.hpp>
+#include <latent/moments/detail/hmm_evidence.hpp>
 #include <latent/moments/detail/state_split.hpp>
 #include <latent/moments/use_hmm.hpp>
 #include <span>
@@ -132,6 +133,11 @@ class HmmMoves {
     constexpr Index steps = 40;
     constexpr double tolerance = 0.03;  // in nats; new halves are slow to part
     return baum_welch(workers_, sequences_, std::move(model), steps, tolerance, "search");
+  }
+
+  [[nodiscard]] double log_evidence(const Hmm& model) {
+    const auto [counts, log_likelihood] = expected_counts(workers_, model, sequences_, scratch_);
+    return detail::log_evidence(counts, log_likelihood);
   }
 
   [[nodiscard]] double gain(const Hmm& trial, const Hmm& best) const {

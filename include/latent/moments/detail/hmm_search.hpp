@@ -66,11 +66,7 @@ inline Hmm search_hmm(const Workers& workers, const Sequences& sequences, Index 
   Random random(workers.run().seed);
   starts.push_back(hmm_of_segments(sequences, k, frequencies));
   while (std::ssize(starts) < start_count) starts.push_back(random_hmm(k, frequencies, starts.size() % 2 == 1, random));
-  Hmm best = search(
-      workers, moves.refined(starts[0]), {start_count - 1, start_count},
-      [&](const Hmm&, const Tries& tries) { return moves.refined(starts[1 + tries.all]); },
-      [&](const Hmm& trial, const Hmm& known) { return moves.gain(trial, known); });
-  best = split_and_merge(workers, moves, std::move(best), k);
+  Hmm best = split_and_merge(workers, moves, k, start_count, [&](Index i) { return starts[i]; });
   best.report.passes = 0;
   return best;
 }

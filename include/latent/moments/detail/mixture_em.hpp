@@ -30,6 +30,9 @@ struct Regularizer {
   /// The variances of noise that each row is taken to be spread by. Unlike a floor, it is paid for in the likelihood,
   /// so a component gains nothing by closing in on tied values.
   RowVector<double> blur = {};
+  /// In the search, a component borrows from the others' shape until it has this many times the fewest rows that would
+  /// do. Beyond that it would only hide thin ones.
+  double plenty = 8;
 
   [[nodiscard]] Index dimension() const { return floor.size(); }
 
@@ -134,17 +137,12 @@ struct Expectation {
   double log_likelihood = 0;
 };
 
-/// EM's E-step, in one pass, from a function that gives a block's log joints. It may keep each row's
-/// responsibilities, and under them its log-likelihood (k + 1 x n).
+/// EM's E-step, in one pass, from a function that gives a block's log joints.
 inline Expectation expect(const DenseReader& rows, const Regularizer& regularizer, Index k,
-                          const std::function<Matrix<double>(const RowBlock&)>& log_joints,
-                          Matrix<double>* kept = nullptr) {
+                          const std::function<Matrix<double>(const RowBlock&)>& log_joints) {
   const Matrix<double> sums = rows.mean(k + 1, regularizer.width(), [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> shares = log_joints(block);
-    const RowVector<double> logs = softmax(shares);
-    sum(k, 0) += inner_product(logs, block.weights);
-    for (Index j = 0; kept != nullptr && j <= k; ++j)
-      std::copy_n(j < k ? row_of(shares, j) : logs.data(), logs.size(), &(*kept)(j, block.first));
+    sum(k, 0) += inner_product(softmax(shares), block.weights);
     add_to_sums(regularizer.type, block, shares, sum);
     recycle(shares);
   });

@@ -66,7 +66,7 @@ class MixtureMoves {
 
   [[nodiscard]] Clustering from_shares(Matrix<double> shares, MixtureStart start) const {
     Clustering clustering{fitted_to(shares, start), std::move(shares)};
-    shrink(clustering, rows_.total_weight());
+    shrink(clustering, rows_.total_weight(), regularizer.plenty);
     return clustering;
   }
 

@@ -43,17 +43,11 @@ inline Clustering search_mixture(MixtureMoves& moves, const Subsample& sample, I
     partitions.push_back(tabulate(k, points.rows(), [&](Index j, Index i) { return labels[i] == j ? 1.0 : 0; }));
   }
 
-  const auto from_start = [&](Index i) {
-    return moves.refined(i < std::ssize(starts)
-                             ? moves.from_shares(moves.evaluated(starts[i]).shares, starts[i].report.start)
-                             : moves.from_shares(std::move(partitions[i - std::ssize(starts)]), MixtureStart::k_means));
-  };
-  const Index others = std::ssize(starts) + std::ssize(partitions) - 1;
-  Clustering best = search(
-      workers, from_start(0), {others, others},
-      [&](const Clustering&, const Tries& tries) { return from_start(1 + tries.all); },
-      [&](const Clustering& trial, const Clustering& known) { return moves.gain(trial, known); });
-  return split_and_merge(workers, moves, std::move(best), k);
+  return split_and_merge(workers, moves, k, std::ssize(starts) + std::ssize(partitions), [&](Index i) {
+    return i < std::ssize(starts)
+               ? moves.from_shares(moves.evaluated(starts[i]).shares, starts[i].report.start)
+               : moves.from_shares(std::move(partitions[i - std::ssize(starts)]), MixtureStart::k_means);
+  });
 }
 
 /// Lifts most of the search's own blur while rows can still move.
@@ -78,10 +72,10 @@ inline Mixture trimmed(const MixtureMoves& moves, const Clustering& soft, const 
   const MixtureStart start = soft.mixture.report.start;
   Clustering hard{soft.mixture};
   const Matrix<double> pooled = pooled_covariance(soft.mixture);
+  const CovarianceFactor usual(pooled, fine.dimension());
   for (Index j = 0; j < purities.size(); ++j) {
     Matrix<double>& own = hard.mixture.covariances[j];
-    const double width =
-        CovarianceFactor(pooled, fine.dimension()).whitened_trace(own) / static_cast<double>(fine.dimension());
+    const double width = usual.whitened_trace(own) / static_cast<double>(fine.dimension());
     if (purities[j] < pure && width > swollen_width) own = pooled;
   }
   for (int step = 0; step < choosing_steps; ++step) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <latent/moments/detail/mixture_fit.hpp>
+#include <latent/moments/detail/mixture_verdict.hpp>
 #include <latent/moments/polish_gaussian_mixture.hpp>
-#include <utility>
 
 namespace latent::detail::erased {
 
@@ -18,8 +17,7 @@ GaussianMixture<S> polish_gaussian_mixture(const DenseSource& x, const GaussianM
     mixture.means.rowwise() -= rows.origin();
     for (Matrix<double>& c : mixture.covariances)
       c += as_type(options.covariance, fit.regularizer.floor + fit.regularizer.blur, rows.cols());
-    return cast_mixture<S>(
-        fit.finished(options.polish ? fit.polished(std::move(mixture), options.max_iterations) : mixture));
+    return cast_mixture<S>(polished_and_judged(fit, mixture));
   });
 }
 LATENT_INSTANTIATE(polish_gaussian_mixture);

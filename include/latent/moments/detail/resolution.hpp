@@ -50,8 +50,6 @@ struct Resolution {
     constexpr Index enough_rows = 256;
     constexpr Index most_levels = 32;
     constexpr Index most_ratings = 11;
-    // Of a rating's variance: then splitting on even a J-shaped one gains next to nothing.
-    constexpr double coarse_share = 0.2;
     const Index n = std::min(sample.rows(), enough_rows);
     std::vector<double> values(n);
     bool has_finer = false;
@@ -66,7 +64,10 @@ struct Resolution {
       if (levels < n || weighted) rounding[j] = square / 10;
       if (variances[j] > 0) log_cells += std::log1p(variances[j] / square) / 2;
       const bool is_rating = is_discrete[j] && levels <= most_ratings;
-      coarse[j] = std::max(rounding[j], is_rating ? coarse_share * variances[j] : 0);
+      // Under as much noise again, no split of even a J-shaped rating gains. What it varies more than evenly used steps
+      // would comes from gaps, which may part true clusters.
+      const double even = square * squared(static_cast<double>(levels)) / 12;
+      coarse[j] = std::max(rounding[j], is_rating ? std::min(variances[j], even) : 0);
       has_finer = has_finer || !is_rating;
     }
     if (!has_finer) coarse = rounding;

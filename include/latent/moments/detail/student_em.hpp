@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/linalg/detail/logistic.hpp>
 #include <latent/moments/detail/mixture_em.hpp>
 #include <utility>
 
@@ -24,9 +25,8 @@ struct Clustering {
 };
 
 /// Moves each covariance towards the pooled one, at about its own size, by the share of their difference that sampling
-/// noise explains (Ledoit, Wolf 2004). That share fades for components with plenty of rows, or it would hide thin ones.
-inline void shrink(Clustering& seen, double rows) {
-  constexpr double plenty = 8;  // times the fewest rows that would do
+/// noise explains (Ledoit, Wolf 2004).
+inline void shrink(Clustering& seen, double rows, double plenty) {
   Mixture& mixture = seen.mixture;
   const Index d = mixture.means.cols();
   const Matrix<double> pooled = pooled_covariance(mixture);
@@ -78,7 +78,7 @@ class StudentEm {
                                                  log_gamma(freedom_ / 2) - d_ / 2 * std::log(freedom_ / 2));
     seen.mixture = maximize(regularizer_, sums.topRows(k));
     seen.mixture.weights = sums.row(k).head(k);
-    shrink(seen, rows_.total_weight());
+    shrink(seen, rows_.total_weight(), regularizer_.plenty);
     // From Mardia's kurtosis. At the cap they are Gaussians in all but name.
     const double excess = sums(k + 1, 2) / squared(sums(k + 1, 1)) * d_ / (d_ + 2) - 1;
     freedom_ = 4 + 2 / (excess > 1e-3 ? excess : 1e-3);
@@ -88,9 +88,6 @@ class StudentEm {
   Clustering seen;
 
  private:
-  /// Stirling's series, less its constant. `std::lgamma` writes to a global.
-  static double log_gamma(double x) { return (x - 0.5) * std::log(x) - x + 1 / (12 * x) - 1 / (360 * x * x * x); }
-
   /// Takes each row's own pull out of its squared distance, by a rank-one downdate, and gives -2 log(density), less
   /// what is the same for all rows.
   void score_rows(Index j, const RowBlock& block, double blur, double* distances, double* costs) const {

@@ -30,7 +30,7 @@ inline Subsample subsample(const DenseReader& rows, const RowVector<double>& var
   Vector<double> weights = Vector<double>::Zero(rows.rows());
   rows.for_each([&](const RowBlock& block) {
     RowVector<double> distances = RowVector<double>::Zero(block.x.cols());
-    for (Index l = 0; l < rows.cols(); ++l) {
+    for (Index l = 0; l < rows.cols() && share < 1; ++l) {
       const auto add_square = [scale = scales[l]](const auto& sum, const auto& x)
                                   LATENT_INLINE { return sum + scale * x * x; };
       set_row(distances.data(), distances.size(), add_square, distances.data(), row_of(block.x, l));

@@ -29,7 +29,7 @@ struct RowMap {
   }
 };
 
-/// The kept rows' top principal components through a row_map.
+/// The kept rows' top principal components through a map.
 struct Components {
   /// d x k, in the data's coordinates.
   Matrix<double> directions = {};

@@ -121,14 +121,14 @@ inline RowGroup clearest_group(const DenseReader& x, const Components& top, cons
 
 /// The columns as they are; in their deviations; and, if outliers may have swollen some of those, in their robust ones.
 /// So a column's units cannot hide a group. A column of mostly ties has no scale.
-inline std::vector<RowMap> lenses_for(const KeptRows& kept) {
+inline std::vector<RowMap> column_scalings(const KeptRows& kept) {
   const Eigen::ArrayXd plain = kept.variances().transpose().cwiseSqrt();
   const Eigen::ArrayXd robust = kept.robust_deviations().transpose();
   const Eigen::ArrayXd inverses = (plain > 0 && robust > 0).select(plain.inverse(), 0);
-  std::vector<RowMap> lenses{{Vector<double>::Ones(plain.size())}, {inverses}};
+  std::vector<RowMap> maps{{Vector<double>::Ones(plain.size())}, {inverses}};
   const auto is_swollen = robust > 0 && plain > 1.8 * robust;
-  if (is_swollen.any()) lenses.push_back({is_swollen.select(robust.inverse(), inverses)});
-  return lenses;
+  if (is_swollen.any()) maps.push_back({is_swollen.select(robust.inverse(), inverses)});
+  return maps;
 }
 
 inline RowGroup clearest_group(const KeptRows& kept, Index most) {
@@ -136,15 +136,15 @@ inline RowGroup clearest_group(const KeptRows& kept, Index most) {
   const Index k = std::clamp<Index>(kept.size() / 20, 1, std::min<Index>(20, x.cols()));
   std::vector<Components> tops;
   Matrix<double> directions;
-  for (const RowMap& row_map : lenses_for(kept))
+  for (const RowMap& row_map : column_scalings(kept))
     directions = side_by_side(directions, tops.emplace_back(components_of(kept, row_map, k, 0.05)).directions);
   const Matrix<double> projections = project(x, kept.rows(), kept.mean(), directions);
   const Vector<double> lengths = projections.col(directions.cols());
   // Robust deviations also magnify a column that has two modes, so through them only wide gaps count.
   RowGroup best;
-  for (Index row_map = 0; row_map < std::ssize(tops); ++row_map) {
-    RowGroup group = clearest_group(x, tops[row_map], projections.middleCols(row_map * k, k), lengths,
-                                    {most, kept.budget(), row_map == 2});
+  for (Index m = 0; m < std::ssize(tops); ++m) {
+    RowGroup group =
+        clearest_group(x, tops[m], projections.middleCols(m * k, k), lengths, {most, kept.budget(), m == 2});
     if (group.evidence > best.evidence) best = std::move(group);
   }
   if (best.evidence > 0) best.remoteness = contrast(x.team(), lengths, best);

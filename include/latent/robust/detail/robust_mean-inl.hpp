@@ -74,7 +74,7 @@ inline RobustMean<double> robust_mean(DenseReader x, double epsilon, const Robus
   RobustReport& report = model.report;
   const double slack = options.bounded ? 2 : 1;
   Matrix<double> directions =
-      is_known ? spectral_filter(kept, whitening_lens(options.covariance, x.cols(), x.unit()), slack, report)
+      is_known ? spectral_filter(kept, whitening_map(options.covariance, x.cols(), x.unit()), slack, report)
                : peel_groups(kept, report);
 
   check_no_column_is_lost(x, kept.rows(), kept.variances(), report);

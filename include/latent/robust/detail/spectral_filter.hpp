@@ -38,7 +38,7 @@ inline std::vector<Index> worst_scores(const Vector<double>& scores, double targ
 
 /// The map that whitens a covariance given as a 1 x 1 variance, 1 x d variances, or d x d. Where it is singular, the
 /// map magnifies 1e5 times.
-inline RowMap whitening_lens(const Matrix<double>& covariance, Index d, double unit) {
+inline RowMap whitening_map(const Matrix<double>& covariance, Index d, double unit) {
   const bool is_full = covariance.rows() == d && covariance.cols() == d;
   require(is_full || (covariance.rows() == 1 && (covariance.cols() == 1 || covariance.cols() == d)), "covariance is ",
           covariance.rows(), " x ", covariance.cols(), ", but must be 1 x 1, 1 x ", d, " or ", d, " x ", d);
