@@ -140,7 +140,7 @@ TEST_CASE("A column of totals, a heap and copies do not mislead the choice of k"
   with_totals << x, x.rowwise().sum();
   CHECK(compare_gaussian_mixtures(with_totals).model.weights.size() == 3);
   CHECK(fit_gaussian_mixture(with_totals, 3).report.findings.empty());
-  CHECK(compare_gaussian_mixtures(x.replicate(3, 1)).model.weights.size() == 3);
+  for (const Index copies : {3, 10}) CHECK(compare_gaussian_mixtures(x.replicate(copies, 1)).model.weights.size() == 3);
 
   Matrix<double> heaped = clusters_at(Matrix<double>{{0}, {50}, {100}}, {600, 200, 200}, random).rows;
   heaped.topRows(600).setZero();
@@ -166,6 +166,11 @@ TEST_CASE("A small cluster gets a component, and heavy tails or a lopsided ratin
 
   Matrix<double> rated = clusters_at(Matrix<double>{{0, 0, 0}, {6, 6, 0}}, {5000, 5000}, random).rows;
   for (double& value : rated.col(2)) value = static_cast<double>(random.choose(Vector<double>{{10, 1, 1, 1, 4}}));
+  CHECK(compare_gaussian_mixtures(rated).model.weights.size() == 2);
+
+  // A rating with a gap is another matter.
+  rated = clusters_at(Matrix<double>{{0, 3.5}, {0, 12}}, {300, 300}, random).rows;
+  rated.col(1) = (0.7 * rated.col(1)).array().round();
   CHECK(compare_gaussian_mixtures(rated).model.weights.size() == 2);
 }
 

@@ -112,6 +112,11 @@ TEST_CASE("Independent symbols are not taken for two states", "[.large]") {
                    : 0;
   }
   CHECK(flagged >= 19);
+
+  Random random(1);
+  std::vector<Index> rare(2000);
+  for (Index& symbol : rare) symbol = random.below(1000);
+  CHECK(fit_hmm(rare, 1).report.findings.empty());
 }
 
 TEST_CASE("Sequences without structure are reported, and bad ones refused") {

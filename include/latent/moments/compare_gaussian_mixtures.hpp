@@ -21,7 +21,7 @@ struct MixtureComparisonOptions {
 struct MixtureScore {
   Index components = 0;
   Covariance covariance = Covariance::full;
-  /// Lower is better. It is like BIC, but kinder to small clusters, and gives heavy tails no components of their own.
+  /// Lower is better. It is like BIC, but kinder to small clusters, and seldom gives heavy tails a component.
   double score = 0;
   /// No component is spare, and nearly all rows are in components that are large enough. Only such a fit can be chosen.
   bool is_sound = true;

@@ -5,6 +5,7 @@
 #include <latent/core/top_indices.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
 #include <latent/moments/detail/baum_welch.hpp>
+#include <latent/moments/detail/hmm_evidence.hpp>
 #include <latent/moments/detail/hmm_search.hpp>
 #include <latent/moments/detail/hmm_start.hpp>
 #include <latent/moments/detail/sequences.hpp>
@@ -52,11 +53,15 @@ inline void judge_number_of_states(const Workers& workers, const Sequences& sequ
   constexpr Index most_splits = 3;
   constexpr double decisive = 5;  // nats: odds of 150 to 1
   // Fitted to the excerpts, as its rivals are.
-  const double known = moves.log_evidence(some.length() < sequences.length() ? moves.refined(model) : model);
+  const auto [known_counts, known] = moves.counted(some.length() < sequences.length() ? moves.refined(model) : model);
   for (Index tried = 0; const SplitPrice& split : moves.splits(model)) {
     // In few symbols even a real split may not be clear, and to try it costs little.
     if (tried++ == most_splits || (!split.is_clear && some.length() < sequences.length())) return;
-    if (moves.log_evidence(moves.refined(moves.split(model, {&split, 1}))) < known + decisive) continue;
+    const auto [more_counts, more] = moves.counted(moves.refined(moves.split(model, {&split, 1})));
+    // Where most symbols are rare, the evidence alone would credit a state for sharing them out.
+    if (log_evidence(more_counts, more) < log_evidence(known_counts, known) + decisive ||
+        more - known < chance_per_parameter * HmmMoves::spare_parameters(more_counts, {split.component, k}))
+      continue;
     report
         .note(FindingCode::too_few_components, "k is too low to catch all the structure: two states in place of state ",
               split.component, " would fit clearly better")

@@ -24,8 +24,9 @@ inline double occam_cost(const Matrix<double>& counts, const RowVector<double>& 
     return sum;
   };
   // A stronger prior would make states that are all alike cost nothing.
+  const Index used = std::max<Index>(1, count_above(usual, 0.01 / totals.sum()));
   double least = HUGE_VAL;
-  for (double strength = static_cast<double>(counts.cols()); strength > 0.05; strength /= 2)
+  for (double strength = static_cast<double>(used); strength > 0.05; strength /= 2)
     least = std::min(least, cost(strength));
   return least;
 }

@@ -7,7 +7,6 @@
 #include <latent/core/top_indices.hpp>
 #include <latent/linalg/detail/logistic.hpp>
 #include <latent/moments/detail/baum_welch.hpp>
-#include <latent/moments/detail/hmm_evidence.hpp>
 #include <latent/moments/detail/state_split.hpp>
 #include <latent/moments/use_hmm.hpp>
 #include <span>
@@ -72,7 +71,7 @@ class HmmMoves {
   /// pays only as far as both the symbol and the neighbouring states tell which it is.
   [[nodiscard]] std::vector<MergePrice> merges(const Hmm& model) {
     const Index k = model.initial.size();
-    const auto [counts, log_likelihood] = expected_counts(workers_, model, sequences_, scratch_);
+    const auto [counts, log_likelihood] = counted(model);
     const Matrix<double> emitted = counts.rightCols(frequencies_.size());
     Matrix<double> neighbours(k, 1 + 2 * k);
     neighbours << counts.leftCols(1 + k), counts.middleCols(1, k).transpose();
@@ -123,7 +122,7 @@ class HmmMoves {
   }
 
   [[nodiscard]] Hmm merged(const Hmm& model, const std::vector<Index>& numbers) {
-    Hmm fewer = pooled(expected_counts(workers_, model, sequences_, scratch_).first, numbers);
+    Hmm fewer = pooled(counted(model).first, numbers);
     fewer.report = model.report;
     return fewer;
   }
@@ -135,9 +134,8 @@ class HmmMoves {
     return baum_welch(workers_, sequences_, std::move(model), steps, tolerance, "search");
   }
 
-  [[nodiscard]] double log_evidence(const Hmm& model) {
-    const auto [counts, log_likelihood] = expected_counts(workers_, model, sequences_, scratch_);
-    return detail::log_evidence(counts, log_likelihood);
+  [[nodiscard]] std::pair<Matrix<double>, double> counted(const Hmm& model) {
+    return expected_counts(workers_, model, sequences_, scratch_);
   }
 
   [[nodiscard]] double gain(const Hmm& trial, const Hmm& best) const {

@@ -50,6 +50,7 @@ struct Resolution {
     constexpr Index enough_rows = 256;
     constexpr Index most_levels = 32;
     constexpr Index most_ratings = 11;
+    constexpr double gap_share = 0.2;  // of the variance; two modes still gain, and single values do not
     const Index n = std::min(sample.rows(), enough_rows);
     std::vector<double> values(n);
     bool has_finer = false;
@@ -64,10 +65,10 @@ struct Resolution {
       if (levels < n || weighted) rounding[j] = square / 10;
       if (variances[j] > 0) log_cells += std::log1p(variances[j] / square) / 2;
       const bool is_rating = is_discrete[j] && levels <= most_ratings;
-      // Under as much noise again, no split of even a J-shaped rating gains. What it varies more than evenly used steps
-      // would comes from gaps, which may part true clusters.
-      const double even = square * squared(static_cast<double>(levels)) / 12;
-      coarse[j] = std::max(rounding[j], is_rating ? std::min(variances[j], even) : 0);
+      // Under as much noise again, no split of even a J-shaped rating gains. A gap may part true clusters, and
+      // survives.
+      const bool has_gap = squared(values[n - 1] - values[0]) > square * squared(static_cast<double>(levels) - 0.5);
+      coarse[j] = std::max(rounding[j], is_rating ? (has_gap ? gap_share : 1) * variances[j] : 0);
       has_finer = has_finer || !is_rating;
     }
     if (!has_finer) coarse = rounding;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <latent/core/detail/pick_rows.hpp>
+#include <latent/core/detail/quantile.hpp>
 #include <latent/core/random.hpp>
 #include <latent/core/top_indices.hpp>
 #include <latent/linalg/detail/dense_reader.hpp>
@@ -56,7 +57,8 @@ inline Subsample subsample(const DenseReader& rows, const RowVector<double>& var
   return sample;
 }
 
-/// Equal rows as one. Unless they can be equal `by_chance`, or are a heap, they are copies and no new evidence.
+/// Equal rows as one. Unless they can be equal `by_chance`, or are a heap beside the usual row, they are copies and no
+/// new evidence.
 inline Subsample without_copies(const Subsample& sample, const RowVector<double>& variances, bool by_chance) {
   const Vector<double> keys = times_vector(
       sample.rows, scaled_columns(Random(0).normal_matrix(1, variances.size()), entrywise(variances, inverse_root)));
@@ -70,9 +72,11 @@ inline Subsample without_copies(const Subsample& sample, const RowVector<double>
     }
   }
   std::ranges::sort(kept);
-  const auto weight = [&](Index i) {
-    return by_chance || weights[i] >= least_heap * sample.weights[i] ? weights[i] : sample.weights[i];
-  };
+  const auto copies = [&](Index i) { return weights[i] / sample.weights[i]; };
+  std::vector<double> all_copies(kept.size());
+  std::ranges::transform(kept, all_copies.begin(), copies);
+  const double heap = least_heap * median_of(std::move(all_copies));
+  const auto weight = [&](Index i) { return by_chance || copies(i) >= heap ? weights[i] : sample.weights[i]; };
   return {pick_rows(sample.rows, kept), tabulate(std::ssize(kept), [&](Index i) { return weight(kept[i]); })};
 }
 
