@@ -98,6 +98,8 @@ TEST_CASE("The number of states is chosen, and a wrong one gets a finding that s
 
 TEST_CASE("A state that is visited a hundred times in 20,000 is still counted", "[.large]") {
   Hmm truth = planted_hmm(3, 60, 2);
+  Random random(2);
+  for (Index j = 0; j < 3; ++j) truth.emissions.row(j) = random.dirichlet(60, 0.1);  // well apart
   truth.transitions = Matrix<double>{{0.9, 0.099, 0.001}, {0.099, 0.9, 0.001}, {0.1, 0.1, 0.8}};
   CHECK(compare_hmms(sample(truth, 20000).symbols).model.initial.size() == 3);
 }
