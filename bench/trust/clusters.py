@@ -1,11 +1,15 @@
 """Mixtures and hidden Markov models. The oracle is the polish, started from the truth."""
 
+from functools import partial
 from typing import NamedTuple
 
 import latent
 import numpy as np
 from cases import Array, Case, count, log_uniform, shares, some, unit_rows, worst_group, worst_matched
 from numpy.random import Generator
+
+#: An oracle with a larger error is defeated.
+DEFEAT = 0.2
 
 
 class Clusters(NamedTuple):
@@ -99,7 +103,7 @@ def mixture(random: Generator) -> Case:
     oracle = latent.polish_gaussian_mixture(x, truth)
     model = latent.fit_gaussian_mixture(x, labels.max() + 1, covariance=covariance)
     gap = len(x) * (model.report.log_likelihood - oracle.report.log_likelihood)
-    return Case(f"{description}; {gap:+.0f} nats", error(oracle), 0.2, error(model), model.report)
+    return Case(f"{description}; {gap:+.0f} nats", error(oracle), DEFEAT, error(model), model.report)
 
 
 class Chain(NamedTuple):
@@ -141,20 +145,22 @@ def draw_chain(random: Generator, most_states: int, concentration: float) -> Cha
     return Chain(truth, sequences, facts)
 
 
+def emission_error(truth: latent.Hmm, model: latent.Hmm) -> float:
+    """Hellinger's distance of the worst state's emissions."""
+    overlaps = unit_rows(np.sqrt(truth.emissions)) @ np.sqrt(model.emissions).T
+    return worst_matched(np.sqrt(np.maximum(1 - overlaps, 0)))
+
+
 def hmm(random: Generator) -> Case:
     truth, sequences, description = draw_chain(random, 30, log_uniform(random, 0.05, 1))
     k, alphabet = truth.emissions.shape
 
-    def error(model: latent.Hmm) -> float:
-        """Hellinger's distance of the worst state's emissions."""
-        overlaps = unit_rows(np.sqrt(truth.emissions)) @ np.sqrt(model.emissions).T
-        return worst_matched(np.sqrt(np.maximum(1 - overlaps, 0)))
-
+    error = partial(emission_error, truth)
     # No state may be so like another that the two could change places unseen.
     nearest = np.sqrt(1 - (np.sqrt(truth.emissions) @ np.sqrt(truth.emissions).T - np.eye(k)).max())
     oracle = latent.polish_hmm(sequences, truth)
-    if error(oracle) > min(0.2, nearest):
-        return Case(description, np.inf, 0.2, np.inf, oracle.report)
+    if error(oracle) > min(DEFEAT, nearest):
+        return Case(description, np.inf, DEFEAT, np.inf, oracle.report)
     model = latent.fit_hmm(sequences, k, alphabet=alphabet)
     gap = sum(map(len, sequences)) * (model.report.log_likelihood - oracle.report.log_likelihood)
-    return Case(f"{description}; {gap:+.0f} nats", error(oracle), 0.2, error(model), model.report, is_tied=gap > -3)
+    return Case(f"{description}; {gap:+.0f} nats", error(oracle), DEFEAT, error(model), model.report, is_tied=gap > -3)

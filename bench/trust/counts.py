@@ -11,7 +11,7 @@ from typing import Any
 import latent
 import numpy as np
 from cases import log_uniform
-from clusters import draw_chain, draw_clusters
+from clusters import DEFEAT, draw_chain, draw_clusters, emission_error
 
 sys.path.append(str(Path(__file__).parents[1] / "peers"))
 from report import replace_block, row
@@ -36,6 +36,8 @@ def judged(call: str, seed: int) -> list[bool]:
         k = len(truth.initial)
         if 1 - (np.sqrt(truth.emissions) @ np.sqrt(truth.emissions).T - np.eye(k)).max() < APART**2:
             return []
+        if emission_error(truth, latent.polish_hmm(sequences, truth)) > DEFEAT:
+            return []
         chosen = len(latent.compare_hmms(sequences).model.initial)
         fit = partial(latent.fit_hmm, sequences)
     step = max(1, k // 4)
@@ -46,7 +48,7 @@ def judged(call: str, seed: int) -> list[bool]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=100, help="problems that are drawn for each call")
-    parser.add_argument("--seed", type=int, default=4_000_000, help="of the first; tune on seeds below the default")
+    parser.add_argument("--seed", type=int, default=5_000_000, help="of the first; tune on seeds below the default")
     parser.add_argument("--write", action="store_true", help="replace the table in docs/trust.md")
     options = parser.parse_args()
     lines = [row("Call", "Problems", "True k chosen", "Too low is told", "Too high is told"), "|---|--:|--:|--:|--:|"]
