@@ -44,40 +44,39 @@ WithCovariance estimate(const Table& table, const Settings& settings, examples::
             << " from the plain mean. If the clean rows vary no more than the kept ones, it is within "
             << fit.report.error_bound << " of their mean.\n";
   examples::add_model(results, fit, table.column_names);
-  return {fit.mean, {}, fit.weights, fit.scores};
+  WithCovariance shown{fit.mean, {}, fit.weights, fit.scores};
+  shown.report.cutoff = fit.report.cutoff;
+  return shown;
 }
 
 void print_flagged(const Table& table, const WithCovariance& fit) {
   constexpr Index most_shown = 20;
-  const Index flagged = (fit.weights.array() == 0).count();
-  std::cout << flagged << " of " << table.values.rows() << " rows are flagged"
-            << (flagged > most_shown ? "; the worst are:\n" : ".\n");
-  const latent::Vector<double> scores = (fit.weights.array() == 0).select(fit.scores, -1);
-  for (const Index i : latent::top_indices(scores, std::min(flagged, most_shown))) {
+  constexpr Index fewest_shown = 5;
+  const Index flagged = (fit.scores.array() > fit.report.cutoff).count();
+  std::cout << flagged << " of " << table.values.rows() << " rows are flagged, with scores over "
+            << std::setprecision(3) << fit.report.cutoff << ", and the estimate leaves out "
+            << (fit.weights.array() == 0).count() << ". The highest scores:\n";
+  for (const Index i : latent::top_indices(fit.scores, std::clamp(flagged, fewest_shown, most_shown))) {
     std::cout << "  row " << i + 1 << (table.row_names.empty() ? "" : " " + latent::excerpt(table.row_names[i]))
-              << ": score " << std::setprecision(3) << scores[i] << '\n';
+              << ": score " << fit.scores[i] << (fit.scores[i] > fit.report.cutoff ? "\n" : " (not flagged)\n");
   }
 }
 
-/// Rows are dropped in rounds, so a kept one can end above the lowest that was flagged.
 examples::Plot score_plot(const WithCovariance& fit) {
   const Index n = fit.scores.size();
   latent::Matrix<double> points(n, 2);
   points << latent::Vector<double>::LinSpaced(n, 1, static_cast<double>(n)), (1 + fit.scores.array()).log10();
   std::vector<Index> flags(n);
-  std::ranges::transform(fit.weights, flags.begin(), [](double weight) { return weight == 0 ? 1 : 0; });
+  std::ranges::transform(fit.scores, flags.begin(), [&](double score) { return score > fit.report.cutoff ? 1 : 0; });
   examples::Plot plot{"log10(1 + score)", "row", examples::scatter(points, flags, 2), {}, 500};
-  plot.series[0].name = "kept";
+  plot.series[0].name = "usual";
   plot.series[1].name = "flagged";
-  const bool has_flags = fit.weights.minCoeff() == 0;
-  const double score =
-      has_flags ? (fit.weights.array() == 0).select(fit.scores, HUGE_VAL).minCoeff() : fit.scores.maxCoeff();
-  const double level = std::log10(1 + score);
+  const double level = std::log10(1 + fit.report.cutoff);
   constexpr Index dotted_black = 13;
   plot.series.push_back(
       {"cut-off", examples::Mark::line, dotted_black, Eigen::Vector2d(1, n), Eigen::Vector2d(level, level)});
   std::ostringstream text;
-  text << (has_flags ? "lowest flagged score: " : "none flagged, up to a score of ") << std::setprecision(3) << score;
+  text << "flagged above a score of " << std::setprecision(3) << fit.report.cutoff;
   plot.notes = {{0.75 * static_cast<double>(n), level, text.str()}};
   return plot;
 }
@@ -86,7 +85,7 @@ void save(const Table& table, const WithCovariance& fit, examples::Results& resu
   const Index n = table.values.rows();
   Table rows{latent::Matrix<double>(n, 3), {"row", "score", "flagged"}, table.row_names};
   for (Index i = 0; i < n; ++i) {
-    rows.values.row(i) << static_cast<double>(i + 1), fit.scores[i], 1 - fit.weights[i];
+    rows.values.row(i) << static_cast<double>(i + 1), fit.scores[i], fit.scores[i] > fit.report.cutoff ? 1 : 0;
   }
   results.add("mean.csv", [&](std::ostream& out) { latent::write_csv(out, Table{fit.mean, table.column_names}); });
   results.add("rows.csv", [&](std::ostream& out) { latent::write_csv(out, rows); });
@@ -131,8 +130,7 @@ void apply_model(const Settings& settings) {
 }
 
 void declare_options(CLI::App& app, Settings& s) {
-  app.name("outliers")
-      ->description("Estimates the mean of a table's clean rows, and flags the rows that would distort it.");
+  app.name("outliers")->description("Estimates the mean of a table's clean rows, and flags the outlying ones.");
   app.add_option("input", s.input, ".npy, .mtx, CSV or TSV; .gz too")->required();
   app.add_option("-e,--epsilon", s.epsilon, "The most that may be bad, as a share of the rows")->capture_default_str();
   app.add_flag("--covariance", s.covariance,

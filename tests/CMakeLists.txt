@@ -80,7 +80,7 @@ endif()
 
 # Some real data is gzipped. Without zlib, the tests that read it are left out.
 find_package(ZLIB QUIET)
-foreach(module dictionary topics)
+foreach(module dictionary nmf robust tensor topics)
   if(TARGET ZLIB::ZLIB)
     target_link_libraries(test_${module} PRIVATE ZLIB::ZLIB)
     target_compile_definitions(test_${module} PRIVATE LATENT_TEST_ZLIB)

@@ -31,15 +31,21 @@ def communities(random: Generator) -> Case:
 
 def robust_mean(random: Generator) -> Case:
     """The oracle is the clean rows' mean. A fit may add sqrt(epsilon) deviations, which no method can rule out."""
-    d, epsilon = count(random, 1, 100), log_uniform(random, 0.01, 0.45)
-    n = count(random, max(30, 10 * d), 10_000)
-    kind, attack = random.choice(["normal", "tails", "flags"]), random.choice(["none", "shift", "cloud", "line"])
+    d, epsilon = count(random, 1, 100), random.choice([log_uniform(random, 0.01, 0.45), random.uniform(0.2, 0.45)])
+    n = count(random, max(20, 3 * d), 10_000)
+    kind = random.choice(["normal", "tails", "flags", "skewed"])
+    attack = random.choice(["none", "shift", "point", "cloud", "line", "scaled"])
     x = random.standard_t(5, (n, d)) * np.sqrt(0.6) if kind == "tails" else random.standard_normal((n, d))
     if kind == "flags":
         x[:, : d // 2] = np.sign(x[:, : d // 2])
+    if kind == "skewed":
+        x = random.exponential(size=(n, d)) - 1
     bad, distance = int(epsilon * n) * (attack != "none"), log_uniform(random, 3, 100) * d**0.25
     offsets = distance * unit_rows(random.standard_normal((bad if attack == "cloud" else 1, d)))
-    x[:bad] += offsets * (1000 ** random.random((bad, 1)) if attack == "line" else 1)
+    if attack == "scaled":
+        x[:bad] = distance * np.abs(x[:bad])
+    else:
+        x[:bad] = x[:bad] * (attack != "point") + offsets * (1000 ** random.random((bad, 1)) if attack == "line" else 1)
     model = latent.robust_mean(random.permutation(x), epsilon)
     errors = float(np.linalg.norm(x[bad:].mean(axis=0))), 2 * np.sqrt(epsilon) + 0.3, float(np.linalg.norm(model.mean))
     return Case(f"{n} x {d}, {kind}, epsilon {epsilon:.2f}, {attack} at {distance:.0f}", *errors, model.report)

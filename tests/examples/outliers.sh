@@ -13,6 +13,13 @@ grep -q '>cut-off<' result/scores.svg
 run table.csv --ignore batch --covariance -o result
 grep -qE '^0\.(49|50)' result/covariance.csv
 
+# The flags do not depend on how many rows may be dropped, and the top rows are listed even if none is flagged.
+run table.csv --ignore batch -e 0.3 -o result
+grep -q '^40 of 400 rows are flagged' out
+run table.csv --columns b -o result
+grep -q '^0 of 400 rows are flagged' out
+[[ $(grep -c '(not flagged)' out) == 5 ]]
+
 refuses 'epsilon is 0.5' table.csv -e 0.5
 printf '1,2\n3,\n4,5\n' >gap.csv
 refuses 'line 2' gap.csv

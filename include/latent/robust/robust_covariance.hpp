@@ -18,7 +18,9 @@ struct RobustCovarianceOptions {
 struct CovarianceReport : Report {
   /// The certificate: the largest variance of a quadratic form of the white kept rows. For Gaussian rows it tends to 2.
   double quadratic_variance = 0;
-  LATENT_FIELDS_AFTER(Report, quadratic_variance);
+  /// A higher score marks an outlier, whatever epsilon is.
+  double cutoff = 0;
+  LATENT_FIELDS_AFTER(Report, quadratic_variance, cutoff);
 };
 
 template <Real S>

@@ -23,7 +23,9 @@ struct RobustReport : Report {
   double top_deviation = 0;
   /// On the distance from `mean` to the mean of the clean rows, whatever the others are.
   double error_bound = 0;
-  LATENT_FIELDS_AFTER(Report, top_deviation, error_bound);
+  /// A higher score marks an outlier, whatever epsilon is.
+  double cutoff = 0;
+  LATENT_FIELDS_AFTER(Report, top_deviation, error_bound, cutoff);
 };
 
 template <Real S>
@@ -33,13 +35,16 @@ struct RobustMean {
   Vector<S> weights = {};
   /// `outlier_scores` of the rows.
   Vector<S> scores = {};
-  /// The directions that scores look along, as rows, each divided by the kept rows' deviation along it.
+  /// The directions that gave dropped rows away, as rows, each divided by the kept rows' deviation along it.
   Matrix<double> directions = {};
-  /// The median and the deviation of the kept rows' distances from the mean.
+  /// The median and the deviation of the kept rows' Mahalanobis distances from the mean.
   double radius = 0;
   double radius_deviation = 0;
   RobustReport report = {};
-  LATENT_MODEL(robust_mean, mean, weights, scores, directions, radius, radius_deviation, report);
+  /// The squared distance of an offset v from the mean is |v * scales|^2 - |axes v|^2.
+  RowVector<double> scales = {};
+  Matrix<double> axes = {};
+  LATENT_MODEL(robust_mean, mean, weights, scores, directions, radius, radius_deviation, report, scales, axes);
 };
 
 namespace detail::erased {
@@ -57,16 +62,17 @@ Vector<S> outlier_scores(const RobustMean<S>& model, const DenseSource& x, const
 /// Outliers can move the mean far only by making some variance large, so rows are dropped along the top principal
 /// components. With the covariance known, that is the spectral filter, whose error is O(epsilon sqrt(log 1 / epsilon))
 /// deviations on Gaussian rows, and O(sqrt(epsilon)) under a bound, in any dimension (Diakonikolas et al. 2017).
-/// Without it, a heuristic drops groups that stand apart, and leaves skewed or heavy-tailed data alone. The report's
-/// bound holds either way, if the clean rows vary no more than the kept ones. It costs a Gram product and O(n d) a
-/// round, in O(n + d^2) memory; past d = 2,048 or n, the covariance is not formed.
+/// Without it, rows are dropped until the rest vary little more than their tightest core, which bounds the error by
+/// O(sqrt(epsilon)) deviations and leaves skewed or heavy-tailed data alone; a heuristic also drops groups that stand
+/// apart. The report's bound holds if the clean rows vary no more than the kept ones. It costs a Gram product and O(n
+/// d) a round, in O(n + d^2) memory; past d = 2,048 or n, the covariance is not formed.
 template <DenseData Data>
 RobustMean<ScalarOf<Data>> robust_mean(const Data& x, double epsilon, const RobustMeanOptions& options = {}) {
   return detail::erased::robust_mean<ScalarOf<Data>>(detail::DenseSource(x), epsilon, options);
 }
 
-/// For each row, the most deviations that it lies out: along one of the model's directions, or in its distance from the
-/// mean.
+/// For each row, the most deviations that it lies out: along one of the model's directions, or in its Mahalanobis
+/// distance.
 template <Real S, DenseData Data>
 Vector<S> outlier_scores(const RobustMean<S>& model, const Data& x, const Run& run = {}) {
   return detail::erased::outlier_scores(model, detail::DenseSource(x), run);

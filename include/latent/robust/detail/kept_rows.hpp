@@ -20,8 +20,10 @@ inline void check_epsilon(double epsilon) {
   require(0 <= epsilon && epsilon < 0.5, "epsilon is ", epsilon, ", but must be at least 0 and below 0.5");
 }
 
-/// How many of n rows a filter may drop. It is more than the bad ones, since some good ones go with them.
-inline Index budget_of(double epsilon, Index n, double allowance = 1.25) {
+/// A filter may drop more rows than are bad, since some good ones go with them.
+inline constexpr double usual_allowance = 1.25;
+
+inline Index budget_of(double epsilon, Index n, double allowance = usual_allowance) {
   return std::min((n - 1) / 2, static_cast<Index>(std::lround(allowance * epsilon * static_cast<double>(n))));
 }
 
@@ -49,6 +51,8 @@ struct FirstLook {
   std::vector<double> lengths = {};
   /// Each column's robust deviation, which is 0 if most of its values tie.
   RowVector<double> deviations = {};
+  /// In a column where many values tie with the median, a typical step from it; otherwise 0.
+  RowVector<double> steps = {};
 };
 
 /// The rows that `uniform_sample` would choose, without reading the others.
@@ -73,10 +77,16 @@ inline FirstLook centre_at_median(DenseReader& x) {
   const Matrix<double> sample = sample_of(x, 255);
   RowVector<double> median(x.cols());
   RowVector<double> deviations(x.cols());
+  RowVector<double> steps(x.cols());
   for (Index j = 0; j < x.cols(); ++j) {
-    const RobustScale scale(column_of(sample, j));
+    std::vector<double> column = column_of(sample, j);
+    const RobustScale scale(column);
     median[j] = scale.centre;
     deviations[j] = scale.deviation;
+    for (double& value : column) value = std::abs(value - scale.centre);
+    const auto ties = static_cast<Index>(std::erase(column, 0.0));
+    // The median step, unless outliers have swollen it beyond the 2.5 lower quartiles of an exponential.
+    steps[j] = 4 * ties > sample.rows() ? std::min(median_of(column), 2.5 * quantile_of(column, 0.25)) : 0;
   }
   std::vector<double> sizes;
   for (Index i = 0; i < sample.rows(); ++i) {
@@ -93,7 +103,7 @@ inline FirstLook centre_at_median(DenseReader& x) {
   });
   x.set_origin(median);
   x.set_unit(unit);
-  return {column_of(lengths, 0), deviations / unit};
+  return {column_of(lengths, 0), deviations / unit, steps / unit};
 }
 
 /// A column of which only the dropped rows had other values may be an honest rare one.
@@ -119,12 +129,20 @@ class KeptRows {
  public:
   /// Starts without any rows so far out that they would drown the others in rounding errors. `usual_length` is one that
   /// clean rows are known to reach.
-  KeptRows(DenseReader& x, Index budget, double usual_length = 0) : x_(x), budget_(budget) {
+  KeptRows(DenseReader& x, double epsilon, double allowance = usual_allowance, double usual_length = 0)
+      : x_(x),
+        budget_(budget_of(epsilon, x.place().total, allowance)),
+        bad_rows_(budget_of(epsilon, x.place().total, 1)) {
     const FirstLook look = centre_at_median(x);
     robust_deviations_ = look.deviations;
+    steps_ = look.steps;
     const auto n = static_cast<double>(x.place().total);
-    const double edge = quantile_of(x.team(), look.lengths, 1 - (static_cast<double>(budget) + 0.5) / n);
-    require(edge < 1e110, "over ", budget, " rows of X are 1e100 times as far out as the others; raise epsilon");
+    const auto edge_without = [&](Index rows) {
+      return quantile_of(x.team(), look.lengths, 1 - (static_cast<double>(rows) + 0.5) / n);
+    };
+    double edge = edge_without(budget_);
+    if (edge == 0) edge = edge_without(bad_rows_);  // a flag that more rows have than can be bad
+    require(edge < 1e110, "over ", budget_, " rows of X are 1e100 times as far out as the others; raise epsilon");
     const double reach = std::sqrt(std::max(n, 1e3)) * std::max(edge, usual_length / x.unit());
     for (Index i = 0; i < x.rows(); ++i) {
       if (look.lengths[i] <= reach) rows_.push_back(i);
@@ -139,6 +157,8 @@ class KeptRows {
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] Index dropped() const { return x_.place().total - size_; }
   [[nodiscard]] Index budget() const { return budget_; }
+  /// Epsilon times n.
+  [[nodiscard]] Index bad_rows() const { return bad_rows_; }
   [[nodiscard]] Index budget_left() const { return budget_ - dropped(); }
 
   [[nodiscard]] RowVector<double> mean() const { return sums_.row(0) / static_cast<double>(size()); }
@@ -147,6 +167,12 @@ class KeptRows {
   }
 
   [[nodiscard]] const RowVector<double>& robust_deviations() const { return robust_deviations_; }
+
+  /// How far apart flags, counts and other tied values may lie along a direction without any being an outlier.
+  [[nodiscard]] double step_along(const Vector<double>& direction) const {
+    return direction.cwiseProduct(steps_.transpose()).norm();
+  }
+  [[nodiscard]] double largest_step() const { return steps_.maxCoeff(); }
 
   /// The covariance times a block of columns.
   [[nodiscard]] Matrix<double> apply(const Matrix<double>& block) const {
@@ -205,7 +231,9 @@ class KeptRows {
 
   const DenseReader& x_;
   Index budget_;
+  Index bad_rows_;
   RowVector<double> robust_deviations_;
+  RowVector<double> steps_;
   std::vector<Index> rows_;
   Index size_ = 0;
   Matrix<double> sums_;

@@ -4,14 +4,16 @@
 #include <cmath>
 #include <latent/linalg/detail/dense_reader.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/robust/detail/certificate.hpp>
 #include <latent/robust/detail/components.hpp>
 #include <latent/robust/detail/kept_rows.hpp>
 #include <latent/robust/detail/tails.hpp>
+#include <string>
 #include <utility>
 #include <vector>
 
 /// The filter for an unknown covariance. A large variance proves nothing then, so it looks along the top components for
-/// groups of rows that stand apart.
+/// rows that spoil the certificate, and then for groups that stand apart, which do less harm but are plain to see.
 namespace latent::detail {
 
 struct RowGroup {
@@ -40,32 +42,25 @@ struct TailLimits {
   Index most = 0;
   Index budget = 0;
   bool gaps_only = false;
-  /// A variance up to this is no reason.
-  double allowed_variance = HUGE_VAL;
 };
 
-/// The upper tail of one score, if there is a reason to part with it.
-inline RowGroup upper_tail(const Team& team, const std::vector<double>& values, const RobustScale& scale,
+/// The upper tail of one score, if there is a reason to part with it. A valley no wider than a `step` is none.
+inline RowGroup upper_tail(const Team& team, const std::vector<double>& values, const RobustScale& scale, double step,
                            const TailLimits& limits) {
-  const auto [most, budget, gaps_only, allowed_variance] = limits;
+  const auto [most, budget, gaps_only] = limits;
   std::vector<double> high;
   Bulk bulk;
-  double squares = 0;
   for (const double value : values) {
     const double score = (value - scale.centre) / scale.deviation;
-    squares += score * score;
     bulk.add(score);
     if (score > 1) high.push_back(score);
   }
   const Descending scores(team, std::move(high));
   if (scores.size() == 0) return {};
   bulk.add_up(team);
-  const double excess = team.total(squares) - team.total(static_cast<double>(values.size())) * allowed_variance /
-                                                  (scale.deviation * scale.deviation);
-  // Two tails may share the excess, and then each answers for half.
-  const Tail tail = gaps_only ? behind_gap(scores, most)
-                              : std::max({behind_valley(scores, bulk.grain(budget), most), behind_gap(scores, most),
-                                          holding(scores, excess / 2, most)});
+  const Tail tail =
+      std::max(behind_gap(scores, most),
+               gaps_only ? Tail() : behind_valley(scores, std::max(bulk.grain(budget), step / scale.deviation), most));
   if (tail.size == 0) return {};
   RowGroup group{.evidence = tail.evidence};
   const double least = scores[tail.size - 1];
@@ -88,11 +83,13 @@ inline Vector<double> excess_energies(const Components& top, const Matrix<double
 }
 
 /// The clearest group: along one component, or by its distance in all the prominent ones.
-inline RowGroup clearest_group(const DenseReader& x, const Components& top, const Matrix<double>& projections,
-                               const Vector<double>& lengths, const TailLimits& common) {
+inline RowGroup clearest_group(const KeptRows& kept, const Components& top, const Matrix<double>& projections,
+                               const Vector<double>& lengths, const TailLimits& limits) {
+  const DenseReader& x = kept.data();
   const Team& team = x.team();
   const Index k = top.variances.size();
   const Vector<double> energies = excess_energies(top, projections);
+  const Vector<double> steps = tabulate(k, [&](Index j) { return kept.step_along(top.directions.col(j)); });
   // In one dimension, distances would only fold the line in two.
   std::vector<RowGroup> groups(top.directions.rows() == 1 ? 1 : k + 2);
   // A team confers about one score at a time.
@@ -101,11 +98,11 @@ inline RowGroup clearest_group(const DenseReader& x, const Components& top, cons
     const Vector<double> column = j < k ? Vector<double>(projections.col(j)) : j == k ? energies.cwiseSqrt() : lengths;
     std::vector<double> values(column.begin(), column.end());
     RobustScale scale(values, team);
+    const double step = j < k ? steps[j] : j == k ? steps.maxCoeff() : kept.largest_step();
+    scale.deviation = std::max(scale.deviation, step);
     if (!(scale.deviation > 1e-7 * std::sqrt(top.variances[0]))) return;
-    TailLimits limits = common;
-    if (j < k) limits.allowed_variance = std::max(10 * scale.deviation * scale.deviation, 2 * top.next);
     for (int side = 0; side < (j < k ? 2 : 1); ++side) {
-      RowGroup group = upper_tail(team, values, scale, limits);
+      RowGroup group = upper_tail(team, values, scale, step, limits);
       // Where the data is all clusters, any one of them stands apart along its own direction, but is not unusual.
       const bool is_unusual =
           group.evidence > 0 && (contrast(team, energies, group) > 2 || contrast(team, lengths, group) > 2);
@@ -117,6 +114,20 @@ inline RowGroup clearest_group(const DenseReader& x, const Components& top, cons
   });
   return *std::max_element(groups.begin(), groups.end(),
                            [](const RowGroup& a, const RowGroup& b) { return a.evidence < b.evidence; });
+}
+
+/// The rows that spoil the certificate if `spare` rows may be bad. Their evidence is infinite.
+inline RowGroup outside_core(const KeptRows& kept, const Components& top, const Matrix<double>& projections,
+                             Index spare, double allowed_excess) {
+  for (const CoreRule& rule : core_rules) {
+    const Excess excess = worst_excess(kept, top, projections, spare, rule);
+    if (excess.size <= allowed_excess) continue;
+    std::vector<Index> places = all_indices(projections.rows());
+    std::erase_if(places, [&](Index i) { return excess.core.holds(projections(i, excess.component)); });
+    const Index size = kept.data().team().total(std::ssize(places));
+    return {std::move(places), size, HUGE_VAL, top.directions.col(excess.component)};
+  }
+  return {};
 }
 
 /// The columns as they are; in their deviations; and, if outliers may have swollen some of those, in their robust ones.
@@ -131,20 +142,24 @@ inline std::vector<RowMap> column_scalings(const KeptRows& kept) {
   return maps;
 }
 
-inline RowGroup clearest_group(const KeptRows& kept, Index most) {
+/// The rows outside a core, or else a group of at most `most`.
+inline RowGroup clearest_group(const KeptRows& kept, Index spare, Index most) {
   const DenseReader& x = kept.data();
-  const Index k = std::clamp<Index>(kept.size() / 20, 1, std::min<Index>(20, x.cols()));
+  const Index k = std::min(std::clamp<Index>(kept.size() / 20, 3, 20), x.cols());
   std::vector<Components> tops;
   Matrix<double> directions;
   for (const RowMap& row_map : column_scalings(kept))
     directions = side_by_side(directions, tops.emplace_back(components_of(kept, row_map, k, 0.05)).directions);
   const Matrix<double> projections = project(x, kept.rows(), kept.mean(), directions);
   const Vector<double> lengths = projections.col(directions.cols());
-  // Robust deviations also magnify a column that has two modes, so through them only wide gaps count.
   RowGroup best;
-  for (Index m = 0; m < std::ssize(tops); ++m) {
-    RowGroup group =
-        clearest_group(x, tops[m], projections.middleCols(m * k, k), lengths, {most, kept.budget(), m == 2});
+  for (Index m = 0; m < std::ssize(tops) && best.evidence < HUGE_VAL; ++m) {
+    const Matrix<double> own = projections.middleCols(m * k, k);
+    // Robust deviations also magnify a column that has two modes, so through them only what is gross counts.
+    constexpr double gross_excess = 3;
+    const bool is_magnified = m == 2;
+    RowGroup group = outside_core(kept, tops[m], own, spare, is_magnified ? gross_excess : 1);
+    if (group.size == 0) group = clearest_group(kept, tops[m], own, lengths, {most, kept.budget(), is_magnified});
     if (group.evidence > best.evidence) best = std::move(group);
   }
   if (best.evidence > 0) best.remoteness = contrast(x.team(), lengths, best);
@@ -159,15 +174,20 @@ inline Matrix<double> peel_groups(KeptRows& kept, Report& report) {
   for (; kept.budget() > 0; ++report.iterations) {
     if (!kept.data().workers().proceed({"filter", report.iterations, most_rounds}, report)) break;
     // A group too large to drop is worth knowing of. One of over a third of the rows is just a part of the data.
-    const RowGroup group = clearest_group(kept, std::max(kept.budget_left(), kept.size() / 3));
+    const Index spare = std::min(kept.bad_rows(), kept.budget_left());
+    const RowGroup group = clearest_group(kept, spare, std::max(kept.budget_left(), kept.size() / 3));
     if (group.evidence == 0) break;
-    const RowGroup affordable = group.size <= kept.budget_left() ? group : clearest_group(kept, kept.budget_left());
+    const RowGroup affordable =
+        group.size <= kept.budget_left() ? group : clearest_group(kept, spare, kept.budget_left());
     if (affordable.evidence == 0 || affordable.size > kept.budget_left() || report.iterations == most_rounds) {
+      // It matters only if it would spoil the certificate, were it bad.
+      const bool matters = std::isinf(clearest_group(kept, group.size + kept.budget() / 4, 0).evidence);
+      const std::string cause =
+          concat("a further group of ", group.size, " rows stands apart, which is more than epsilon allows");
+      matters ? report.flag(FindingCode::outliers, cause, ": raise epsilon, unless the data has clusters of its own")
+              : report.note(FindingCode::outliers, cause, ", but moves the mean little");
       // Then such groups are in the nature of the data, and those that were not far out are no worse than this one.
       for (const std::vector<Index>& rows : near_groups) kept.restore(rows);
-      report.flag(FindingCode::outliers, "a further group of ", group.size,
-                  " rows stands apart, which is more than epsilon "
-                  "allows: raise epsilon, unless the data has clusters of its own");
       break;
     }
     const std::vector<Index> rows = kept.rows_at(affordable.places);

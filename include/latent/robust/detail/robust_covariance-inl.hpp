@@ -22,7 +22,7 @@ inline void check_covariance_size(const DenseReader& x) {
 /// The rows that the filter for the mean keeps. Its doubts are left to the stage after it.
 inline std::vector<Index> without_groups(DenseReader& x, double epsilon, Report& report) {
   check_epsilon(epsilon);
-  KeptRows kept(x, budget_of(epsilon, x.rows()));
+  KeptRows kept(x, epsilon);
   Report stage;
   peel_groups(kept, stage);
   x.workers().record_cancel(report);
@@ -49,8 +49,13 @@ inline RobustCovariance<double> robust_covariance(DenseReader picker, double eps
   check_no_column_is_lost(picker, kept, fit.covariance.diagonal(), report);
   report.passes = picker.passes();
   report.residual = 1 - static_cast<double>(kept.size()) / static_cast<double>(n);
+  const Vector<double> distances = fit.distances(workers, x);
+  const RobustScale usual({distances.begin(), distances.end()});
+  constexpr double gaussian_edge_deviations = 2.5;  // 1 row in 160; it matters where distances tie
+  report.cutoff = std::max(usual.centre + outlying_score * usual.deviation,
+                           std::sqrt(chi_squared_at(gaussian_edge_deviations, x.cols())));
   return {picker.origin() + picker.unit() * fit.mean, picker.unit() * picker.unit() * fit.covariance,
-          indicator(kept, n), fit.distances(workers, x), report};
+          indicator(kept, n), distances, report};
 }
 
 }  // namespace latent::detail

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-/// Three reasons to think that the largest of some scores are not of a kind with the rest. Mere skew or a heavy tail is
+/// Two reasons to think that the largest of some scores are not of a kind with the rest. Mere skew or a heavy tail is
 /// none. Scores are in robust deviations from their median, and descend.
 namespace latent::detail {
 
@@ -104,12 +104,6 @@ inline Tail behind_gap(const Descending& scores, Index most) {
     level = std::max(level, last / least_ratio);
   }
   return best;
-}
-
-/// The fewest scores without which a sum of squares falls by `excess`. This bounds what any outliers can do.
-inline Tail holding(const Descending& scores, double excess, Index most) {
-  const Index size = scores.fewest([](double score) { return score * score; }, excess);
-  return size == 0 || size > std::min(most, scores.size()) ? Tail() : Tail{size, 1 / static_cast<double>(size)};
 }
 
 }  // namespace latent::detail
