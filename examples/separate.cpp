@@ -47,7 +47,7 @@ void separate(const Settings& settings) {
         " columns, but must have a row for each moment and a column for each channel; --transpose turns it");
     examples::print_columns(table);
     const examples::FitTimer timer;
-    Model fitted = latent::fit_ica(table.values, settings.k > 0 ? settings.k : table.values.cols(), settings.fit);
+    Model fitted = latent::fit_ica(table.values, settings.k, settings.fit);
     timer.finish(fitted.report);
     return fitted;
   });
@@ -75,7 +75,7 @@ void declare_options(CLI::App& app, Settings& s) {
   using enum latent::Noise;
   app.name("separate")->description("Separates channels, the columns of a table, into independent sources.");
   app.add_option("input", s.input, ".npy, .mtx, CSV or TSV; .gz too")->required();
-  app.add_option("-k,--sources", s.k, "Number of sources (default: one for each channel)")
+  app.add_option("-k,--sources", s.k, "Number of sources (default: one for each independent channel)")
       ->check(CLI::Range(1, 1 << 20));
   const auto set_noise = [&s](const std::string& name) {
     s.fit.noise = name == "detect" ? detect : name == "none" ? none : gaussian;

@@ -49,5 +49,50 @@ TEST_CASE("Gaussian rows have no independent components, and bad input is refuse
             .report.status == Status::cancelled);
 }
 
+TEST_CASE("A few sources in many channels, and heavy tails beside light ones, are found", "[.large]") {
+  int few = 0;
+  int mixed = 0;
+  for (int seed = 0; seed < 20; ++seed) {
+    Random random(seed, 23);
+    const auto uniform = [&](Index n, Index k) {
+      return Matrix<double>(Matrix<double>::NullaryExpr(n, k, [&] { return std::sqrt(12) * random.uniform(); }));
+    };
+    const Matrix<double> wide = random.normal_matrix(3, 30);
+    const Matrix<double> x = detail::multiply(uniform(2000, 3), wide) + 0.01 * random.normal_matrix(2000, 30);
+    few += int{direction_error(wide, fit_ica(x, 3).components) < 0.1};
+
+    Matrix<double> sources(10000, 10);
+    sources << uniform(10000, 5), random.normal_matrix(10000, 5).array().exp() / 2.16;
+    const Matrix<double> square = random.normal_matrix(10, 10);
+    const Matrix<double> y = detail::multiply(sources, square) + 0.05 * random.normal_matrix(10000, 10);
+    const double plain = direction_error(square, fit_ica(y, 10, {.noise = Noise::none}).components);
+    mixed += int{direction_error(square, fit_ica(y, 10).components) < plain + 0.1};
+  }
+  CHECK(few >= 19);
+  CHECK(mixed >= 19);
+}
+
+TEST_CASE("A dead channel is no source") {
+  const auto planted = planted_sources({.rows = 3000, .dimension = 4, .laplace_sources = 2, .uniform_sources = 2});
+  Matrix<double> x = Matrix<double>::Zero(3000, 5);
+  x.leftCols(4) = planted.data;
+  const auto model = fit_ica(x, 0);
+  REQUIRE(model.components.rows() == 4);
+  CHECK(direction_error(planted.components, model.components.leftCols(4)) < 0.1);
+  CHECK(fit_ica(x, 5).report.has(FindingCode::too_many_components));
+}
+
+TEST_CASE("Two sources that swell together, and so have no directions of their own, are flagged") {
+  Random random(1);
+  Matrix<double> sources = random.normal_matrix(3000, 3);
+  for (Index i = 0; i < sources.rows(); ++i) {
+    sources.row(i).head(2) *= std::log(random.uniform());
+    sources(i, 2) = random.uniform();
+  }
+  const Report report = fit_ica(detail::multiply(sources, random.normal_matrix(3, 3)), 3).report;
+  CHECK(report.status == Status::assumption_violated);
+  CHECK(report.message.find("depend on each other") != std::string::npos);
+}
+
 }  // namespace
 }  // namespace latent

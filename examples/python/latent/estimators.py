@@ -191,7 +191,7 @@ class ICA(Transformer):
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         x = self._data(X, fitting=True)
         options = self._options(noise=self.noise, tolerance=self.tol, max_iterations=self.max_iter)
-        self._keep(api.fit_ica(x, self._count(x.shape[1]), **options))
+        self._keep(api.fit_ica(x, 0 if self.n_components is None else self._count(x.shape[1]), **options))
         deviations = api.infer_sources(self.model_, x, threads=self._threads()).std(axis=0)
         self._scale = np.where(deviations > 0, deviations, 1)
         self.components_, self.mixing_ = (

@@ -63,6 +63,7 @@ Matrix<S> infer_sources(const IcaModel<S>& model, const DenseSource& x, const Ru
 }  // namespace detail::erased
 
 /// Independent components: k non-Gaussian sources, mixed linearly into the rows of X (n x d), a matrix or a row source.
+/// A k of 0 takes as many as X has independent columns.
 ///
 /// It decomposes the fourth cumulant of the white rows, which Gaussian noise of any covariance does not change, so the
 /// directions converge as 1 / sqrt(n) for sources of nonzero excess kurtosis, also for k up to d (d - 1) / 2 (De

@@ -8,6 +8,7 @@
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/khatri_rao.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/moments/detail/ica_checks.hpp>
 #include <latent/moments/detail/implicit_moment-inl.hpp>
 #include <latent/moments/detail/orthogonal_ica.hpp>
 #include <latent/moments/detail/sample_moments.hpp>
@@ -98,7 +99,9 @@ inline WhiteDirections white_directions(const DenseReader& rows, const Whitening
       (options.noise == Noise::detect && obliqueness(rows, whitening, fit) > tolerated)) {
     const Cp oblique = cumulant.decompose(k, fit, options.max_iterations);
     // Dependent sources look oblique too. Oblique components may then diverge.
-    if (options.noise == Noise::gaussian || oblique.report.diverging.empty()) return {oblique, true};
+    if (options.noise == Noise::gaussian ||
+        (oblique.report.diverging.empty() && are_as_pure(rows, whitening, oblique, fit)))
+      return {oblique, true};
   }
   if (options.polish) {
     const auto step = [&](const Matrix<double>& u) { return tanh_step(rows, whitening, u); };
@@ -131,6 +134,32 @@ inline IcaModel<double> ica_model(const DenseReader& rows, const Whitening<doubl
   return model;
 }
 
+/// The sources in the first d white coordinates, of which `found` are fitted. Also their directions there.
+inline std::pair<IcaModel<double>, Matrix<double>> sources_in(const DenseReader& rows, const Whitening<double>& all,
+                                                              Index d, Index k, Index found,
+                                                              const IcaOptions& options) {
+  const Whitening<double> whitening{all.map.leftCols(d), all.inverse.leftCols(d)};
+  const auto [fit, noisy] =
+      d == 0 ? WhiteDirections{{{}, {Matrix<double>(0, 0)}}} : white_directions(rows, whitening, found, options);
+  IcaModel<double> model = ica_model(rows, whitening, fit, k);
+  model.report.noisy = noisy;
+  model.report.gaussian_kurtoses = gaussian_kurtoses(rows.sample_size(), d);
+  return {std::move(model), fit.factors[0]};
+}
+
+/// Among many directions of noise some look less Gaussian than a source does, so the top k are tried first.
+inline IcaModel<double> best_sources(const DenseReader& rows, const Whitening<double>& whitening, Index k,
+                                     bool overcomplete, const IcaOptions& options) {
+  const Index d = whitening.map.cols();
+  if (k < d) {
+    const auto [model, directions] = sources_in(rows, whitening, k, k, k, options);
+    const bool is_clear =
+        count_where(k, [&report = model.report](Index j) { return report.could_be_gaussian(j); }) == 0;
+    if (rows.workers().cancelled() || (is_clear && are_apart_from_the_rest(rows, whitening, directions))) return model;
+  }
+  return sources_in(rows, whitening, d, k, overcomplete ? k : std::min(k, d), options).first;
+}
+
 /// Says in ICA's own terms whether the rows, which vary in d directions, support the components.
 inline void judge_sources(Index d, bool overcomplete, IcaReport& report) {
   const Index k = report.kurtoses.size();
@@ -157,24 +186,22 @@ inline IcaModel<double> fit_ica(DenseReader& rows, Index k, const IcaOptions& op
   const Index most = rows.cols() <= max_overcomplete_dimension
                          ? std::max(rows.cols(), rows.cols() * (rows.cols() - 1) / 2)
                          : rows.cols();
-  check_between("k", k, 1, most, "the most that fourth cumulants separate in this dimension");
-  check_between("k", k, 1, rows.used_rows(), "the number of rows");
+  if (k != 0) check_between("k", k, 1, most, "the most that fourth cumulants separate in this dimension");
+  if (k != 0) check_between("k", k, 1, rows.used_rows(), "the number of rows");
   check_at_least("max_iterations", options.max_iterations, Index{1});
   check_at_least("tolerance", options.tolerance, 0.0);
   const RowVector<double> variances = rows.centre();
   const Whitening<double> whitening =
       full_whitening(second_moment(rows), variances, std::max(1e-12, std::pow(30 * epsilon, 2)));
   const Index d = whitening.map.cols();
+  if (k == 0) k = std::max<Index>(d, 1);
+  // Up to the number of columns, more sources than directions are far likelier to mean a dead or a copied channel.
+  const bool overcomplete = k > rows.cols() && k <= d * (d - 1) / 2 && d <= max_overcomplete_dimension;
 
-  const bool overcomplete = k > d && k <= d * (d - 1) / 2 && d <= max_overcomplete_dimension;
-
-  const auto [fit, noisy] = d == 0 ? WhiteDirections{{{}, {Matrix<double>(0, 0)}}}
-                                   : white_directions(rows, whitening, overcomplete ? k : std::min(k, d), options);
-  IcaModel<double> model = ica_model(rows, whitening, fit, k);
-  model.report.noisy = noisy;
-  model.report.gaussian_kurtoses = gaussian_kurtoses(rows.sample_size(), d);
-  model.report.passes = rows.passes();
+  IcaModel<double> model = best_sources(rows, whitening, k, overcomplete, options);
   judge_sources(d, overcomplete, model.report);
+  if (!model.report.noisy && k <= d && !rows.workers().cancelled()) judge_dependence(rows, model);
+  model.report.passes = rows.passes();
   rows.workers().record_cancel(model.report);
   return model;
 }

@@ -52,6 +52,17 @@ inline Cp rotate_to_fixed_point(const Workers& workers, const TensorAction& step
   return fit;
 }
 
+/// Turns each entry y into tanh y, by Lambert's continued fraction, within 1e-4. Any odd score has the sources as a
+/// fixed point.
+inline void apply_tanh(Matrix<double>& scores) {
+  const auto tanh = [](const auto& unbounded) LATENT_INLINE {
+    const auto y = larger(smaller(unbounded, 4.97), -4.97);
+    const auto s = square(y);
+    return y * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + 28 * s)));
+  };
+  set_row(scores.data(), scores.size(), tanh, scores.data());
+}
+
 /// FastICA's step (Hyvarinen 1999), E[y tanh(u . y)] - E[tanh'(u . y)] u. Its score grows more slowly than a cube, so
 /// it is less noisy than the cumulant's.
 inline Matrix<double> tanh_step(const DenseReader& rows, const Whitening<double>& whitening, const Matrix<double>& u) {
@@ -59,13 +70,7 @@ inline Matrix<double> tanh_step(const DenseReader& rows, const Whitening<double>
   const Matrix<double> directions = multiply(whitening.map, u).transpose();
   const Matrix<double> sums = rows.mean(d + 1, u.cols(), [&](const RowBlock& block, Matrix<double>& sum) {
     Matrix<double> scores = multiply(directions, block.x);
-    // Lambert's continued fraction, within 1e-4. Any odd score has the sources as a fixed point.
-    const auto tanh = [](const auto& unbounded) LATENT_INLINE {
-      const auto y = larger(smaller(unbounded, 4.97), -4.97);
-      const auto s = square(y);
-      return y * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + 28 * s)));
-    };
-    set_row(scores.data(), scores.size(), tanh, scores.data());
+    apply_tanh(scores);
     add_weighted_products(strided<double>(sum).corner(0, 0, d, u.cols()), block.x, block.weights.data(), scores);
     multiply_entries(scores, scores);
     sum.row(d) += times_vector(scores, block.weights);
