@@ -6,6 +6,10 @@
 
 #include "support/testing.hpp"
 
+#ifdef LATENT_TEST_ZLIB
+#include "support/gunzip.hpp"
+#endif
+
 namespace latent {
 namespace {
 
@@ -133,6 +137,30 @@ TEST_CASE("Samson's three materials are found to 2.5 degrees", "[.data]") {
   CHECK(mean_angle(read_npy<double>(data_file("spectra/samson_endmembers.npy")), model.components) <= 2.5);
   CHECK(model.report.status == Status::converged);
 }
+
+TEST_CASE("Dim pure rows are found under relative noise", "[.large]") {
+  int right = 0;
+  for (int seed = 0; seed < 20; ++seed) {
+    auto planted = planted_separable({.seed = seed});
+    Random random(seed, 23);
+    for (auto row : planted.data.rowwise())
+      row.array() *= std::pow(100, random.uniform()) * (1 + 0.05 * random.normal_matrix(1, row.size()).array());
+    const NmfModel<double> model = separable_nmf(planted.data, 5);
+    const Matrix<double> pure_rows = planted.data(planted.anchors, Eigen::seqN(0, 50));
+    right += int{model.report.status == Status::converged &&
+                 mean_angle(planted.components, model.components) < mean_angle(planted.components, pure_rows)};
+  }
+  CHECK(right >= 19);
+}
+
+#ifdef LATENT_TEST_ZLIB
+TEST_CASE("Jasper's four materials, dark water among them, are found to 5 degrees", "[.data]") {
+  std::stringstream file = gunzipped(data_file("spectra/jasper_pixels.npy.gz"));
+  const NmfModel<double> model = separable_nmf(read_npy<double>(file), 4);
+  CHECK(mean_angle(read_npy<double>(data_file("spectra/jasper_endmembers.npy")), model.components) <= 5);
+  CHECK(model.report.status == Status::converged);
+}
+#endif
 
 }  // namespace
 }  // namespace latent
