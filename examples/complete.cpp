@@ -52,6 +52,14 @@ Ratings gather(const examples::PairList& known, Ratings ratings = {}) {
   return ratings;
 }
 
+/// Within the rating scale, if there is one. An exact table of whole numbers is none.
+double predicted_rating(const Model& model, Index user, Index item) {
+  const latent::Vector<double>& levels = model.report.levels;
+  const double prediction = model.predict(user, item);
+  return levels.size() > 0 && model.ridge > 0 ? std::clamp(prediction, levels.minCoeff(), levels.maxCoeff())
+                                              : prediction;
+}
+
 void write_recommendations(std::ostream& out, const Ratings& ratings, const Model& model, Index top) {
   out << "user,item,prediction\n";
   for (Index user = 0; user < std::ssize(ratings.users.names); ++user) {
@@ -60,7 +68,7 @@ void write_recommendations(std::ostream& out, const Ratings& ratings, const Mode
     known.push_back(ratings.matrix.cols() - 1);
     for (const Index item : latent::top_columns(model, user, top, known)) {
       out << csv_text(ratings.users.names[user]) << ',' << csv_text(ratings.items.names[item]) << ','
-          << model.predict(user, item) << '\n';
+          << predicted_rating(model, user, item) << '\n';
     }
   }
 }
@@ -74,7 +82,7 @@ void write_predictions(std::ostream& out, const Ratings& ratings, const Model& m
   double squares = 0;
   Index unseen = 0;
   for (const auto& [user, item, value, line] : queries.pairs) {
-    const double prediction = model.predict(number(ratings.users, user), number(ratings.items, item));
+    const double prediction = predicted_rating(model, number(ratings.users, user), number(ratings.items, item));
     unseen += Index{!ratings.users.numbers.contains(user) || !ratings.items.numbers.contains(item)};
     squares += (prediction - value) * (prediction - value);
     out << csv_text(user) << ',' << csv_text(item) << ',' << latent::shortest(prediction) << '\n';

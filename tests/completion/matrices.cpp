@@ -1,4 +1,5 @@
 #include <latent/io/csv.hpp>
+#include <latent/linalg/detail/gemm.hpp>
 
 #include "completion/problems.hpp"
 #include "support/testing.hpp"
@@ -111,6 +112,30 @@ TEST_CASE("MovieLens's held-out ratings are predicted", "[.data]") {
     CHECK(std::sqrt(squares / static_cast<double>(test.rows())) <= allowed);
     CHECK(model.report.status == Status::converged);
   }
+}
+
+TEST_CASE("Columns in any units and with any offsets are completed, for new rows too", "[.large]") {
+  int right = 0;
+  for (int seed = 0; seed < 20; ++seed) {
+    Random random(seed, 23);
+    const Matrix<double> standard = detail::multiply(random.normal_matrix(300, 3), random.normal_matrix(3, 30));
+    const RowVector<double> units = (3 * random.normal_matrix(1, 30)).array().exp();
+    const RowVector<double> offsets = 50 * random.normal_matrix(1, 30);
+    Matrix<double> observed =
+        (standard.rowwise() + offsets + 0.02 * random.normal_matrix(300, 30)) * units.asDiagonal();
+    for (double& value : observed.reshaped()) value = random.uniform() < 0.5 ? value : not_a_number;
+    const auto error = [&](const CompletedMatrix<double>& model, Index first) {
+      const Index n = model.row_factors.rows();
+      const auto miss = [&](Index i, Index j) {
+        return model.predict(i, j) / units[j] - offsets[j] - standard(first + i, j);
+      };
+      return Matrix<double>(Matrix<double>::NullaryExpr(n, 30, miss)).norm() / std::sqrt(30 * static_cast<double>(n));
+    };
+    const CompletedMatrix<double> model = complete_matrix(observed.topRows(250), 3);
+    right += int{model.report.status == Status::converged && error(model, 0) < 0.04 &&
+                 error(complete_rows(model, observed.bottomRows(50)), 250) < 0.04};
+  }
+  CHECK(right >= 19);
 }
 
 }  // namespace

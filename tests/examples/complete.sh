@@ -12,6 +12,13 @@ grep -q '^1 queries have a user' out
 grep -qE "^\"'=u7\",\"film; 7\",(49|48\.9999|49\.0000)" result/predictions.csv
 grep -q "^\"'=u1\",\"film; 19\",19$" result/recommendations.csv
 
+# Stars from 1 to 5, of which a generous user would give a good item more.
+awk 'BEGIN { print "user,item,stars"
+             for (u = 1; u <= 60; ++u) for (i = 1; i <= 40; ++i) if ((7 * u + 3 * i * i) % 5) {
+               s = int((u + 1.5 * i) / 15 - 0.5); print "u" u ",i" i "," (s < 1 ? 1 : s > 5 ? 5 : s) } }' >stars.csv
+run stars.csv -k 1 --top 40 -o stars
+awk -F , 'NR > 1 && ($3 < 1 || $3 > 5) { outside = 1 } $3 == 5 { top = 1 } END { exit outside || !top }' stars/recommendations.csv
+
 printf 'a,x,1\nb,y,NA\nc,z,2\n' >gap.csv
 refuses 'line 2: column 3 is "NA"' gap.csv
 printf 'user,item,rating\na,x,#DIV/0!\nb,y,1\n' >first.csv

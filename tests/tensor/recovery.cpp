@@ -4,6 +4,10 @@
 
 #include "tensor/fixtures.hpp"
 
+#ifdef LATENT_TEST_ZLIB
+#include "support/gunzip.hpp"
+#endif
+
 namespace latent {
 namespace {
 
@@ -115,6 +119,29 @@ TEST_CASE("The amino acids are found from every seed, and without their scatter 
     CHECK(worst_congruence(fit_cp(amino, 3).factors, model) > 0.99);
   }
 }
+
+TEST_CASE("A tensor is recovered from a twentieth of its entries", "[.large]") {
+  int right = 0;
+  for (int seed = 0; seed < 20; ++seed) {
+    auto planted = planted_cp({.shape = {24, 22, 25}, .rank = 3, .seed = seed});
+    Random random(seed, 23);
+    for (Index e = 0; e < planted.tensor.size(); ++e) {
+      if (random.uniform() > 0.055) planted.tensor.data()[e] = not_a_number;
+    }
+    const auto model = fit_cp(planted.tensor, 3, {.missing = {.nan = true}});
+    right += int{model.report.status == Status::converged && worst_congruence(planted.factors, model) > 0.9999};
+  }
+  CHECK(right >= 19);
+}
+
+#ifdef LATENT_TEST_ZLIB
+TEST_CASE("The kinetic tensor, whose mean dwarfs the rest, gets a rank from 3 to 5", "[.data]") {
+  std::stringstream file = gunzipped(data_file("tensors/kinetic.npy.gz"));
+  const RankComparison ranks = compare_ranks(read_npy_tensor<double>(file), 6, {.missing = {.nan = true}});
+  CHECK(ranks.suggested >= 3);
+  CHECK(ranks.suggested <= 5);
+}
+#endif
 
 }  // namespace
 }  // namespace latent

@@ -13,7 +13,9 @@ struct CompletionReport : Report {
   double validation_error = 0;
   /// Whether the entries were reweighted to undo an uneven pattern.
   bool reweighted = false;
-  LATENT_FIELDS_AFTER(Report, validation_error, reweighted);
+  /// The observed values in ascending order, if they are as few as on a rating scale; otherwise empty.
+  Vector<double> levels = {};
+  LATENT_FIELDS_AFTER(Report, validation_error, reweighted, levels);
 };
 
 /// Entry (i, j) is mean + row_biases[i] + column_biases[j] + the dot product of their rows of the factors.
@@ -29,8 +31,11 @@ struct CompletedMatrix {
   double ridge = 0;
   double bias_ridge = -1;
   CompletionReport report = {};
+  /// Empty, unless each column was fitted in its own unit. Then its errors were divided by this, and rows have no
+  /// biases.
+  Vector<double> column_scales = {};
   LATENT_MODEL(completed_matrix, row_factors, column_factors, row_biases, column_biases, mean, ridge, bias_ridge,
-               report);
+               report, column_scales);
 
   [[nodiscard]] S predict(Index row, Index column) const {
     require(0 <= row && row < row_factors.rows() && 0 <= column && column < column_factors.rows(), "the entry (", row,

@@ -46,7 +46,8 @@ std::optional<double> core_consistency(const T& tensor, const CpModel<S>& model,
   return detail::erased::core_consistency(detail::tensor_source(tensor), model, missing, run);
 }
 
-/// Fits every rank up to `max_rank`, and suggests one by a heuristic. Go a little past the rank that you expect.
+/// Fits every rank up to `max_rank`, and suggests the last that gains more than noise would, or else the best on
+/// held-out entries. Go a little past the rank that you expect.
 template <TensorInput T>
 RankComparison compare_ranks(const T& tensor, Index max_rank, const CpOptions& options = {}) {
   return detail::erased::compare_ranks(detail::tensor_source(tensor), max_rank, options);

@@ -28,7 +28,9 @@ struct CpReport : Report {
   CpStart start = CpStart::given;
   /// Components that largely cancel one another, the mark of a fit that has no best solution.
   std::vector<Index> diverging = {};
-  LATENT_FIELDS_AFTER(Report, start, diverging);
+  /// `residual` on a tenth of the entries, if `compare_ranks` needed that; otherwise 0.
+  double held_out_residual = 0;
+  LATENT_FIELDS_AFTER(Report, start, diverging, held_out_residual);
 };
 
 /// The sum over r of weights[r] times the outer product of the factors' columns r.

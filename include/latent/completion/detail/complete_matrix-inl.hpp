@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <latent/completion/complete_matrix.hpp>
+#include <latent/completion/detail/column_units.hpp>
 #include <latent/completion/detail/matrix_als.hpp>
 #include <latent/completion/detail/model.hpp>
 #include <latent/completion/detail/observations.hpp>
@@ -12,6 +13,7 @@
 #include <latent/completion/detail/solve_slices.hpp>
 #include <latent/completion/model.hpp>
 #include <latent/core/detail/disjoint_sets.hpp>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -26,31 +28,53 @@ inline void check_completion(const Observations& data, Index rank, const Complet
   check_at_least("tolerance", options.tolerance, 0.0);
 }
 
-/// The better on held-out entries of two paths: without biases and reweighted, as suits exact data, and with biases.
-inline LowRank validated_fit(const Workers& workers, const Observations& data, Loss loss, Index rank,
-                             const CompletionOptions& options) {
+/// The mean square of the held-out errors, each in its column's unit.
+inline double relative_error(const Workers& workers, const Observations& held_out, const ColumnUnits& units,
+                             const LowRank& model) {
+  const Vector<double> residuals = residuals_of(workers, held_out, model);
+  const auto term = [&](Index e) { return squared(residuals[e] / units.scales[held_out.modes[0].others(e, 0)]); };
+  return sum_over(held_out.count(), term) / static_cast<double>(held_out.count());
+}
+
+/// The best on held-out entries of up to three paths: without biases and reweighted, as suits exact data; with biases;
+/// and with each column in its own `units`. A model of the last kind is left in those.
+inline LowRank validated_fit(const Workers& workers, const Observations& data, const std::optional<ColumnUnits>& units,
+                             Loss loss, Index rank, const CompletionOptions& options) {
+  constexpr double exact = 1e-16;
   Observations training = data.part(false, workers.run().seed);
   Observations held_out = data.part(true, workers.run().seed);
   if (held_out.count() == 0 || training.count() == 0) held_out = training = data;
   LowRank best;
-  best.report.validation_error = HUGE_VAL;
-  for (const bool biases : {false, true}) {
-    if (options.biases.value_or(biases) != biases) continue;
-    const bool reweight = options.reweight && !biases && loss == Loss::squared;
+  double least = HUGE_VAL;
+  for (const Biases biases : {Biases::none, Biases::both, Biases::columns}) {
+    const bool has_biases = biases != Biases::none;
+    if (options.biases.value_or(has_biases) != has_biases || (biases == Biases::columns && !units)) continue;
+    const bool reweight = options.reweight && !has_biases && loss == Loss::squared;
     training.weights = reweight ? spectral_weights(workers, training) : Vector<double>();
-    LowRank model = follow_ridge_path(workers, training, held_out, loss, rank, biases);
+    const bool in_units = units && biases == Biases::columns;
+    LowRank model = in_units ? follow_ridge_path(workers, units->standardised(training), units->standardised(held_out),
+                                                 loss, rank, biases)
+                             : follow_ridge_path(workers, training, held_out, loss, rank, biases);
     model.report.reweighted = reweight;
-
-    if (model.report.validation_error < 0.999 * best.report.validation_error || best.row_factors.size() == 0)
+    double error = model.report.validation_error;
+    if (in_units) {
+      model.report.validation_error = mean_loss(workers, held_out, loss, units->restored(model));
+    } else if (units) {
+      error = relative_error(workers, held_out, *units, model);
+    }
+    if (error < 0.999 * least || best.row_factors.size() == 0) {
       std::swap(best, model);
+      least = error;
+    }
     best.report.iterations += model.report.iterations;
     best.report.absorb(model.report);
-    if (best.report.validation_error < 1e-16 || best.report.status == Status::cancelled) break;
+    if (least < exact || best.report.status == Status::cancelled) break;
   }
-  LowRank constant = baseline_of(workers, training, loss, false);
+  LowRank constant = baseline_of(workers, training, loss, Biases::none);
   constant.mean = mean_prediction(training, loss);
-  const double plain_error = mean_loss(workers, held_out, loss, constant);
-  if (best.report.validation_error > 0.995 * plain_error && plain_error > 1e-20) {
+  const double plain_error =
+      units ? relative_error(workers, held_out, *units, constant) : mean_loss(workers, held_out, loss, constant);
+  if (least > 0.995 * plain_error && plain_error > 1e-20) {
     best.report.flag(
         FindingCode::no_structure,
         "held-out entries are predicted no better than by their mean: there are too few, or the rank is not low");
@@ -79,15 +103,15 @@ inline void check_determined(const Observations& data, LowRank& model) {
     model.report.flag(FindingCode::not_unique, "the entries fall into ", blocks,
                       " blocks that share no row or column, so nothing is known between those");
   }
-  const Index unknowns = model.row_factors.cols() + (model.bias_ridge >= 0 ? 1 : 0);
   Index lacking = 0;
-  for (const Slicing& slicing : data.modes) {
+  for (const Index mode : {0, 1}) {
+    const Slicing& slicing = data.modes[mode];
     for (Index i = 0; i < slicing.slices(); ++i)
-      lacking += Index{0 < slicing.entries(i).size() && slicing.entries(i).size() < unknowns};
+      lacking += Index{0 < slicing.entries(i).size() && slicing.entries(i).size() < unknowns_of(model, mode)};
   }
   if (lacking > 0) {
     model.report.flag(FindingCode::too_little_data, "the entries do not determine the matrix: ", lacking,
-                      " rows and columns have fewer than ", unknowns, "; lower the rank");
+                      " rows and columns have fewer than ", unknowns_of(model, 1), "; lower the rank");
   }
 }
 
@@ -102,21 +126,31 @@ inline void make_empty_slices_typical(const Slicing& slicing, double bias_ridge,
 inline LowRank complete_matrix(const Workers& workers, Observations& data, Loss loss, Index rank,
                                const CompletionOptions& options) {
   check_completion(data, rank, options);
+  const std::optional<ColumnUnits> units =
+      loss == Loss::squared && !options.ridge ? unlike_columns(data) : std::nullopt;
   LowRank model;
   if (options.ridge) {
     const bool biases = options.biases.value_or(*options.ridge > 0);
     if (options.reweight && !biases && loss == Loss::squared) data.weights = spectral_weights(workers, data);
-    model = baseline_of(workers, data, loss, biases);
+    model = baseline_of(workers, data, loss, biases ? Biases::both : Biases::none);
     add_spectral_factors(workers, data, loss, rank, biases ? 2 : 30, model);
     set_ridge(*options.ridge / data.unit, deviation_of(data, loss), model);
     model.report.reweighted = data.weights.size() > 0;
   } else {
-    model = validated_fit(workers, data, loss, rank, options);
+    model = validated_fit(workers, data, units, loss, rank, options);
   }
   // Once near the answer, equal weights are the most accurate.
   if (data.weights.size() > 0) matrix_als(workers, data, loss, options.tolerance, options.max_iterations, model);
   data.weights.resize(0);
-  model.report.end_like(matrix_als(workers, data, loss, options.tolerance, options.max_iterations, model));
+  const auto refit = [&](const Observations& all) {
+    model.report.end_like(matrix_als(workers, all, loss, options.tolerance, options.max_iterations, model));
+  };
+  if (units && model.column_scales.size() > 0) {
+    refit(units->standardised(data));
+    model = units->restored(std::move(model));
+  } else {
+    refit(data);
+  }
   const auto shown = [&](double mean) { return loss == Loss::squared ? std::sqrt(mean) : mean / 2; };
   model.report.residual = shown(mean_loss(workers, data, loss, model));
   model.report.validation_error =
@@ -134,8 +168,11 @@ namespace latent::detail::erased {
 template <Real S>
 CompletedMatrix<S> complete_matrix(ObservedEntries observed, Index rank, const CompletionOptions& options) {
   const Workers workers(options.run);
+  Vector<double> levels = rating_levels(observed.values);
   Observations data = observations_of(std::move(observed));
-  return rescaled<S>(detail::complete_matrix(workers, data, Loss::squared, rank, options), data.unit);
+  LowRank model = detail::complete_matrix(workers, data, Loss::squared, rank, options);
+  model.report.levels = std::move(levels);
+  return rescaled<S>(model, data.unit);
 }
 LATENT_INSTANTIATE(complete_matrix);
 

@@ -24,7 +24,7 @@ inline LowRank complete_nuclear(const Workers& workers, const Observations& data
   check_between("max_rank", options.max_rank, 1, 1000, "the limit");
   check_at_least("max_iterations", options.max_iterations, Index{1});
   check_at_least("tolerance", options.tolerance, 0.0);
-  LowRank model = baseline_of(workers, data, Loss::squared, false);
+  LowRank model = baseline_of(workers, data, Loss::squared, Biases::none);
   model.ridge = HUGE_VAL;
   constexpr Index rounds_at_full_rank = 20;  // the gap that is left then is the rank's doing
   Report rounds;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <latent/completion/detail/model.hpp>
 #include <latent/completion/detail/observations.hpp>
 #include <latent/completion/detail/singular.hpp>
@@ -12,12 +13,18 @@
 
 namespace latent::detail {
 
+/// Of each row or column. One bias would not suit a whole row whose columns have different units.
+inline Index unknowns_of(const LowRank& model, Index mode) {
+  return model.row_factors.cols() + (model.bias_ridge >= 0 && (mode == 1 || model.column_scales.size() == 0) ? 1 : 0);
+}
+
 /// Refits one side's factors and biases to the other's, and returns the loss.
 inline double update_side(const Workers& workers, const Observations& data, Loss loss, Index mode, LowRank& model) {
   Matrix<double>& factors = mode == 0 ? model.row_factors : model.column_factors;
   Vector<double>& biases = mode == 0 ? model.row_biases : model.column_biases;
   const Index rank = factors.cols();
-  const Index k = rank + (model.bias_ridge >= 0 ? 1 : 0);
+  const Index k = unknowns_of(model, mode);
+  if (k == 0) return residuals_of(workers, data, model).squaredNorm();
   Matrix<double> features = Matrix<double>::Ones(data.shape[1 - mode], k);
   features.leftCols(rank) = mode == 0 ? model.column_factors : model.row_factors;
   Matrix<double> coefficients = biases.replicate(1, k);
@@ -29,7 +36,8 @@ inline double update_side(const Workers& workers, const Observations& data, Loss
                              data.weights.size() > 0 ? &data.weights : nullptr,
                              loss};
   regression.ridges.head(rank).setConstant(model.ridge);
-  if (k > rank) regression.offsets = (mode == 0 ? model.column_biases : model.row_biases).array() + model.mean;
+  if (model.bias_ridge >= 0)
+    regression.offsets = (mode == 0 ? model.column_biases : model.row_biases).array() + model.mean;
   const double total = regression.solve(workers, coefficients);
   factors = coefficients.leftCols(rank);
   if (k > rank) biases = coefficients.col(rank);
@@ -71,11 +79,14 @@ inline double mean_prediction(const Observations& data, Loss loss) {
   return loss == Loss::squared ? mean : std::log((mean + 1e-6) / (1 - mean + 1e-6));
 }
 
+enum class Biases : std::uint8_t { none, both, columns };
+
 /// The mean and the biases, or zeros, with factors of no columns.
-inline LowRank baseline_of(const Workers& workers, const Observations& data, Loss loss, bool biases) {
+inline LowRank baseline_of(const Workers& workers, const Observations& data, Loss loss, Biases biases) {
   LowRank model{Matrix<double>(data.shape[0], 0), Matrix<double>(data.shape[1], 0), Vector<double>::Zero(data.shape[0]),
                 Vector<double>::Zero(data.shape[1])};
-  if (!biases) return model;
+  if (biases == Biases::none) return model;
+  if (biases == Biases::columns) model.column_scales.setOnes(data.shape[1]);
   model.mean = mean_prediction(data, loss);
   model.bias_ridge = 4;
   matrix_als(workers, data, loss, 0, 2, model);

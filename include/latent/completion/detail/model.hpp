@@ -24,7 +24,8 @@ CompletedMatrix<To> rescaled(const CompletedMatrix<From>& model, double unit) {
           unit * model.mean,
           unit * model.ridge,
           model.bias_ridge,
-          report};
+          report,
+          model.column_scales};
 }
 
 }  // namespace latent::detail

@@ -58,7 +58,7 @@ inline double ridge_stride(double fall) { return fall < 0.4 ? 8 : fall < 0.8 ? 2
 /// Fits with ever smaller ridges, each from the last, until held-out entries are predicted worse; so exact data ends
 /// with none. A large ridge also makes the loss more nearly convex, which steers the fit clear of poor minima.
 inline LowRank follow_ridge_path(const Workers& workers, const Observations& training, const Observations& held_out,
-                                 Loss loss, Index rank, bool biases) {
+                                 Loss loss, Index rank, Biases biases) {
   constexpr Index patience = 3;
   constexpr double clearly_worse = 1.005;  // rough fits differ by less
   constexpr double harmless = 1e-3;        // a share of the top singular value that shrinks no component away

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <latent/completion/detail/column_units.hpp>
 #include <latent/completion/detail/matrix_als.hpp>
 #include <latent/completion/detail/model.hpp>
 #include <latent/completion/detail/observations.hpp>
@@ -40,9 +41,19 @@ CompletedMatrix<S> complete_rows(const CompletedMatrix<S>& model, ObservedEntrie
   fresh.row_factors.setZero(rows, model.column_factors.cols());
   fresh.row_biases.setZero(rows);
   fresh.report = {};
-  const Index unknowns = model.column_factors.cols() + (model.bias_ridge >= 0 ? 1 : 0);
-  const double loss =
-      unknowns > 0 ? update_side(workers, data, Loss::squared, 0, fresh) : data.modes[0].values.squaredNorm();
+  fresh.report.levels = model.report.levels;
+  const Index unknowns = unknowns_of(fresh, 0);
+  if (model.column_scales.size() > 0) {
+    check_columns("column_scales", model.column_scales.size(), "the model", model.column_factors.rows());
+    LowRank standard = fresh;
+    standard.column_factors = model.column_scales.cwiseInverse().asDiagonal() * fresh.column_factors;
+    standard.bias_ridge = -1;
+    update_side(workers, ColumnUnits{fresh.column_biases, model.column_scales}.standardised(data), Loss::squared, 0,
+                standard);
+    fresh.row_factors = standard.row_factors;
+  } else {
+    update_side(workers, data, Loss::squared, 0, fresh);
+  }
   for (Index i = 0; i < rows && unknowns > 0; ++i) {
     const Index count = data.modes[0].entries(i).size();
     if (count == 0 && model.bias_ridge < 0 && model.row_factors.rows() > 0)
@@ -51,7 +62,7 @@ CompletedMatrix<S> complete_rows(const CompletedMatrix<S>& model, ObservedEntrie
       fresh.report.flag(FindingCode::too_little_data, "row ", i, " has fewer than ", unknowns,
                         " entries, which do not determine it");
   }
-  fresh.report.residual = std::sqrt(loss / static_cast<double>(std::max<Index>(1, data.count())));
+  fresh.report.residual = std::sqrt(mean_loss(workers, data, Loss::squared, fresh));
   return rescaled<S>(fresh, 1);
 }
 LATENT_INSTANTIATE(complete_rows);

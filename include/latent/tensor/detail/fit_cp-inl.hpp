@@ -7,6 +7,7 @@
 #include <latent/tensor/detail/capacity.hpp>
 #include <latent/tensor/detail/cp_start.hpp>
 #include <latent/tensor/detail/diagnose.hpp>
+#include <latent/tensor/detail/fit_listed.hpp>
 #include <latent/tensor/detail/model.hpp>
 #include <latent/tensor/detail/search.hpp>
 #include <latent/tensor/detail/target.hpp>
@@ -67,8 +68,12 @@ LATENT_LINKED CpModel<double> fit_cp(const CpTarget& target, Index k, const CpOp
   const auto rank = static_cast<Index>(std::min<double>(
       static_cast<double>(k), volume(target.shape) / static_cast<double>(std::ranges::max(target.shape))));
   Random random(target.workers.run().seed);
-  Cp start = cp_start(target, rank, cp_capacity(target, rank, options.nonnegative), random);
-  start.weights *= volume(target.shape) / target.observed_entries;
+  constexpr double few_entries = 0.25;  // of all; with more, zeros in the gaps mislead the algebra little
+  const double observed_share = target.observed_entries / volume(target.shape);
+  const auto entries = observed_share < few_entries && target.shape.size() > 2 ? target.entries() : std::nullopt;
+  Cp start = entries ? listed_start(target.workers, *entries, rank)
+                     : cp_start(target, rank, cp_capacity(target, rank, options.nonnegative), random);
+  if (!entries) start.weights *= volume(target.shape) / target.observed_entries;
   if (options.nonnegative) keep_nonnegative_parts(start);
   if (!options.polish || target.workers.cancelled()) {
     start.report.residual = std::sqrt(target.squared_error(start) / target.squared_norm);

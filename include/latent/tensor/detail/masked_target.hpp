@@ -8,7 +8,9 @@
 #include <latent/tensor/detail/target.hpp>
 #include <latent/tensor/missing.hpp>
 #include <latent/tensor/reconstruct.hpp>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -63,6 +65,14 @@ class MaskedTarget : public DenseTarget<S> {
       if (mask_.data()[i] > 0) filled.data()[i] = this->view().data()[i];
     }
     return std::make_unique<DenseTarget<S>>(this->workers, std::move(filled));
+  }
+
+  [[nodiscard]] std::optional<Tensor<double>> entries() const override {
+    Tensor<double> all = Tensor<double>::copy_of(this->view());
+    for (Index i = 0; i < all.size(); ++i) {
+      if (mask_.data()[i] == 0) all.data()[i] = std::numeric_limits<double>::quiet_NaN();
+    }
+    return all;
   }
 
  private:

@@ -11,6 +11,7 @@
 #include <latent/tensor/mttkrp.hpp>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -61,6 +62,9 @@ class CpTarget : public TensorFacts {
   /// The tensor with its missing entries taken from the model; null if none is missing.
   [[nodiscard]] virtual std::unique_ptr<CpTarget> completed(const Cp& /*model*/) const { return nullptr; }
 
+  /// All the entries, with NaN for the missing ones; none if it is sparse.
+  [[nodiscard]] virtual std::optional<Tensor<double>> entries() const { return std::nullopt; }
+
   [[nodiscard]] bool has_missing() const { return observed_entries < volume(shape); }
 
   const Workers& workers;
@@ -101,6 +105,8 @@ class DenseTarget : public CpTarget {
   [[nodiscard]] Compression compress(const Groups& groups, Index width) const override {
     return detail::compress(workers, t_, groups, width);
   }
+
+  [[nodiscard]] std::optional<Tensor<double>> entries() const override { return Tensor<double>::copy_of(t_); }
 
  private:
   TensorView<S> t_;
