@@ -33,8 +33,9 @@ def dictionary(random: Generator) -> Case:
     """The oracle is the alternation from the true atoms."""
     d = count(random, 8, 64)
     k, sparsity, n = count(random, d / 2, 2 * d), count(random, 1, max(2, d / 6)), count(random, 2000, 10_000)
-    atoms, noise = unit_rows(random.standard_normal((k, d))), random.choice([0, 0.03, 0.1])
-    traits = some(random, 0.25, "positive", "tails")
+    traits, noise = some(random, 0.25, "positive", "tails", "nonnegative atoms"), random.choice([0, 0.03, 0.1])
+    shape = (k, d)
+    atoms = unit_rows(random.gamma(0.3, size=shape) if "nonnegative atoms" in traits else random.standard_normal(shape))
     used = np.argsort(random.gumbel(size=(n, k)) + np.log(shares(random, k, 10)), axis=1)[:, -sparsity:]
     values = random.uniform(0.5, 2, (n, sparsity)) * (1 if "positive" in traits else random.choice([-1, 1], used.shape))
     x = np.einsum("ns,nsd->nd", values, atoms[used]) + noise * noise_of(random, (n, d), traits) * np.sqrt(sparsity / d)
@@ -68,7 +69,7 @@ def cp(random: Generator) -> Case:
         random.uniform(0, 0.7),
         random.choice([0, 0.01, 0.1]),
     )
-    hidden = random.choice([0, 0.3, 0.8], p=[0.6, 0.2, 0.2]) if k <= 10 else 0
+    hidden = random.choice([0, 0.3, 0.8, 0.93], p=[0.5, 0.15, 0.15, 0.2]) if k <= 10 else 0
     factors = [
         unit_rows(np.sqrt(1 - cosine) * random.standard_normal((k, n)) + np.sqrt(cosine) * random.standard_normal(n)).T
         for n in shape
@@ -91,7 +92,7 @@ def completion(random: Generator) -> Case:
     """The oracle knows the columns' factors. The error is that of all entries, in their columns' deviations."""
     k = count(random, 1, 15)
     n, d, noise = count(random, 30 * k, 2000), count(random, 15 * k, 500), random.choice([0, 0.01, 0.1])
-    traits = some(random, 0.25, "units", "tails")
+    traits = some(random, 0.25, "units", "offsets", "tails")
     columns = random.standard_normal((d, k)) * np.sqrt(shares(random, k, 50))
     truth = random.standard_normal((n, k)) @ columns.T
     seen = random.random((n, d)) < min(0.8, log_uniform(random, 5, 15) * (k + 1) / min(n, d))
@@ -99,30 +100,33 @@ def completion(random: Generator) -> Case:
     grams = np.einsum("ij,jr,js->irs", seen, columns, columns, optimize=True) + (noise**2 + 1e-9) * np.eye(k)
     oracle = np.linalg.solve(grams, (values @ columns)[..., None])[..., 0] @ columns.T
     units = 10 ** random.uniform(-2, 2, d) if "units" in traits else np.ones(d)
-    model = latent.complete_matrix(sparse.csr_array(values * units), k)
+    offsets = 30 * random.standard_normal(d) * ("offsets" in traits)
+    model = latent.complete_matrix(sparse.csr_array((values + offsets * seen) * units), k)
 
     def error(found: Array) -> float:
         return float(np.sqrt(np.mean((found - truth) ** 2)))
 
     facts = ", ".join([f"{n} x {d}, k {k}, {seen.mean():.0%} seen, noise {noise}", *traits])
-    return Case(facts, error(oracle), 0.15, error(model.predict(*np.indices((n, d))) / units), model.report)
+    return Case(facts, error(oracle), 0.15, error(model.predict(*np.indices((n, d))) / units - offsets), model.report)
 
 
 def ica(random: Generator) -> Case:
     """The oracle regresses the rows on the true sources."""
     k = count(random, 2, 15)
     n, d, noise = (
-        count(random, 500 * k, 50_000),
+        count(random, 300 * k, 30_000),
         random.choice([k, count(random, k, 30)]),
         random.choice([0, 0.01, 0.05]),
     )
     kinds: list[Callable[..., Array]] = [random.laplace, random.uniform, random.exponential]
     kinds += [random.lognormal] * (random.random() < 0.3)
+    if random.random() < 0.3:
+        kinds = [random.uniform, kinds[-1]][: random.integers(1, 3)]
     sources = np.column_stack([kinds[random.integers(len(kinds))](size=n) for _ in range(k)])
     sources = (sources - sources.mean(axis=0)) / sources.std(axis=0)
     truth = random.standard_normal((k, d))
     x = sources @ truth + noise * random.standard_normal((n, d))
     units = 10 ** random.uniform(-3, 3, d) if random.random() < 0.3 else np.ones(d)
     model, oracle = latent.fit_ica(x * units, k), np.linalg.lstsq(sources, x)[0]
-    facts = f"{n} x {d}, k {k}, noise {noise}{', lognormal' * (len(kinds) > 3)}"
+    facts = f"{n} x {d}, k {k}, noise {noise}, {' '.join(kind.__name__ for kind in kinds)}"
     return Case(facts, worst_angle(truth, oracle), 30, worst_angle(truth, model.components / units), model.report)

@@ -105,5 +105,27 @@ TEST_CASE("The neural rule converges geometrically, down to its bias", "[.large]
   for (const int round : {1, 2, 3}) CHECK(errors[round] - bias < 0.3 * (errors[round - 1] - bias));
 }
 
+TEST_CASE("Atoms that are used ten times less than others are found", "[.large]") {
+  for (const Index sparsity : {1, 3}) {
+    int right = 0;
+    for (int seed = 0; seed < 20; ++seed) {
+      Random random(seed, 23);
+      const Matrix<double> atoms = random.normal_matrix(36, 30).rowwise().normalized();
+      Matrix<double> x = 0.01 * random.normal_matrix(3000, 30);
+      for (auto signal : x.rowwise()) {
+        Vector<double> use = Vector<double>::Ones(36);
+        use.head(9) *= 10;
+        for (Index e = 0; e < sparsity; ++e) {
+          const Index j = random.choose(use);
+          use[j] = 0;
+          signal += random.sign() * (0.5 + 1.5 * random.uniform()) * atoms.row(j);
+        }
+      }
+      right += int{atom_errors(atoms, fit_dictionary(x, 36, sparsity).atoms).maxCoeff() < 0.05};
+    }
+    CHECK(right >= 19);
+  }
+}
+
 }  // namespace
 }  // namespace latent

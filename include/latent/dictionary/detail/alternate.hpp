@@ -81,10 +81,11 @@ class Alternation {
 
   /// Rounds on one batch, until they gain too little. The first stage of them searches: it replaces atoms and, from a
   /// cold start, refuses small coefficients, with which spare places in the codes would cover up errors in the atoms.
-  Merit settle(const Matrix<double>& x, Matrix<double>& atoms, DictionaryReport& report) {
+  Merit settle(const Matrix<double>& x, Matrix<double>& atoms, DictionaryReport& report, bool searches = true) {
     std::vector<double> best_costs;
-    bool replacing = options_.replace_atoms;
-    if (options_.atoms.size() == 0) rule_.least_share = 0.4 / std::sqrt(static_cast<double>(rule_.sparsity));
+    bool replacing = searches && options_.replace_atoms;
+    if (searches && options_.atoms.size() == 0)
+      rule_.least_share = 0.4 / std::sqrt(static_cast<double>(rule_.sparsity));
     Index last_replacement = -patience;
     std::vector<Fold> folds;
     const auto is_settled = [&] {

@@ -9,6 +9,9 @@
 #include <latent/dictionary/detail/pairwise_start.hpp>
 #include <latent/dictionary/model.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
+#include <latent/linalg/detail/solve.hpp>
+#include <latent/linalg/products.hpp>
+#include <optional>
 #include <utility>
 
 namespace latent::detail {
@@ -28,23 +31,29 @@ class AtomSearch {
 
   Dictionary<double> run(const DictionaryOptions& options) {
     const bool warm = options.atoms.size() > 0;
-    const auto fit_from = [&](std::optional<DictionaryStart> kind) {
-      Fit fit;
-      auto& [atoms, report] = fit.model;
-      atoms = kind ? start(*kind, report) : filled_up(options.atoms);
-      if (options.polish) fit.merit = alternation_.settle(x_, atoms, report);
-      return fit;
+    const auto fit_from = [&](Matrix<double> atoms, DictionaryReport report, bool searches = true) {
+      const Merit merit = options.polish ? alternation_.settle(x_, atoms, report, searches) : Merit();
+      return Fit{{std::move(atoms), std::move(report)}, merit};
     };
-    const Fit first = fit_from(warm ? std::nullopt : std::optional(options.start));
+    const auto fit_of_kind = [&](DictionaryStart kind) {
+      DictionaryReport report;
+      Matrix<double> atoms = start(kind, report);
+      return fit_from(std::move(atoms), std::move(report));
+    };
+    const Fit first = warm ? fit_from(filled_up(options.atoms), {}) : fit_of_kind(options.start);
     if (!options.polish || warm || options.start != DictionaryStart::automatic) return first.model;
 
     // With few atoms or dimensions the spectral start is weak, but whole fits are cheap.
     const Index round = x_.rows() * (atom_count_ + 64) * (x_.cols() + sparsity_ * sparsity_);
-    const Index restarts = std::min<Index>((Index{1} << 26) / round, 12);
+    const bool may_whiten = first.merit.cost > 0 && alternation_.codes_to_sparsity() && round < Index{1} << 28 &&
+                            is_uneven(first.model.atoms);
+    const Index restarts = std::clamp<Index>((Index{1} << 26) / round, may_whiten ? 1 : 0, 12);
     const auto restart = [&](const Fit& best, const Tries& tries) -> std::optional<Fit> {
       if (best.merit.cost == 0) return std::nullopt;
-      const bool is_basis = tries.all == 0 && atom_count_ <= std::min<Index>(x_.cols(), 20);
-      return fit_from(is_basis ? DictionaryStart::er_spud : DictionaryStart::signals);
+      // Among atoms that are much alike, a further search would chase the coder's own errors.
+      if (may_whiten && tries.all % 2 == 0) return fit_from(atoms_of_white_signals(tries.all), {}, false);
+      const bool is_basis = tries.all == (may_whiten ? 1 : 0) && atom_count_ <= std::min<Index>(x_.cols(), 20);
+      return fit_of_kind(is_basis ? DictionaryStart::er_spud : DictionaryStart::signals);
     };
     const auto gain = [](const Fit& trial, const Fit& best) { return trial.merit.beats(best.merit) ? 1 : 0; };
     return search(workers_, first, {restarts, restarts}, restart, gain).model;
@@ -72,6 +81,31 @@ class AtomSearch {
     const Matrix<double> trial = some(x_, 4096);
     const double spectral_cost = alternation_.code(trial, spectral).cost();
     return spectral_cost <= alternation_.code(trial, plain).cost() ? spectral : plain;
+  }
+
+  /// Whether some atoms are used far more than others, or are much alike.
+  bool is_uneven(const Matrix<double>& atoms) {
+    constexpr double even_ratio = 2;
+    constexpr double incoherent = 0.7;
+    const Vector<double> masses = atom_masses(alternation_.code(x_, atoms));
+    return masses.maxCoeff() > even_ratio * masses.minCoeff() || NearestAtoms(atoms).cosines.mean() > incoherent;
+  }
+
+  /// A linear map keeps signals sparse. Whitening shrinks the common atoms, which would draw the others to themselves,
+  /// and takes out what nonnegative atoms share.
+  Matrix<double> atoms_of_white_signals(Index attempt) {
+    constexpr double ridge = 0.05;  // of the mean variance, or directions that hold only noise would count as much
+    Matrix<double> moment = gram(workers_, x_);
+    add_to_diagonal(moment, ridge * moment.trace() / static_cast<double>(x_.cols()));
+    const Matrix<double> root = inverse_cholesky(moment);
+    const Matrix<double> white = product(
+        workers_, x_, Matrix<double>(root.transpose() * std::sqrt(x_.squaredNorm() / static_cast<double>(x_.cols()))));
+    AtomSearch inner(workers_, alternation_, white, atom_count_, sparsity_);
+    inner.random_ = Random(workers_.run().seed + attempt, -7);
+    DictionaryReport stage;
+    Matrix<double> atoms = inner.start(attempt == 0 ? DictionaryStart::automatic : DictionaryStart::signals, stage);
+    alternation_.settle(white, atoms, stage);
+    return filled_up(multiply(atoms, multiply(root, moment)));
   }
 
   Matrix<double> some(const Matrix<double>& rows, Index count) {
