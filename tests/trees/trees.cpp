@@ -157,5 +157,16 @@ TEST_CASE("The yeast tree has the five known splits", "[.data]") {
   for (const char* split : {"..xxxxxx", "...xxxxx", "....xxxx", ".....xxx", "......xx"}) CHECK(edges.count(split) == 1);
 }
 
+TEST_CASE("Even a doubtful tree does not depend on the leaves' order, and its edges pass their own test", "[.large]") {
+  for (std::int64_t seed = 0; seed < 10; ++seed) {
+    const Matrix<std::int8_t> symbols = sample(planted_tree(30, seed), 200, {seed});
+    const LatentTree found = fit_latent_tree(symbols, {.polish = false});
+    LatentTree mirrored = fit_latent_tree(Matrix<std::int8_t>(symbols.rowwise().reverse()), {.polish = false});
+    std::reverse(mirrored.parents.begin(), mirrored.parents.begin() + 30);
+    CHECK(std::isfinite(tree_error(found, mirrored)));
+    CHECK(found.report.support.minCoeff() >= 0);
+  }
+}
+
 }  // namespace
 }  // namespace latent

@@ -98,16 +98,15 @@ inline bool has_a_relative(const SitePatterns& sites, const LeafDistances& dista
   return terms.sum() > freedom + 6 * std::sqrt(freedom) + 12;
 }
 
-/// d(a, c) + d(b, d) - d(a, b) - d(c, d) in standard errors, which is positive if an edge parts a and b from c and d.
-/// The marginals cancel from it, and a site changes log |det P| by an entry of P's inverse.
-inline double quartet_score(const SitePatterns& sites, const LeafDistances& distances,
+/// The standard error of d(a, c) + d(b, d) - d(a, b) - d(c, d), which is positive if an edge parts a and b from c and
+/// d. The marginals cancel from it, and a site changes log |det P| by an entry of P's inverse.
+inline double quartet_error(const SitePatterns& sites, const LeafDistances& distances,
                             const std::array<Index, 4>& leaves) {
   const auto [a, b, c, d] = leaves;
   const Index k = sites.states();
   Vector<double> influence = Vector<double>::Zero(sites.size());
-  double gap = 0;
   for (const auto& [x, y, sign] : {std::array<Index, 3>{a, c, 1}, {b, d, 1}, {a, b, -1}, {c, d, -1}}) {
-    if (!distances.is_measured(x, y)) return 0;
+    if (!distances.is_measured(x, y)) return HUGE_VAL;
     const Matrix<double> table = smoothed_pairs(sites, x, y);
     const Matrix<double> inverse = solve(table, identity(k));
     const Matrix<double> effect = tabulate(k + 1, k + 1, [&, total = table.sum()](Index s, Index t) {
@@ -115,10 +114,9 @@ inline double quartet_score(const SitePatterns& sites, const LeafDistances& dist
     });
     for (Index p = 0; p < sites.size(); ++p)
       influence[p] += static_cast<double>(sign) * effect(sites.of(y)[p], sites.of(x)[p]);
-    gap += static_cast<double>(sign) * distances.values(x, y);
   }
   const double variance = sum_over(sites.size(), [&](Index p) { return sites.counts()[p] * squared(influence[p]); });
-  return gap / std::max(std::sqrt(variance), 1 / sites.counts().sum());
+  return std::max(std::sqrt(variance), 1 / sites.counts().sum());
 }
 
 }  // namespace latent::detail

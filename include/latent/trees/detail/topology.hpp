@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <latent/core/types.hpp>
+#include <latent/linalg/detail/rows_and_columns.hpp>
 #include <utility>
 #include <vector>
 
@@ -16,16 +16,20 @@ namespace latent::detail {
 class Topology {
  public:
   /// Leaves are inserted in the order of Prim's spanning tree, so each has a near one before it (Zhang, Rao, Warnow
-  /// 2019). Then neighbours are exchanged until every inner edge passes its test.
-  explicit Topology(const Matrix<double>& distances) : distances_(distances), neighbours_(distances.rows()) {
-    std::vector<Index> nearest(leaves(), 0);
+  /// 2019). That begins at the most central leaf, so their own order does not matter. Then neighbours are exchanged
+  /// until every inner edge passes its test.
+  explicit Topology(const Matrix<double>& distances)
+      : distances_(distances), neighbours_(distances.rows()), centre_(arg_min(row_sums(distances))) {
+    std::vector<Index> nearest(leaves(), centre_);
     for (Index placed = 1; placed < leaves(); ++placed) {
       Index next = -1;
-      for (Index x = 1; x < leaves(); ++x) {
-        if (neighbours_[x].empty() && (next < 0 || distances(x, nearest[x]) < distances(next, nearest[next]))) next = x;
+      for (Index x = 0; x < leaves(); ++x) {
+        if (x != centre_ && neighbours_[x].empty() &&
+            (next < 0 || distances(x, nearest[x]) < distances(next, nearest[next])))
+          next = x;
       }
-      placed == 1 ? link(0, next) : insert(next, nearest[next]);
-      for (Index x = 1; x < leaves(); ++x)
+      placed == 1 ? link(centre_, next) : insert(next, nearest[next]);
+      for (Index x = 0; x < leaves(); ++x)
         nearest[x] = distances(x, next) < distances(x, nearest[x]) ? next : nearest[x];
     }
     for (int sweep = 0; sweep < 20 && exchange_neighbours();) ++sweep;
@@ -43,6 +47,16 @@ class Topology {
 
   /// The leaf nearest to an inner node among those that lie through its neighbour.
   [[nodiscard]] Index nearest_leaf(Index node, Index through) const { return side(node, through).front().leaf; }
+
+  /// By how much the distances prefer the edge between two inner nodes to joining u's first other neighbour with v's
+  /// `rival` one. It is the test that shaped the tree.
+  [[nodiscard]] double margin(Index u, Index v, Index rival) const {
+    const Side a = side(u, others(u, v)[0]);
+    const Side b = side(u, others(u, v)[1]);
+    const Side c = side(v, others(v, u)[rival]);
+    const Side d = side(v, others(v, u)[1 - rival]);
+    return between(a, c) + between(b, d) - between(a, b) - between(c, d);
+  }
 
  private:
   struct Witness {
@@ -151,6 +165,7 @@ class Topology {
 
   const Matrix<double>& distances_;
   std::vector<std::vector<Index>> neighbours_;
+  Index centre_;
 };
 
 }  // namespace latent::detail

@@ -121,8 +121,12 @@ class TreeStart {
       return views_[node].leaves[place_of(node, topology_.others(node, other)[i])];
     };
     const auto score = [&](Index i) {
-      return quartet_score(sites_, distances_,
-                           {witness(u, v, 0), witness(u, v, 1), witness(v, u, i), witness(v, u, 1 - i)});
+      const std::array leaves{witness(u, v, 0), witness(u, v, 1), witness(v, u, i), witness(v, u, 1 - i)};
+      const auto [a, b, c, d] = leaves;
+      const Matrix<double>& between = distances_.values;
+      // Farther leaves steady the test, but may also dilute what the nearest four show.
+      const double nearest = between(a, c) + between(b, d) - between(a, b) - between(c, d);
+      return std::max(nearest, topology_.margin(u, v, i)) / quartet_error(sites_, distances_, leaves);
     };
     return std::min(score(0), score(1));
   }
