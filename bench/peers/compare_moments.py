@@ -102,7 +102,7 @@ def hidden_states(k: int, alphabet: int, n: int, bench: Bench) -> Iterator[Trial
 
 
 def sources(counts: tuple[int, int], n: int, noise: float, norm: int | str, bench: Bench) -> Iterator[Trial]:
-    """The error is the worst unit direction's distance. `noise` is the largest deviation, or with "fro" the typical."""
+    """Errors are distances of unit directions. `noise` is the largest deviation, or with "fro" the typical."""
     random = np.random.default_rng(1000 + bench.seed)
     k, d = sum(counts), 10
     directions, shape = unit_rows(random.standard_normal((k, d))), random.standard_normal((d, d))
@@ -110,16 +110,17 @@ def sources(counts: tuple[int, int], n: int, noise: float, norm: int | str, benc
     signals = np.hstack([random.laplace(0, 0.5**0.5, (n, counts[0])), random.uniform(-1, 1, (n, counts[1])) * 3**0.5])
     x = signals @ directions + random.standard_normal((n, d)) @ shape
 
-    def error(found: Array) -> float:
-        return worst_matched(np.sqrt(np.maximum(0, 2 - 2 * np.abs(directions @ unit_rows(found).T))))
+    def errors(found: Array) -> list[float]:
+        distances = np.sqrt(np.maximum(0, 2 - 2 * np.abs(directions @ unit_rows(found).T)))
+        return [worst_matched(distances), float(np.median(distances[linear_sum_assignment(distances)]))]
 
     cost, ours = bench.fit(latent.fit_ica, x, k)
-    yield Trial("latent", cost, [error(ours.components)])
+    yield Trial("latent", cost, errors(ours.components))
     if k == d:
         cost, model = timed(partial(FastICA(random_state=bench.seed).fit, x))
-        yield Trial("FastICA", cost, [error(model.mixing_.T)])
+        yield Trial("FastICA", cost, errors(model.mixing_.T))
         cost, (whitening, rotation, _) = timed(partial(picard, x.T, random_state=bench.seed))
-        yield Trial("Picard", cost, [error(np.linalg.inv(rotation @ whitening).T)])
+        yield Trial("Picard", cost, errors(np.linalg.inv(rotation @ whitening).T))
 
 
 def labelled(name: str, k: int, bench: Bench) -> Iterator[Trial]:
@@ -143,6 +144,7 @@ def large(n: int, d: int, radius: float, bench: Bench) -> Iterator[Trial]:
 
 
 ERROR = [Metric("error", ".3g", share=0.05)]
+DIRECTIONS = [Metric("worst direction", ".3g", share=0.05), Metric("median direction", ".3g", share=0.05)]
 LIKELIHOOD = [Metric("log-likelihood", ".4f", True, margin=0.01), Metric("ARI", ".3f", True)]
 CLASSES = {"iris": 3, "wine": 3, "penguins": 3, "digits": 10}
 SIZES = [(50_000, 50, 5), (200_000, 50, 5), (800_000, 50, 5), (10_000, 2000, 10), (40_000, 2000, 10)]
@@ -153,11 +155,11 @@ PROBLEMS = [
     *(Problem(name, LIKELIHOOD, partial(labelled, name, k), 5, DATA / "mixtures") for name, k in CLASSES.items()),
     Problem("hmm", ERROR, partial(hidden_states, 8, 30, 100_000)),
     Problem("few-symbols", ERROR, partial(hidden_states, 6, 4, 1_000_000)),
-    Problem("clean-ica", ERROR, partial(sources, (5, 5), 100_000, 0, 2), 3),
-    Problem("noisy-ica", ERROR, partial(sources, (5, 5), 100_000, 0.6, 2), 3),
-    Problem("noisier-ica", ERROR, partial(sources, (5, 5), 100_000, 0.6, "fro"), 3),
-    Problem("long-ica", ERROR, partial(sources, (5, 5), 1_000_000, 0.6, 2)),
-    Problem("overcomplete-ica", ERROR, partial(sources, (20, 0), 1_000_000, 0.3, 2)),
+    Problem("clean-ica", DIRECTIONS, partial(sources, (5, 5), 100_000, 0, 2), 3),
+    Problem("noisy-ica", DIRECTIONS, partial(sources, (5, 5), 100_000, 0.6, 2), 3),
+    Problem("noisier-ica", DIRECTIONS, partial(sources, (5, 5), 100_000, 0.6, "fro"), 3),
+    Problem("long-ica", DIRECTIONS, partial(sources, (5, 5), 1_000_000, 0.6, 2)),
+    Problem("overcomplete-ica", DIRECTIONS, partial(sources, (20, 0), 1_000_000, 0.3, 2)),
     *(Problem(f"size {n:,} x {d:,}, {8e-6 * n * d:.0f} MB", ERROR, partial(large, n, d, r)) for n, d, r in SIZES),
 ]
 

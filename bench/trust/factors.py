@@ -70,6 +70,8 @@ def cp(random: Generator) -> Case:
         random.choice([0, 0.01, 0.1]),
     )
     hidden = random.choice([0, 0.3, 0.8, 0.93], p=[0.5, 0.15, 0.15, 0.2]) if k <= 10 else 0
+    # With hardly more entries than parameters, the oracle would stay right only because it begins at the truth.
+    hidden = min(hidden, max(0, 1 - 2.5 * k * sum(shape) / np.prod(shape)))
     factors = [
         unit_rows(np.sqrt(1 - cosine) * random.standard_normal((k, n)) + np.sqrt(cosine) * random.standard_normal(n)).T
         for n in shape

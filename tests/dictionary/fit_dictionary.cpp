@@ -11,8 +11,10 @@ const PlantedDictionary& few_atoms() {
 }
 
 TEST_CASE("Each start leads to the planted atoms") {
-  const auto& [x, truth] = few_atoms();
-  for (const auto start : {DictionaryStart::automatic, DictionaryStart::correlation_graph}) {
+  // A chosen start gets no second try, so it needs the incoherent atoms that its guarantee asks for.
+  for (const auto& [start, dimension] :
+       {std::pair{DictionaryStart::automatic, 12}, {DictionaryStart::correlation_graph, 48}}) {
+    const auto [x, truth] = planted_dictionary({.rows = 300, .dimension = dimension, .atoms = 8, .sparsity = 2});
     const auto [atoms, report] = fit_dictionary(x, 8, 2, {.start = start});
     CHECK(atom_errors(truth, atoms).maxCoeff() < 1e-10);
     CHECK(report.status == Status::converged);

@@ -75,6 +75,9 @@ TEST_CASE("The report says when the data is not separable with k components") {
   auto planted = planted_separable();
   for (const Index anchor : planted.anchors) planted.data.row(anchor) = planted.components.colwise().mean();
   violated(planted.data, 5, "no pure row");
+  planted = planted_separable({.concentration = 3, .noise = 0.02});
+  for (const Index anchor : planted.anchors) planted.data.row(anchor) = planted.components.colwise().mean();
+  violated(planted.data, 5, "no pure row");
 }
 
 TEST_CASE("The polish fits data that has no pure rows, and warm-starts") {

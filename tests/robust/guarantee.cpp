@@ -42,6 +42,19 @@ TEST_CASE("Many outliers, or a few rows, do not leave the plain mean", "[.large]
   CHECK(withstood(1000, 0.1, 0.04, strung) >= 19);
 }
 
+TEST_CASE("Outliers that outnumber a rare flag are not taken for its other value") {
+  Random random(1);
+  for (const Index d : {1, 5}) {
+    Matrix<double> x = Matrix<double>::NullaryExpr(500, d, [&] { return random.uniform() < 0.1 ? 1.0 : 0; });
+    x.topRows(175).setConstant(20);
+    CHECK(max_difference(robust_mean(x, 0.35).mean, x.bottomRows(325).colwise().mean()) < 0.02);
+    // With so many, the median is no longer the commonest clean value.
+    for (double& value : x.reshaped()) value = std::floor(-0.8 * std::log(random.uniform()));
+    x.topRows(210).setConstant(20);
+    CHECK(max_difference(robust_mean(x, 0.42).mean, x.bottomRows(290).colwise().mean()) < 0.2);
+  }
+}
+
 TEST_CASE("Clean rows of many kinds lose nothing beside their plain mean", "[.large]") {
   Random random(23);
   const std::array<std::function<double(Index)>, 5> kinds{

@@ -72,6 +72,7 @@ inline LowRank validated_fit(const Workers& workers, const Observations& data, c
   }
   LowRank constant = baseline_of(workers, training, loss, Biases::none);
   constant.mean = mean_prediction(training, loss);
+  if (units) constant.column_biases = units->offsets.array() - constant.mean;
   const double plain_error =
       units ? relative_error(workers, held_out, *units, constant) : mean_loss(workers, held_out, loss, constant);
   if (least > 0.995 * plain_error && plain_error > 1e-20) {

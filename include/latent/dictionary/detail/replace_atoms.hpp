@@ -58,10 +58,7 @@ inline Split best_split(const CodedBatch& batch, const Matrix<double>& atoms, In
   for (const Index side : {0, 1}) {
     if (lengths[side] == 0) halves.row(side) = atoms.row(host);
   }
-  // Noise has as much along any direction, and would have a common atom split for nothing.
-  const double elsewhere =
-      (residuals.squaredNorm() - top.energy) / static_cast<double>(std::max<Index>(1, atoms.cols() - 2));
-  return {host, 0, halves, top.energy - elsewhere};
+  return {host, 0, halves, top.energy};
 }
 
 /// The atom behind the residuals of these signals, which lie `along` one direction: that, and the part which the atoms

@@ -45,7 +45,7 @@ class AtomSearch {
 
     // With few atoms or dimensions the spectral start is weak, but whole fits are cheap.
     const Index round = x_.rows() * (atom_count_ + 64) * (x_.cols() + sparsity_ * sparsity_);
-    const bool may_whiten = first.merit.cost > 0 && alternation_.codes_to_sparsity() && round < Index{1} << 28 &&
+    const bool may_whiten = first.merit.inexact && alternation_.codes_to_sparsity() && round < Index{1} << 28 &&
                             is_uneven(first.model.atoms);
     const Index restarts = std::clamp<Index>((Index{1} << 26) / round, may_whiten ? 1 : 0, 12);
     const auto restart = [&](const Fit& best, const Tries& tries) -> std::optional<Fit> {
@@ -85,7 +85,7 @@ class AtomSearch {
 
   /// Whether some atoms are used far more than others, or are much alike.
   bool is_uneven(const Matrix<double>& atoms) {
-    constexpr double even_ratio = 2;
+    constexpr double even_ratio = 3;
     constexpr double incoherent = 0.7;
     const Vector<double> masses = atom_masses(alternation_.code(x_, atoms));
     return masses.maxCoeff() > even_ratio * masses.minCoeff() || NearestAtoms(atoms).cosines.mean() > incoherent;

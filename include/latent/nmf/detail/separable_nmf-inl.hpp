@@ -51,15 +51,21 @@ inline SignalSpace signal_space(const Workers& workers, const AnyMatrix& x, Inde
   return {pairs.vectors.leftCols(k), values, row_units, rest, pairs.report};
 }
 
-/// Each row's distance from the subspace measures its own noise, which is far less in a dark row if it is relative.
-inline Vector<double> noise_units(const Workers& workers, const AnyMatrix& x, const Vector<double>& squares,
-                                  const SignalSpace& space) {
+/// Each row's distance from the subspace measures its own noise, which is far less in a dark row if it is relative. If
+/// the rows differ in that, the subspace is found again with each in its own unit.
+inline SignalSpace with_even_noise(const Workers& workers, const AnyMatrix& x, const Vector<double>& squares,
+                                   const SignalSpace& space) {
   constexpr double shared = 0.1;  // of the median square, as a row may lie in the subspace by chance
+  constexpr double even = 4;      // as a ratio of squares; less is not worth the passes
+  if (space.rest == 0) return space;
   const Matrix<double> coordinates = x.times(workers, space.basis);
-  const Vector<double> outside = (squares - row_dots(coordinates, coordinates)).cwiseMax(0);
-  const double floor =
+  Vector<double> outside = (squares - row_dots(coordinates, coordinates)).cwiseMax(0);
+  outside.array() +=
       shared * median_of({outside.begin(), outside.end()}) + 1e-6 * outside.mean() + 1e-16 * squares.mean();
-  return (outside.array() + floor).sqrt();
+  if (outside.maxCoeff() < even * outside.minCoeff()) return space;
+  SignalSpace refined = signal_space(workers, x, space.basis.cols(), squares, outside.cwiseSqrt());
+  refined.report.passes += 1 + space.report.passes;
+  return refined;
 }
 
 /// Each row's deviation along one direction of the subspace. Singular value k + 1 gives it for white noise. The
@@ -129,9 +135,9 @@ inline void judge_separability(const SignalSpace& space, const Vector<double>& s
   const Vector<double> deviations = row_noise(space);
   const double noise = static_cast<double>(k) < d ? deviations.norm() : report.singular_values[k - 1] / 10;
   const double turn =
-      sum_over(k, [&](Index j) { return squared(2 * deviations[anchors[j]]) / (squares[anchors[j]] + 1e-300); });
+      sum_over(k, [&](Index j) { return squared(deviations[anchors[j]]) / (squares[anchors[j]] + 1e-300); });
   const double outside = squared(report.residual) - squared(report.best_residual);
-  if (outside > static_cast<double>(k) * squared(noise) / squares.sum() + turn + 1e-10) {
+  if (outside > std::max(static_cast<double>(k) * squared(noise) / squares.sum(), turn) + 1e-10) {
     report.flag(FindingCode::misfit, "the purest rows leave a residual of ", report.residual, " where rank ", k,
                 " allows ", report.best_residual, ", so some component has no pure row; the polish may still fit well");
   }
@@ -149,13 +155,12 @@ NmfModel<S> separable_nmf(const Workers& workers, const AnyMatrix& x, Index k, c
   require(norm > 1e-60 && norm < 1e60, "X's norm is ", norm, ", but must be between 1e-60 and 1e60");
 
   const SignalSpace plain = signal_space(workers, x, k, squares, Vector<double>::Ones(x.rows()));
-  const SignalSpace space =
-      plain.rest > 0 ? signal_space(workers, x, k, squares, noise_units(workers, x, squares, plain)) : plain;
+  const SignalSpace space = with_even_noise(workers, x, squares, plain);
   Vertices<double> pure = pure_rows(workers, x, k, space);
 
   NmfModel<S> model{.anchors = pure.anchors};
   NmfReport& report = model.report;
-  report.passes = plain.rest > 0 ? 3 + plain.report.passes : 2;
+  report.passes = 2;
   report.singular_values = plain.singular_values.head(k + 1);
   report.best_residual = plain.rest / norm;
   set_components(workers, x, pure.vertices, model);

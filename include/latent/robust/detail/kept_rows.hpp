@@ -71,6 +71,21 @@ inline Matrix<double> sample_of(const DenseReader& x, Index count) {
   return sample;
 }
 
+/// If over a tenth of the values tie with their median, the typical distance of the others; otherwise 0. Outliers may
+/// be most of those others, so only the ones before the first wide gap count.
+inline double step_from(double median, std::vector<double> values) {
+  constexpr double wide = 2.5;        // as a ratio; counts go from 1 to 2
+  constexpr std::size_t crowded = 8;  // the least few of continuous values lie that far apart by chance
+  const std::size_t count = values.size();
+  for (double& value : values) value = std::abs(value - median);
+  if (std::erase(values, 0.0) <= std::max<std::size_t>(2, count / 10)) return 0;
+  std::ranges::sort(values);
+  for (std::size_t i = 2; i < values.size(); ++i) {
+    if (values[i] > wide * values[i - 1] && (i >= crowded || values[i - 1] == values[i - 2])) values.resize(i);
+  }
+  return median_of(std::move(values));
+}
+
 /// Puts the origin at a sample's median, and makes its typical row about 1 long. Rejects bad data.
 inline FirstLook centre_at_median(DenseReader& x) {
   check_not_empty("X", x);
@@ -83,10 +98,7 @@ inline FirstLook centre_at_median(DenseReader& x) {
     const RobustScale scale(column);
     median[j] = scale.centre;
     deviations[j] = scale.deviation;
-    for (double& value : column) value = std::abs(value - scale.centre);
-    const auto ties = static_cast<Index>(std::erase(column, 0.0));
-    // The median step, unless outliers have swollen it beyond the 2.5 lower quartiles of an exponential.
-    steps[j] = 4 * ties > sample.rows() ? std::min(median_of(column), 2.5 * quantile_of(column, 0.25)) : 0;
+    steps[j] = step_from(scale.centre, std::move(column));
   }
   std::vector<double> sizes;
   for (Index i = 0; i < sample.rows(); ++i) {

@@ -192,7 +192,8 @@ inline Matrix<double> peel_groups(KeptRows& kept, Report& report) {
     }
     const std::vector<Index> rows = kept.rows_at(affordable.places);
     kept.drop(rows);
-    if (affordable.remoteness < 1.5) near_groups.push_back(rows);
+    constexpr double far_out = 1.5;
+    if (affordable.remoteness < far_out && std::isfinite(affordable.evidence)) near_groups.push_back(rows);
     directions = side_by_side(directions, affordable.directions);
   }
   return directions;

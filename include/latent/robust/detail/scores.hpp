@@ -5,6 +5,7 @@
 #include <latent/linalg/detail/logistic.hpp>
 #include <latent/robust/detail/components.hpp>
 #include <latent/robust/detail/kept_rows.hpp>
+#include <latent/robust/detail/spectral_filter.hpp>
 #include <latent/robust/robust_mean.hpp>
 #include <limits>
 #include <utility>
@@ -16,6 +17,9 @@ namespace latent::detail {
 
 /// Robust deviations that few clean rows pass (Iglewicz, Hoaglin 1993).
 inline constexpr double outlying_score = 3.5;
+
+/// For each column. With fewer, a row would seem far merely for having been left out of the covariance.
+inline constexpr Index rows_for_a_covariance = 10;
 
 /// For each picked row, its distance, and then the most deviations that it lies out along one of the directions. The
 /// model is in the reader's frame. What overflows gets the largest value that float can hold.
@@ -58,18 +62,25 @@ inline void fit_distance(const KeptRows& rows, const RowVector<double>& deviatio
   const Index k =
       std::clamp<Index>(std::lround(static_cast<double>(rows.size()) / rows_for_an_axis), 1, std::min(d, most_axes));
   const Components top = components_of(rows, {inverses.transpose()}, k, 0.05);
-  const double left = rows.variances().dot(inverses.cwiseAbs2()) - top.variances.sum();
-  const double rest = ridge + (k < d ? positive_part(left) / static_cast<double>(d - k) : 0);
+  const double total = rows.variances().dot(inverses.cwiseAbs2());
+  const auto rest_after = [&](Index used) {
+    return ridge +
+           (used < d ? positive_part(total - top.variances.head(used).sum()) / static_cast<double>(d - used) : 0);
+  };
+  // With few rows, an axis that is only noise would bring them nearer than new rows are.
+  const double edge = rows.size() < rows_for_a_covariance * d ? gaussian_edge(d, rows.size()) : 0;
+  Index used = 0;
+  while (used < k && top.variances[used] > edge * rest_after(used + 1)) ++used;
+  const double rest = rest_after(used);
   const auto relief = [&](double variance) { return std::sqrt(positive_part(1 / rest - 1 / (variance + ridge))); };
   model.scales = inverses / std::sqrt(rest);
-  model.axes = scaled_columns(top.directions, entrywise(top.variances, relief)).transpose();
+  model.axes = scaled_columns(top.directions, entrywise(top.variances, relief)).leftCols(used).transpose();
 }
 
 /// Fills in what scores need, in the reader's frame, and the rows' scores. `directions` gave dropped rows away.
 inline void score_rows(const KeptRows& kept, Matrix<double> directions, double top_deviation,
                        RobustMean<double>& model) {
   constexpr double trimmed_share = 0.125;
-  constexpr Index rows_to_trim = 10;  // for each column; with fewer, a row would seem far merely for being left out
   constexpr Index most_trimmed_columns = 64;  // beyond that one row masks another too little to pay for a pass
   const DenseReader& x = kept.data();
   const auto d = static_cast<double>(x.cols());
@@ -80,14 +91,16 @@ inline void score_rows(const KeptRows& kept, Matrix<double> directions, double t
   model.directions.resize(0, x.cols());
   fit_distance(kept, deviations, model);
   // The outliers that were kept mask each other, so one concentration step leaves the farthest rows out.
-  if (kept.size() >= rows_to_trim * x.cols() && x.cols() <= most_trimmed_columns) {
+  if (kept.size() >= rows_for_a_covariance * x.cols() && x.cols() <= most_trimmed_columns) {
     const std::vector<double> distances = column_of(distances_of(x, kept.rows(), model), 0);
     const double edge = quantile_of(x.team(), distances, 1 - trimmed_share);
     std::vector<Index> farthest = all_indices(std::ssize(distances));
     std::erase_if(farthest, [&](Index place) { return distances[place] <= edge; });
     KeptRows nearest = kept;
     nearest.drop(kept.rows_at(std::move(farthest)));
-    fit_distance(nearest, deviations, model);
+    // Unless they are all the rows that have some flag.
+    if (count_above(nearest.variances(), 0) == count_above(kept.variances(), 0))
+      fit_distance(nearest, deviations, model);
   }
   if (directions.cols() > 0) {
     const Vector<double> variances = column_dots(directions, kept.apply(directions)).cwiseMax(0);

@@ -85,8 +85,8 @@ inline Index rank_by_held_out_entries(const Workers& workers, Tensor<double> tra
     std::vector<Vector<double>> slices;
     for (const Index size : shape) slices.emplace_back(Vector<double>::Zero(size));
     for (const auto& [place, value] : held_out) {
-      for (Index mode = std::ssize(shape) - 1, rest = place; mode >= 0; rest /= shape[mode--])
-        slices[mode][rest % shape[mode]] += squared(fitted.data()[place] - value);
+      const double square = squared(fitted.data()[place] - value);
+      for_each_subscript(shape, place, [&](Index mode, Index i) { slices[mode][i] += square; });
     }
     const double error = slices[0].sum() + 1e-24 * squared(norm);
     fits[r].report.held_out_residual = std::sqrt(error) / norm;

@@ -68,11 +68,14 @@ LATENT_LINKED CpModel<double> fit_cp(const CpTarget& target, Index k, const CpOp
   const auto rank = static_cast<Index>(std::min<double>(
       static_cast<double>(k), volume(target.shape) / static_cast<double>(std::ranges::max(target.shape))));
   Random random(target.workers.run().seed);
-  constexpr double few_entries = 0.25;  // of all; with more, zeros in the gaps mislead the algebra little
-  const double observed_share = target.observed_entries / volume(target.shape);
-  const auto entries = observed_share < few_entries && target.shape.size() > 2 ? target.entries() : std::nullopt;
-  Cp start = entries ? listed_start(target.workers, *entries, rank)
-                     : cp_start(target, rank, cp_capacity(target, rank, options.nonnegative), random);
+  // With more of all the entries, or for each parameter, zeros in the gaps mislead the algebra little.
+  constexpr double small_share = 0.25;
+  constexpr double few_for_a_parameter = 15;
+  const Capacity capacity = cp_capacity(target, rank, options.nonnegative);
+  const bool has_few =
+      capacity.entries < std::min(small_share * volume(target.shape), few_for_a_parameter * capacity.parameters);
+  const auto entries = has_few && target.shape.size() > 2 ? target.entries() : std::nullopt;
+  Cp start = entries ? listed_start(target.workers, *entries, rank) : cp_start(target, rank, capacity, random);
   if (!entries) start.weights *= volume(target.shape) / target.observed_entries;
   if (options.nonnegative) keep_nonnegative_parts(start);
   if (!options.polish || target.workers.cancelled()) {

@@ -80,8 +80,7 @@ inline Cp listed_start(const Workers& workers, const Tensor<double>& t, Index k)
   Vector<double> values(count);
   for (Index place = 0, e = 0; place < t.size(); ++place) {
     if (std::isnan(t.data()[place])) continue;
-    for (Index mode = t.order() - 1, rest = place; mode >= 0; rest /= t.shape()[mode--])
-      indices(e, mode) = rest % t.shape()[mode];
+    for_each_subscript(t.shape(), place, [&](Index mode, Index i) { indices(e, mode) = i; });
     values[e++] = t.data()[place];
   }
   Cp start = fit_listed(workers, t.shape(), indices, values, k, starts);

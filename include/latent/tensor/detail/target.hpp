@@ -17,6 +17,12 @@
 
 namespace latent::detail {
 
+/// Calls visit(mode, index) for the entry at this place of a dense tensor.
+template <std::invocable<Index, Index> Visit>
+void for_each_subscript(const Shape& shape, Index place, const Visit& visit) {
+  for (Index mode = std::ssize(shape) - 1; mode >= 0; place /= shape[mode--]) visit(mode, place % shape[mode]);
+}
+
 /// What is known of a tensor without reading it again.
 struct TensorFacts {
   Shape shape = {};
