@@ -31,8 +31,8 @@ NmfModel<S> separable_nmf(const AnyMatrix& x, Index k, const NmfOptions& options
 /// are reduced to their top k singular directions and scaled to unit sum; affine successive projection finds the pure
 /// ones; nonnegative least squares gives W. Without noise this is exact (Arora, Ge, Kannan, Moitra 2012; Gillis,
 /// Vavasis 2014). With noise, each component is the denoised mean of the rows within noise of the purest, a heuristic
-/// that takes each row's noise from its distance to those directions. Costs a few products of O(k nonzeros), in O((n +
-/// d) k) memory.
+/// that takes each row's noise from its distance to those directions. Costs a few products of O(k nonzeros), in
+/// O((n + d) k) memory.
 template <MatrixInput M>
 NmfModel<ScalarOf<M>> separable_nmf(const M& x, Index k, const NmfOptions& options = {}) {
   return detail::erased::separable_nmf<ScalarOf<M>>(*detail::any_matrix(x), k, options);

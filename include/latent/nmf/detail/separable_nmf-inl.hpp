@@ -125,9 +125,11 @@ inline void judge_separability(const SignalSpace& space, const Vector<double>& s
     const double edge =
         space.rest * (inverse_root(n - static_cast<double>(k)) + inverse_root(d - static_cast<double>(k)));
     const std::string cause = concat("singular value ", k, " does not stand out from the next");
-    values[k] < nearly_white* edge
-        ? report.flag(FindingCode::too_many_components, cause, ", which is noise; use a smaller k")
-        : report.note(FindingCode::not_unique, cause, ", so other choices of k are as natural");
+    if (values[k] < nearly_white * edge) {
+      report.flag(FindingCode::too_many_components, cause, ", which is noise; use a smaller k");
+    } else {
+      report.note(FindingCode::not_unique, cause, ", so other choices of k are as natural");
+    }
   }
   // Noise carries rows out of the components' cone by no more than its size along each of the k directions.
   // With only k columns no direction is left to measure it in, so a tenth of the weakest signal is allowed.

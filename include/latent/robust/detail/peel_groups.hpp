@@ -184,8 +184,11 @@ inline Matrix<double> peel_groups(KeptRows& kept, Report& report) {
       const bool matters = std::isinf(clearest_group(kept, group.size + kept.budget() / 4, 0).evidence);
       const std::string cause =
           concat("a further group of ", group.size, " rows stands apart, which is more than epsilon allows");
-      matters ? report.flag(FindingCode::outliers, cause, ": raise epsilon, unless the data has clusters of its own")
-              : report.note(FindingCode::outliers, cause, ", but moves the mean little");
+      if (matters) {
+        report.flag(FindingCode::outliers, cause, ": raise epsilon, unless the data has clusters of its own");
+      } else {
+        report.note(FindingCode::outliers, cause, ", but moves the mean little");
+      }
       // Then such groups are in the nature of the data, and those that were not far out are no worse than this one.
       for (const std::vector<Index>& rows : near_groups) kept.restore(rows);
       break;
