@@ -19,12 +19,15 @@ inline Vector<double> contrasts_of(const DenseReader& rows, const Whitening<doub
   return column_dots(tanh_step(rows, whitening, u), u);
 }
 
-/// Under noise the true directions give the purest signals that any filter can. So if oblique ones give a source that
-/// is plainly more Gaussian than a rotation does, it is the fit that has gone astray.
+/// The sampling error of a very heavy-tailed source's cumulant can outweigh another source, and lead the oblique fit
+/// astray. Then some source comes out plainly more Gaussian than in the rotation. With lighter tails that says nothing,
+/// since nearly parallel sources leak into each other's filters.
 inline bool are_as_pure(const DenseReader& rows, const Whitening<double>& whitening, const Cp& oblique,
                         const Cp& rotation) {
   constexpr double kept_share = 0.9;    // of a contrast; so much goes with an error of 13 degrees
   constexpr double least_cosine = 0.5;  // of two directions that stand for one source
+  constexpr double heavy = 10;          // as an excess kurtosis; an exponential has 6
+  if (rotation.weights.maxCoeff() < heavy) return true;
   const Vector<double> theirs = contrasts_of(rows, whitening, oblique.factors[0]);
   const Vector<double> plain = contrasts_of(rows, whitening, rotation.factors[0]);
   const Matrix<double> cosines = multiply(rotation.factors[0].transpose(), oblique.factors[0]).cwiseAbs();
