@@ -9,6 +9,7 @@
 #include <latent/linalg/detail/gemm.hpp>
 #include <latent/linalg/detail/rows_and_columns.hpp>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -62,11 +63,12 @@ inline Split best_split(const CodedBatch& batch, const Matrix<double>& atoms, In
 }
 
 /// The atom behind the residuals of these signals, which lie `along` one direction: that, and the part which the atoms
-/// that most of them share have stood in for.
-inline RowVector<double> missing_atom(const CodedBatch& batch, const Matrix<double>& atoms,
-                                      const std::vector<Index>& signals, const Vector<double>& along) {
+/// that most of them share have stood in for. There is none if they lie on both sides of one atom, which needs a split.
+inline std::optional<RowVector<double>> missing_atom(const CodedBatch& batch, const Matrix<double>& atoms,
+                                                     const std::vector<Index>& signals, const Vector<double>& along) {
   RowVector<double> atom = RowVector<double>::Zero(atoms.cols());
   RowVector<double> code = RowVector<double>::Zero(atoms.rows());
+  RowVector<double> sizes = code;
   RowVector<double> meetings = code;
   for (Index i = 0; i < along.size(); ++i) {
     if (along[i] == 0) continue;
@@ -74,11 +76,15 @@ inline RowVector<double> missing_atom(const CodedBatch& batch, const Matrix<doub
     const auto [used, values, size] = batch.codes().row(signals[i]);
     for (Index e = 0; e < size; ++e) {
       code[used[e]] += along[i] * values[e];
+      sizes[used[e]] += std::abs(along[i] * values[e]);
       meetings[used[e]] += squared(along[i]);
     }
   }
+  constexpr double nearly_all = 0.9;
+  const double total = along.squaredNorm();
   for (Index j = 0; j < atoms.rows(); ++j) {
-    if (2 * meetings[j] > along.squaredNorm()) atom += code[j] * atoms.row(j);
+    if (meetings[j] > nearly_all * total && 2 * std::abs(code[j]) < sizes[j]) return std::nullopt;
+    if (2 * meetings[j] > total) atom += code[j] * atoms.row(j);
   }
   return atom.normalized();
 }
@@ -105,8 +111,9 @@ inline std::vector<Split> newcomers(const CodedBatch& batch, const Matrix<double
         along[i] *= squares[i] > 0 && squared(along[i]) > least_share * squares[i] ? 1 : 0;
       direction = multiply(along.transpose(), worst).normalized();
     }
-    if (count_where(size, [&](Index i) { return along[i] != 0; }) >= fewest_members)
-      found.push_back({no_host, 0, missing_atom(batch, atoms, signals, along), along.squaredNorm()});
+    const bool is_shared = count_where(size, [&](Index i) { return along[i] != 0; }) >= fewest_members;
+    if (const auto atom = is_shared ? missing_atom(batch, atoms, signals, along) : std::nullopt)
+      found.push_back({no_host, 0, *atom, along.squaredNorm()});
     for (Index i = 0; i < size; ++i) squares[i] *= along[i] == 0 && i != seed ? 1 : 0;
   }
   return found;
@@ -134,8 +141,8 @@ inline std::vector<Split> plan_splits(const Workers& workers, const CodedBatch& 
   // The worst in all, which are common atoms, and the worst on average, which may be rare ones.
   const Vector<double> means =
       tabulate(m, [&](Index j) { return misfits[j] / static_cast<double>(batch.users(j).size + 1); });
-  std::vector<Index> hosts = top_indices(means, divide_up(m, 12));
-  for (const Index j : top_indices(misfits, divide_up(m, 12))) {
+  std::vector<Index> hosts = top_indices(means, divide_up(m, 8));
+  for (const Index j : top_indices(misfits, divide_up(m, 8))) {
     if (std::ranges::count(hosts, j) == 0) hosts.push_back(j);
   }
   const double least_gain = std::max(losses.minCoeff(), 1e-10 * losses.mean());

@@ -78,8 +78,11 @@ inline double step_from(double median, std::vector<double> values) {
   constexpr std::size_t crowded = 8;  // the least few of continuous values lie that far apart by chance
   const std::size_t count = values.size();
   for (double& value : values) value = std::abs(value - median);
-  if (std::erase(values, 0.0) <= std::max<std::size_t>(2, count / 10)) return 0;
+  const std::size_t ties = std::erase(values, 0.0);
+  if (ties <= std::max<std::size_t>(2, count / 10)) return 0;
   std::ranges::sort(values);
+  // So few ties among continuous values may be the outliers' own.
+  if (4 * ties <= count && values[0] < values[1]) return 0;
   for (std::size_t i = 2; i < values.size(); ++i) {
     if (values[i] > wide * values[i - 1] && (i >= crowded || values[i - 1] == values[i - 2])) values.resize(i);
   }
