@@ -123,7 +123,7 @@ def ica(random: Generator) -> Case:
     kinds: list[Callable[..., Array]] = [random.laplace, random.uniform, random.exponential]
     kinds += [random.lognormal] * (random.random() < 0.3)
     if random.random() < 0.3:
-        kinds = [random.uniform, kinds[-1]][: random.integers(1, 3)]
+        kinds = [kinds[1], kinds[-1]][: random.integers(1, 3)]
     sources = np.column_stack([kinds[random.integers(len(kinds))](size=n) for _ in range(k)])
     sources = (sources - sources.mean(axis=0)) / sources.std(axis=0)
     truth = random.standard_normal((k, d))
