@@ -72,7 +72,7 @@ def test_tensors_may_be_sparse_or_have_holes():
 @pytest.mark.parametrize(
     ("error", "words", "call"),
     [
-        (ValueError, "k is 0", lambda x: latent.fit_ica(x, 0)),
+        (ValueError, "k is -1", lambda x: latent.fit_ica(x, -1)),
         (ValueError, "x: it has 3 dimensions", lambda x: latent.fit_ica(x[None], 2)),
         (ValueError, "nan", lambda x: latent.fit_ica(np.ma.masked_greater(x, 9), 2)),
         (ValueError, "real numbers", lambda x: latent.fit_ica(x * 1j, 2)),

@@ -76,11 +76,15 @@ Vector<S> outlier_scores(const RobustMean<S>& model, const DenseSource& x, const
   return with_workers(x.team(), run, [&](const Workers& workers) -> Vector<S> {
     DenseReader rows(workers, x);
     check_columns("X", x.cols(), "the mean", model.mean.size());
-    for (const Index columns : {model.directions.cols(), model.scales.size(), model.axes.cols()})
-      check_columns("a member of the model", columns, "the mean", model.mean.size());
+    RobustMean<double> centred = in_units<double>(model, RowVector<double>::Zero(x.cols()), 1);
+    for (Matrix<double>* vectors : {&centred.directions, &centred.axes}) {
+      if (vectors->size() == 0) vectors->resize(0, x.cols());
+    }
+    check_columns("directions", centred.directions.cols(), "the mean", x.cols());
+    check_columns("axes", centred.axes.cols(), "the mean", x.cols());
+    check_columns("scales", centred.scales.size(), "the mean", x.cols());
     rows.check_finite();
     rows.set_origin(model.mean.template cast<double>());
-    const RobustMean<double> centred = in_units<double>(model, RowVector<double>::Zero(x.cols()), 1);
     return scores_from(distances_of(rows, all_indices(x.rows()), centred), centred).template cast<S>();
   });
 }
