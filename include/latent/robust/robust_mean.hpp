@@ -41,7 +41,7 @@ struct RobustMean {
   double radius = 0;
   double radius_deviation = 0;
   RobustReport report = {};
-  /// The squared distance of an offset v from the mean is |v * scales|^2 - |axes v|^2.
+  /// The squared distance of an offset v from the mean is |v * scales|^2 - |axes v|^2; without them, |v|^2.
   RowVector<double> scales = {};
   Matrix<double> axes = {};
   LATENT_MODEL(robust_mean, mean, weights, scores, directions, radius, radius_deviation, report, scales, axes);

@@ -80,6 +80,7 @@ Vector<S> outlier_scores(const RobustMean<S>& model, const DenseSource& x, const
     for (Matrix<double>* vectors : {&centred.directions, &centred.axes}) {
       if (vectors->size() == 0) vectors->resize(0, x.cols());
     }
+    if (centred.scales.size() == 0) centred.scales.setOnes(x.cols());
     check_columns("directions", centred.directions.cols(), "the mean", x.cols());
     check_columns("axes", centred.axes.cols(), "the mean", x.cols());
     check_columns("scales", centred.scales.size(), "the mean", x.cols());
